@@ -1,0 +1,1 @@
+"""Tables in; fits, verdicts, figures and reports out. Nothing here simulates."""

@@ -1,0 +1,35 @@
+"""The mathematics of unidentifiable models: arrays in, results out.
+
+Names load on first use, so that importing the package does not wait for Numba or scikit-learn.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_MODULE_OF = {
+    "Network": "network",
+    "Gaussian": "noise",
+    "Supremum": "suprema.result",
+    "sup_interval": "suprema.interval",
+    "sup_steps": "suprema.steps",
+    "sup_hartigan": "suprema.hartigan",
+    "sup_regular": "suprema.regular",
+    "upper_bound": "suprema.upper",
+    "sup_bell": "suprema.bell",
+    "BellGrid": "suprema.bell",
+    "bell_surface": "suprema.bell",
+    "sup_network": "suprema.network",
+}
+
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    found = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return __all__

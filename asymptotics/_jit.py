@@ -1,0 +1,57 @@
+"""The one place that calls Numba: serial kernels that release the GIL and are cached on disk."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent
+_OWN_IMPORT = re.compile(r"^from asymptotics\.([\w.]+) import", re.MULTILINE)
+
+
+@cache
+def source_digest(path: Path) -> str:
+    """Digest of a module and of all that it imports from this package, directly or not.
+
+    Numba's cache watches only a kernel's own file, and would miss an edit to a formula that it calls.
+    Kernels therefore reach other modules only through `from asymptotics.module import name`.
+    """
+    texts: dict[Path, str] = {}
+    pending = [path]
+    while pending:
+        current = pending.pop()
+        if current not in texts and current.is_file():
+            texts[current] = current.read_text(encoding="utf-8")
+            names = _OWN_IMPORT.findall(texts[current])
+            pending += [_PACKAGE.joinpath(*name.split(".")).with_suffix(".py") for name in names]
+    return hashlib.sha256("".join(texts.values()).encode()).hexdigest()[:12]
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    function.__qualname__ += "_" + source_digest(Path(function.__code__.co_filename))
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no writable cache folder: compile in every process
+        return cast(Function, numba.njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile with IEEE arithmetic, in the order written."""
+    return _compile(function, fastmath=False)
+
+
+def vector_kernel(function: Function) -> Function:
+    """Compile with sums that may be reordered and fused, which reductions need in order to vectorise."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def formula(function: Function) -> Function:
+    """Compile a small scalar function that is always inlined, so that loops around it can vectorise."""
+    return _compile(function, fastmath={"contract"}, forceinline=True)

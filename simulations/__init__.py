@@ -1,0 +1,1 @@
+"""The things one runs: models, studies, the runner and the command line."""
