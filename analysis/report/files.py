@@ -1,0 +1,97 @@
+"""Writing a report into a folder that may hold other things.
+
+A list of the files written is kept beside them. Only files on that list are ever replaced or removed.
+"""
+
+from collections.abc import Iterable
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from re import fullmatch
+from tempfile import TemporaryDirectory
+
+import matplotlib
+import pandas as pd
+
+from analysis.report.document import Document, Figure, Table
+from analysis.report.markdown import to_markdown
+from analysis.report.page import to_html
+
+PAGE, MARKDOWN, MANIFEST = "index.html", "report.md", ".report-files"
+_REPORT_FILE = r"index\.html|report\.md|(figures|tables)/[a-z0-9-]+\.[a-z]+"
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run text that opens like a formula; an apostrophe stops it."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+
+def to_csv(data: pd.DataFrame) -> str:
+    return str(
+        data.astype(object).map(_as_text).rename(columns=_as_text).to_csv(index=False, lineterminator="\n")
+    )
+
+
+def _images(block: Figure) -> tuple[bytes, bytes]:
+    png, pdf = BytesIO(), BytesIO()
+    # Journals refuse Type 3 fonts; without a date, the same run gives the same bytes.
+    with matplotlib.rc_context({"pdf.fonttype": 42, "savefig.bbox": "standard"}):
+        block.figure.savefig(png, format="png", dpi=200)
+        block.figure.set_layout_engine("none")  # laid out once: that is half the time of a drawing
+        block.figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
+    return png.getvalue(), pdf.getvalue()
+
+
+def _render(document: Document) -> dict[str, bytes]:
+    files = {f"tables/{table.name}.csv": to_csv(table.data).encode() for table in document.all(Table)}
+    images = {}
+    for block in document.all(Figure):
+        images[block.name], files[f"figures/{block.name}.pdf"] = _images(block)
+        files[f"figures/{block.name}.png"] = images[block.name]
+    return files | {MARKDOWN: to_markdown(document).encode(), PAGE: to_html(document, images).encode()}
+
+
+def _written_before(folder: Path) -> set[str]:
+    manifest = folder / MANIFEST
+    names = manifest.read_text(encoding="utf-8").splitlines() if manifest.exists() else []
+    return {name for name in names if fullmatch(_REPORT_FILE, name)}
+
+
+def check_folder(folder: str | PathLike[str], names: Iterable[str] = (PAGE, MARKDOWN)) -> None:
+    """Raise FileExistsError if a report would replace a file that no report wrote. Call it before a long run."""
+    folder = Path(folder)
+    foreign = [name for name in sorted(set(names) - _written_before(folder)) if (folder / name).exists()]
+    foreign += [name for name in ("figures", "tables") if (folder / name).is_file()]
+    if foreign:
+        raise FileExistsError(
+            f"{folder} already holds {', '.join(foreign)}, which no earlier report wrote. "
+            "Nothing was overwritten: move what is in the way, or choose another folder."
+        )
+
+
+def write_report(document: Document, folder: str | PathLike[str]) -> Path:
+    """Write index.html, report.md, figures/*.png, figures/*.pdf and tables/*.csv; return the page's path."""
+    folder = Path(folder)
+    check_folder(folder)
+    files = _render(document)
+    check_folder(folder, files)
+    earlier = _written_before(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".report-") as scratch:
+
+        def put(name: str, content: bytes) -> None:
+            staged = Path(scratch, "staged")
+            staged.write_bytes(content)
+            (folder / name).parent.mkdir(exist_ok=True)
+            staged.replace(folder / name)
+
+        def record(names: Iterable[str]) -> None:
+            put(MANIFEST, "".join(f"{name}\n" for name in sorted(names)).encode())
+
+        record(earlier | set(files))  # first, so that an interrupted report can be written again
+        for name, content in files.items():
+            put(name, content)
+        for name in earlier - set(files):
+            (folder / name).unlink(missing_ok=True)
+        record(files)
+    return folder / PAGE
