@@ -1,0 +1,22 @@
+"""The claims that `asymptotics verify` judges. A new one is a module with a `CLAIM`, named below."""
+
+from importlib import import_module
+
+from analysis.claims.verdict import CAVEAT, Claim, Evidence, Outcome, Tables, Verdict
+
+__all__ = ["CAVEAT", "Claim", "Evidence", "Outcome", "Tables", "Verdict", "all_claims", "judge"]
+
+_MODULES = (
+    "theorem_3",
+    "theorem_4",
+    "theorem_5",
+)
+
+
+def all_claims() -> list[Claim]:
+    return [import_module(f"{__name__}.{module}").CLAIM for module in _MODULES]
+
+
+def judge(tables: Tables) -> list[Verdict]:
+    """The verdict on every claim whose studies are all among `tables`."""
+    return [claim.judge(tables) for claim in all_claims() if set(claim.studies) <= set(tables)]

@@ -1,0 +1,73 @@
+"""Simulated suprema against reference laws, and what goes wrong when χ² is used regardless.
+
+In a regular model with d more parameters than the truth, 2 sup L_n tends to χ²_d (Wilks).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from analysis.summaries import Record, by_cell, mean_with_error, proportion_with_error
+from asymptotics._checks import Floats, whole_number
+
+
+def compare_law(table: pd.DataFrame, cdf: Callable[[Floats, int], Floats]) -> pd.DataFrame:
+    """Kolmogorov's distance from the law `cdf(value, n)` of sup L_n, a row per curve and n.
+
+    `noise` is the distance that Monte Carlo error alone stays under 95% of the time, and so also a 95%
+    margin on `distance`. `size` is the real size of the law's nominal 5% test, with its error `size_se`.
+    """
+
+    def describe(n: int, values: Floats) -> list[Record]:
+        if len(values) == 0:
+            return [dict.fromkeys(("distance", "noise", "p_value", "size", "size_se"), np.nan)]
+        uniform = cdf(values, n)
+        test = stats.kstest(uniform, "uniform")
+        size = proportion_with_error(uniform > 0.95)
+        return [
+            {"distance": test.statistic, "noise": stats.kstwo.ppf(0.95, len(values)), "p_value": test.pvalue}
+            | {"size": size["probability"], "size_se": size["se"]}
+        ]
+
+    return by_cell(table, describe)
+
+
+def compare_chi2(table: pd.DataFrame, dimension: int) -> pd.DataFrame:
+    """`compare_law` for 2 sup L_n ~ χ² on `dimension` degrees of freedom."""
+    whole_number("dimension", dimension, 1)
+    return compare_law(table, lambda values, n: stats.chi2.cdf(2 * values, dimension))
+
+
+def overfitting_rates(table: pd.DataFrame, dimension: int) -> pd.DataFrame:
+    """How often each `criterion` prefers a model with `dimension` needless parameters to the truth.
+
+    A row per curve, n and criterion (the 5% χ² test, AIC, BIC): the real `probability` with `se`, `low`
+    and `high`, and the `nominal` rate that χ² predicts. For a lower bound on sup L_n the rates are too low.
+    """
+    whole_number("dimension", dimension, 1)
+
+    def describe(n: int, values: Floats) -> list[Record]:
+        limits = {
+            "χ² test": stats.chi2.isf(0.05, dimension),
+            "AIC": 2 * dimension,
+            "BIC": dimension * np.log(n),
+        }
+        return [
+            {"criterion": name, "nominal": stats.chi2.sf(limit, dimension)}
+            | proportion_with_error(2 * values > limit)
+            for name, limit in limits.items()
+        ]
+
+    return by_cell(table, describe)
+
+
+def bracket(table: pd.DataFrame) -> pd.DataFrame:
+    """Mean gap `upper - value` for each curve and n with an upper bound, and the `violations` of it."""
+
+    def describe(n: int, gaps: Floats) -> list[Record]:
+        gap = mean_with_error(gaps)
+        return [{"gap": gap["mean"], "se": gap["se"], "violations": int((gaps < -1e-6).sum())}]
+
+    return by_cell(table.assign(upper=table["upper"] - table["value"]), describe, "upper")

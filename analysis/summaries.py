@@ -1,0 +1,123 @@
+"""Means, quantiles and probabilities of sup L_n for each model, setting and n, with Monte Carlo errors.
+
+Every table has the columns `replicates` (all that were run) and `failures` (those with no value).
+Estimates use the replicates that succeeded.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+from analysis.tables import check, curves, settings_first
+from asymptotics._checks import Floats
+
+Record = dict[str, Any]
+
+
+def by_cell(
+    table: pd.DataFrame, describe: Callable[[int, Floats], Iterable[Record]], column: str = "value"
+) -> pd.DataFrame:
+    """The rows that `describe(n, values)` gives for each curve and n, after its settings and counts."""
+    check(table, column)
+    records: list[Record] = []
+    for settings, rows in curves(table):
+        if column != "value" and rows[column].isna().all():
+            continue  # this model does not report the measure
+        for n, cell in rows.groupby("n")[column]:
+            values = cell.dropna().to_numpy(float)
+            counts = {"n": int(n), "replicates": len(cell), "failures": len(cell) - len(values)}
+            records += [settings | counts | record for record in describe(int(n), values)]
+    return settings_first(pd.DataFrame(records), table)
+
+
+def mean_with_error(values: Floats) -> Record:
+    """`mean`, `sd`, the mean's standard error `se`, and its 95% t interval `low`, `high`."""
+    count = len(values)
+    mean = values.mean() if count else np.nan
+    sd = values.std(ddof=1) if count > 1 else np.nan
+    se = sd / np.sqrt(max(count, 1))
+    margin = stats.t.ppf(0.975, count - 1) * se
+    return {"mean": mean, "se": se, "low": mean - margin, "high": mean + margin, "sd": sd}
+
+
+def proportion_with_error(events: np.ndarray) -> Record:
+    """`probability`, its standard error `se`, and Wilson's 95% interval, which stays honest at 0 and 1."""
+    if len(events) == 0:
+        return dict.fromkeys(("probability", "se", "low", "high"), np.nan)
+    share = events.mean()
+    low, high = proportion_confint(events.sum(), len(events), method="wilson")
+    se = np.sqrt(share * (1 - share) / len(events))
+    return {"probability": share, "se": se, "low": min(low, share), "high": max(high, share)}
+
+
+def quantile_with_error(values: Floats, level: float) -> Record:
+    """`quantile`, its standard error `se`, and the distribution-free 95% interval `low`, `high`.
+
+    An end is infinite when there are too few replicates for any order statistic to bound it.
+    """
+    count = len(values)
+    if count == 0:
+        return dict.fromkeys(("quantile", "se", "low", "high"), np.nan)
+    ordered = np.concatenate([[-np.inf], np.sort(values), [np.inf]])
+    below, above = stats.binom.ppf([0.025, 0.975], count, level).astype(int)
+    # Maritz and Jarrett (1978): the exact bootstrap variance of an order statistic.
+    rank = np.clip(round(level * count), 1, count)
+    weights = np.diff(stats.beta.cdf(np.arange(count + 1) / count, rank, count - rank + 1))
+    variance = weights @ (ordered[1:-1] - weights @ ordered[1:-1]) ** 2 if count > 1 else np.nan
+    return {
+        "quantile": np.quantile(values, level),
+        "se": np.sqrt(variance),
+        "low": ordered[below],
+        "high": ordered[above + 1],
+    }
+
+
+def means(table: pd.DataFrame, column: str = "value") -> pd.DataFrame:
+    """A row per curve and n: `mean`, `se`, `low`, `high`, `sd`."""
+    return by_cell(table, lambda n, values: [mean_with_error(values)], column)
+
+
+def quantiles(
+    table: pd.DataFrame, levels: Sequence[float] = (0.5, 0.95, 0.99), column: str = "value"
+) -> pd.DataFrame:
+    """A row per curve, n and `level`: `quantile`, `se`, `low`, `high`."""
+    if not all(0 < level < 1 for level in levels):
+        raise ValueError(f"levels must lie strictly between 0 and 1, not {levels}")
+    return by_cell(
+        table, lambda n, values: [{"level": q} | quantile_with_error(values, q) for q in levels], column
+    )
+
+
+def probability_below(table: pd.DataFrame, bounds: Sequence[float], column: str = "value") -> pd.DataFrame:
+    """P(sup L_n ≤ M), a row per curve, n and `bound` M: `probability`, `se`, `low`, `high`."""
+    return by_cell(
+        table, lambda n, values: [{"bound": m} | proportion_with_error(values <= m) for m in bounds], column
+    )
+
+
+def probability_above_log(
+    table: pd.DataFrame, deltas: Sequence[float], column: str = "value"
+) -> pd.DataFrame:
+    """P(sup L_n ≥ δ log n), a row per curve, n and `delta`: `probability`, `se`, `low`, `high`."""
+    return by_cell(
+        table,
+        lambda n, values: [{"delta": d} | proportion_with_error(values >= d * np.log(n)) for d in deltas],
+        column,
+    )
+
+
+def local_slopes(table: pd.DataFrame, column: str = "value") -> pd.DataFrame:
+    """The rise of the mean per unit of log n from the size before to `n`: `slope`, `se`."""
+    check(table, column)
+    slopes = []
+    for _, rows in curves(table):
+        if rows[column].notna().any():
+            cells = means(rows, column)
+            step = np.log(cells["n"]).diff()
+            slope, se = cells["mean"].diff() / step, np.hypot(cells["se"], cells["se"].shift()) / step
+            slopes.append(cells.loc[:, :"failures"].assign(slope=slope, se=se).iloc[1:])
+    return settings_first(pd.concat(slopes, ignore_index=True), table)

@@ -1,0 +1,94 @@
+"""The table that every analysis reads: one row per replicate.
+
+Columns: `model`, one for each setting, `n`, `replicate`, `value` (sup L_n; NaN if the replicate failed),
+`exact`, `error`, and any further measures. Only `n` and `value` are required.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_NOT_SETTINGS = {"n", "replicate", "value", "exact", "error", "upper", "restarts"}
+
+
+def check(table: pd.DataFrame, column: str = "value") -> None:
+    """Refuse a table that lacks sample sizes or the measure `column`."""
+    if not isinstance(table, pd.DataFrame):
+        raise TypeError(f"table must be a pandas DataFrame, not {type(table).__name__}")
+    for name in ("n", column):
+        if name not in table:
+            raise ValueError(f"the table has no column {name!r}; it has {list(table.columns)}")
+    if table.empty:
+        raise ValueError("the table has no rows")
+    for name in ("n", column):
+        if not pd.api.types.is_numeric_dtype(table[name]):
+            raise ValueError(f"column {name!r} must hold numbers, not {table[name].dtype}")
+        if np.isinf(table[name]).any():
+            raise ValueError(f"column {name!r} contains infinity")
+    if not (table["n"].fillna(0) >= 1).all():
+        raise ValueError("column 'n' must hold sample sizes of at least 1")
+
+
+def _is_measure(values: pd.Series) -> bool:
+    # A setting repeats over replicates and sizes; a measure is a new real number in most rows.
+    return pd.api.types.is_float_dtype(values) and 2 * values.nunique() > max(values.count(), 2)
+
+
+def setting_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that say which curve a row belongs to: `model` and the settings in use."""
+    return [
+        name
+        for name in table.columns
+        if name not in _NOT_SETTINGS and table[name].notna().any() and not _is_measure(table[name])
+    ]
+
+
+def curves(table: pd.DataFrame) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+    """Each model and choice of settings, with its rows. Settings that it does not have are left out."""
+    names = setting_columns(table)
+    if not names:
+        yield {}, table
+        return
+    for key, rows in table.groupby(names, dropna=False, sort=False, observed=True):
+        yield {name: value for name, value in zip(names, key, strict=True) if pd.notna(value)}, rows
+
+
+def label(settings: Mapping[str, Any]) -> str:
+    """A curve's name, such as "network (hidden=2, true_units=0)"."""
+    details = ", ".join(
+        f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in settings.items()
+        if name != "model"
+    )
+    model = str(settings.get("model", "sample"))
+    return f"{model} ({details})" if details else model
+
+
+def select(table: pd.DataFrame, **settings: Any) -> pd.DataFrame:
+    """The rows with these settings. Numbers also match their text, as in a column of 2 and "sqrt"."""
+    rows = table
+    for name, wanted in settings.items():
+        if name not in rows:
+            raise ValueError(f"the table has no column {name!r}; it has {list(table.columns)}")
+        rows = rows[rows[name].isin([wanted, str(wanted)])]
+    if rows.empty:
+        raise ValueError(f"the table has no rows for {label(settings)}")
+    return rows
+
+
+def require_one_curve(table: pd.DataFrame) -> None:
+    """Refuse rows from several models or settings, whose pooled mean would describe none of them."""
+    mixed = [name for name in setting_columns(table) if table[name].nunique(dropna=False) > 1]
+    if mixed:
+        raise ValueError(
+            f"the table mixes several values of {', '.join(map(repr, mixed))}: "
+            "pick one curve with analysis.select(table, ...), or loop over analysis.curves(table)"
+        )
+
+
+def settings_first(summary: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """A summary of `table`, with the model and its settings as the leading columns."""
+    leading = [name for name in setting_columns(table) if name in summary]
+    return summary[[*leading, *(name for name in summary if name not in leading)]]
