@@ -14,6 +14,7 @@ from asymptotics.noise import Noise
 from asymptotics.suprema.result import Supremum
 
 ZERO = Network.constant()
+NARROWEST = 2.0**-1015  # a step across a narrower half-gap would need a slope that overflows
 
 
 class Groups(NamedTuple):
@@ -28,7 +29,7 @@ class Groups(NamedTuple):
 def _separable(left: float, right: float) -> bool:
     """Whether a float lies between two inputs. If none does, no network in floats can cut there."""
     middle = 0.5 * left + 0.5 * right
-    return (left < middle) & (middle < right)
+    return (middle - left > NARROWEST) & (right - middle > NARROWEST)
 
 
 @kernel
@@ -80,9 +81,21 @@ class Sample:
         _pool(self.x, self.residual, *groups)
         return groups
 
+    def rows_before(self, groups: list[int]) -> list[int]:
+        """How many rows the first g groups hold, for each g."""
+        if self.distinct == len(self.x):
+            return groups
+        knots = self.groups.x
+        return [int(self.x.searchsorted(knots[g])) if g < len(knots) else len(self.x) for g in groups]
+
     def attained_by(self, witness: Network) -> Supremum[Network]:
         """The lower bound that a network really gives on this sample, rounding included."""
         return Supremum(self.noise.log_ratio(self.y, witness(self.x), self.true_output), False, witness)
+
+
+def finite_value(value: float) -> None:
+    if not value < np.inf:
+        raise ValueError("y is too large for sigma: the likelihood ratio overflows")
 
 
 def prepare(x: ArrayLike, y: ArrayLike, truth: Network | None, noise: Noise) -> Sample:
