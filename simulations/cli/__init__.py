@@ -1,0 +1,34 @@
+"""The `asymptotics` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from simulations.cli.models import models
+from simulations.cli.sweep import sweep
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Simulate and check the likelihood ratios of unidentifiable models.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (sweep, models):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except (ValueError, OSError, MemoryError) as error:
+        sys.exit(f"Error: {str(error) or 'out of memory'}")
+    except SystemExit as stop:
+        if stop.code != INTERRUPTED:
+            raise
+        print("\nInterrupted. Finished work is saved: run the same command to go on.", file=sys.stderr)
+        sys.stdout.flush()
+        os._exit(INTERRUPTED)  # a normal exit would wait for the replicates in flight

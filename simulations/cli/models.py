@@ -1,0 +1,18 @@
+"""`asymptotics models`: what a sweep can run."""
+
+import json
+
+import typer
+
+
+def models() -> None:
+    """List the models, with their settings and predicted laws."""
+    from simulations.models import available
+
+    for name, kind in available().items():
+        typer.secho(name, bold=True)
+        typer.echo(f"  {kind.summary}\n  Predicted sup L_n, at the defaults: {kind().law.formula}")
+        for setting, field in kind.model_fields.items():
+            default = setting if field.default is None else f"{setting} = {json.dumps(field.default)}"
+            typer.echo(f"    {default:<20}{field.description}")
+        typer.echo()

@@ -1,0 +1,86 @@
+"""`asymptotics sweep`: run a study given by flags or by a TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def sweep(
+    out: Annotated[Path, Option(metavar="DIR", help="Folder for the results; a sweep in it is continued.")],
+    study: Annotated[Path | None, Argument(metavar="[STUDY.toml]", help="A study file.")] = None,
+    model: Annotated[str | None, Option(help="One of those that `asymptotics models` lists.")] = None,
+    n: Annotated[
+        str | None, Option("--n", help="Sample sizes: 100,1e3 or 1e2..1e6 (one a decade) or 1e2..1e6:9.")
+    ] = None,
+    replicates: Annotated[
+        str | None, Option(help="One number, one for each n (2000,500), or a range (2000..100).")
+    ] = None,
+    seed: Annotated[int | None, Option(help="Replaces the study file's seed.  [default: 0]")] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="A setting of the model; hidden=1,2,3 sweeps over it."),
+    ] = None,
+    workers: Annotated[int | None, Option(help="Threads.  [default: all cores]")] = None,
+    quiet: Annotated[bool, Option("--quiet", help="Show neither progress nor the summary.")] = False,
+) -> None:
+    """Simulate sup L_n over a range of sample sizes."""
+    import simulations
+
+    if study is None:
+        if model is None or n is None or replicates is None:
+            raise ValueError("Give a study file, or all of --model, --n and --replicates")
+        chosen = _settings(settings or [])
+        design = simulations.Study(model, n=n, replicates=replicates, settings=chosen, seed=seed or 0)
+    elif settings or (model, n, replicates) != (None, None, None):
+        raise ValueError("--model, --n, --replicates and --set cannot go with a study file: edit the file")
+    else:
+        design = simulations.Study.read(study, **({} if seed is None else {"seed": seed}))
+    table = simulations.sweep(design, out, workers, progress=not quiet)
+    if not quiet:
+        typer.echo(f"{_summary(table)}\n\n{len(table):,} replicates are in {out}")
+    if table["error"].notna().all():
+        raise ValueError("Every replicate failed")
+
+
+def _settings(assignments: list[str]) -> dict[str, list[Any]]:
+    settings: dict[str, list[Any]] = {}
+    for assignment in assignments:
+        name, _, text = assignment.partition("=")
+        if not text.strip():
+            raise ValueError(f"--set takes NAME=VALUE, not {assignment!r}")
+        settings.setdefault(name.strip().replace("-", "_"), []).extend(_values(text.strip()))
+    return settings
+
+
+def _values(text: str) -> list[Any]:
+    """TOML values with commas between them. A word needs no quotes."""
+    try:
+        return tomllib.loads(f"values = {text if text.startswith('[') else f'[{text}]'}")["values"]
+    except tomllib.TOMLDecodeError:
+        if "," in text and text[0] not in "{[":
+            return [value for item in text.split(",") for value in _values(item.strip())]
+    try:
+        return [float(text)]
+    except ValueError:
+        return [{"true": True, "false": False}.get(text.lower(), text)]
+
+
+def _summary(table: "pd.DataFrame") -> str:
+    settings = table.columns[1 : table.columns.get_loc("n")]
+    varied = [name for name in settings if table[name].nunique() > 1 or name == "truth"]
+    cells = table.groupby(["model", *varied, "n"], dropna=False, sort=False)
+    summary = cells.agg(
+        replicates=("value", "size"), failed=("error", "count"), mean=("value", "mean"), se=("value", "sem")
+    )
+    summary["value is"] = cells["exact"].all().map({True: "exact", False: "a lower bound"})
+    summary = summary.reset_index().dropna(axis="columns", how="all")
+    summary = summary.rename(columns={"mean": "mean L_n", "se": "s.e."})
+    return str(summary.to_string(index=False, float_format="{:.3f}".format, na_rep="-")).replace(
+        "<NA>", "   -"
+    )

@@ -1,0 +1,88 @@
+"""`sweep.json`: what a folder's rows mean. It is plain data, and is read without building any model."""
+
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from simulations.messages import in_one_line
+
+FORMAT = 1
+FILE = "sweep.json"
+_PACKAGES = ("conic-asymptotics", "numpy", "scipy", "numba", "scikit-learn", "pyarrow")
+
+
+class Entry(BaseModel):
+    """One model with one choice of settings. `replicates` is the most ever asked for at each n."""
+
+    model: str
+    settings: dict[str, Any]
+    measures: list[str]
+    summary: str
+    law: str | None
+    formula: str
+    replicates: dict[int, int]
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    seed: str  # as text, because many JSON readers round long integers
+    title: str
+    aims: str
+    models: dict[str, Entry]
+    versions: list[dict[str, str]]  # each environment that has added rows, oldest first
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / FILE
+        if not path.is_file():
+            raise FileNotFoundError(f"{folder} holds no sweep: it has no {FILE}")
+        try:
+            fields = json.loads(path.read_bytes())
+        except ValueError as error:
+            raise ValueError(f"{path} is damaged: {error}") from None
+        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
+            raise ValueError(
+                f"{path} has format {fields['format']!r}, but this version reads format {FORMAT}"
+            )
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise ValueError(f"{path} does not describe a sweep: {in_one_line(error)}") from None
+
+    def extended_by(self, new: "Manifest") -> "Manifest":
+        """The union of two designs. The new one may add n, replicates and models, and change nothing."""
+        if new.seed != self.seed:
+            raise ValueError(f"its seed is {self.seed}, not {new.seed}")
+        models = dict(new.models)
+        for key, old in self.models.items():
+            if key not in models:
+                raise ValueError(f"it has {label(key)}, but this study has {', '.join(map(label, models))}")
+            entry = models[key]
+            for name, value in old.settings.items():
+                if entry.settings.get(name) != value:
+                    raise ValueError(f"its {old.model} has {name} = {value}, not {entry.settings.get(name)}")
+            sizes = sorted(old.replicates | entry.replicates)
+            most = {n: max(old.replicates.get(n, 0), entry.replicates.get(n, 0)) for n in sizes}
+            models[key] = entry.model_copy(update={"replicates": most})
+        return Manifest(
+            seed=self.seed,
+            title=new.title or self.title,
+            aims=new.aims or self.aims,
+            models=models,
+            versions=self.versions + [found for found in new.versions if found not in self.versions],
+        )
+
+
+def label(key: str) -> str:
+    """A model's key for people: `steps (hidden = 3)`."""
+    name, brace, rest = key.partition("{")
+    changed = ", ".join(f"{setting} = {value}" for setting, value in json.loads(brace + rest).items())
+    return f"{name} ({changed})" if changed else name
+
+
+def current_versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}

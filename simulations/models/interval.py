@@ -1,0 +1,26 @@
+"""The steep limit of the paper's bells: max (S_j - S_i)^2 / (2 (j - i)) over runs of sorted inputs."""
+
+import numpy as np
+from numpy.random import Generator
+
+from asymptotics.suprema.interval import scan, sup_interval
+from asymptotics.suprema.result import Supremum
+from simulations.model import Law
+from simulations.regression import NetworkRegression, Pairs
+from simulations.runner import Outcome
+
+
+class Interval(NetworkRegression):
+    name = "interval"
+    summary = "The truth plus a multiple of the indicator of an interval, maximised exactly."
+
+    @property
+    def law(self) -> Law:
+        return Law("log", "log n + (1/2) log log n + a Gumbel variable (Siegmund and Venkatraman 1995)")
+
+    def search(self, sample: Pairs) -> Supremum:
+        return sup_interval(*sample, self.true_network, self.noise)
+
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        """The value depends on the residuals alone, so x is not drawn and no witness is built."""
+        return Outcome(scan(generator.standard_normal(n), np.ones(n))[0], True, {})

@@ -1,0 +1,22 @@
+"""The identifiable control: a linear model, whose 2 L_n is χ² at every n (the paper's eq. 7)."""
+
+from pydantic import Field
+
+import asymptotics as asy
+from asymptotics.suprema.result import Supremum
+from simulations.model import Law, Whole
+from simulations.regression import Pairs, Regression
+
+
+class Regular(Regression):
+    name = "regular"
+    summary = "A polynomial with d coefficients against the zero function: an identifiable model."
+
+    dimension: Whole = Field(3, ge=1, description="d, the number of coefficients")
+
+    @property
+    def law(self) -> Law:
+        return Law("constant", f"χ² with {self.dimension} degrees of freedom, halved")
+
+    def search(self, sample: Pairs) -> Supremum:
+        return asy.sup_regular(sample.x, sample.y / self.sigma, self.dimension)

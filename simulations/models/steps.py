@@ -1,0 +1,46 @@
+"""H infinitely steep units and a bias: the best fit with H change points."""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field, field_validator
+
+from asymptotics.suprema.result import Supremum
+from asymptotics.suprema.steps import segment, sup_steps
+from simulations.model import Law
+from simulations.regression import Pairs, Regression
+from simulations.runner import Outcome
+
+
+class Steps(Regression):
+    name = "steps"
+    summary = "A step function with H jumps against the zero function, maximised exactly."
+
+    hidden: int | Literal["sqrt"] = Field(2, description='H, the number of jumps; "sqrt" is √n, rounded down')
+
+    @field_validator("hidden", mode="before")
+    @classmethod
+    def _count_or_sqrt(cls, hidden: Any) -> Any:
+        if hidden != "sqrt" and (type(hidden) is not int or hidden < 1):
+            raise ValueError(f'hidden must be a whole number of at least 1, or "sqrt", not {hidden!r}')
+        return hidden
+
+    @property
+    def law(self) -> Law:
+        if self.hidden == "sqrt":
+            return Law("power", "√n, up to a logarithmic factor: the class grows with n")
+        if self.hidden == 1:
+            return Law("loglog", "log log n (Darling and Erdős)")
+        return Law("log", f"δ log n (Theorems 4 and 5), with δ = {self.hidden // 2} conjectured")
+
+    def jumps(self, n: int) -> int:
+        return math.isqrt(n) if self.hidden == "sqrt" else self.hidden
+
+    def search(self, sample: Pairs) -> Supremum:
+        return sup_steps(*sample, self.jumps(len(sample.x)), self.noise)
+
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        """The value depends on the residuals alone, so x is not drawn and no witness is built."""
+        return Outcome(segment(generator.standard_normal(n), np.ones(n), self.jumps(n))[0], True, {})

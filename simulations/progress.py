@@ -1,0 +1,40 @@
+"""A progress bar on the terminal, with the time left."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from simulations.runner import Run
+
+LOG_SECONDS = 30.0
+
+
+@contextmanager
+def progress_bar(run: Run, total: int, todo: int, shown: bool) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with each number of finished replicates. A log file gets a line at times."""
+    console = Console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.fields[left]}")
+    bar = Progress(
+        "Replicates", *columns, console=console, disable=not (shown and todo), refresh_per_second=4
+    )
+    task = bar.add_task("", total=total, completed=total - todo, left="")
+    estimated = logged = time.monotonic()
+
+    def advance(count: int) -> None:
+        nonlocal estimated, logged
+        bar.advance(task, count)
+        now = time.monotonic()
+        if now - estimated > 0.5:
+            estimated, seconds = now, run.seconds_left()
+            bar.update(task, left="" if seconds is None else f"{timedelta(seconds=round(seconds))} left")
+        if not (bar.disable or console.is_interactive) and now - logged > LOG_SECONDS:
+            logged = now
+            console.print(bar.get_renderable())
+
+    with bar:
+        yield advance
+        bar.update(task, left="")

@@ -1,0 +1,167 @@
+"""A study: which models to run, with which settings, at which n and how many times."""
+
+import itertools
+import math
+import numbers
+import os
+import reprlib
+import tomllib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simulations import models
+from simulations.messages import require_known
+from simulations.model import Model
+
+MAX_N = 10**15
+MAX_ROWS = 50_000_000
+MAX_CELLS = 10_000
+_PART_KEYS = ("model", "settings", "n", "replicates")
+_STUDY_KEYS = (*_PART_KEYS, "parts", "seed", "title", "aims")
+
+
+class Cell(NamedTuple):
+    """One model with one choice of settings at one n. It asks for replicates 0 to `replicates` - 1."""
+
+    model: Model
+    n: int
+    replicates: int
+
+
+class Study:
+    """A validated design. `model`, `settings`, `n` and `replicates` are defaults for each of `parts`.
+
+    A setting given as a list is swept over. `n` is a number, a list, or a text such as "100,1e3",
+    "1e2..1e6" (one a decade) or "1e2..1e6:9" (nine in all). `replicates` is one number, one for each n,
+    or a range such as "2000..100" that runs from the first n to the last.
+    """
+
+    def __init__(
+        self,
+        model: str | None = None,
+        *,
+        n: Any = None,
+        replicates: Any = None,
+        settings: Mapping[str, Any] | None = None,
+        parts: Iterable[Mapping[str, Any]] | None = None,
+        seed: int | str = 0,
+        title: str = "",
+        aims: str = "",
+    ) -> None:
+        if not isinstance(title, str) or not isinstance(aims, str):
+            raise ValueError("title and aims must be text")
+        self.title, self.aims = title, aims
+        self.seed = _whole("seed", seed, 0, 2**256)
+        shared = {"model": model, "n": n, "replicates": replicates}
+        cells: dict[tuple[str, int], Cell] = {}
+        for part in [{}] if parts is None else _listed(parts):
+            require_known("key of a part", _table("each part", part), _PART_KEYS)
+            merged = _table("settings", settings) | _table("settings", part.get("settings"))
+            for cell in _cells(**{**shared, **part, "settings": merged}):
+                place = (cell.model.key, cell.n)
+                if place not in cells or cells[place].replicates < cell.replicates:
+                    cells[place] = cell
+        self.cells = tuple(cells.values())
+        if not 0 < self.rows <= MAX_ROWS:
+            raise ValueError(f"A study holds from 1 to {MAX_ROWS:,} replicates in all, not {self.rows:,}")
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], **changes: Any) -> "Study":
+        """The study in a TOML file, whose keys are this class's arguments. `changes` replace its own."""
+        try:
+            with open(path, encoding="utf-8-sig") as file:
+                fields = tomllib.loads(file.read()) | changes
+            require_known("key of a study", fields, _STUDY_KEYS)
+            return cls(**fields)
+        except ValueError as error:
+            raise ValueError(f"{os.fspath(path)}: {error}") from None
+
+    @property
+    def rows(self) -> int:
+        return sum(cell.replicates for cell in self.cells)
+
+    @property
+    def models(self) -> dict[str, Model]:
+        """Each model with each choice of its settings, by key."""
+        return {cell.model.key: cell.model for cell in self.cells}
+
+    def __repr__(self) -> str:
+        return f"<Study of {len(self.cells)} cells and {self.rows} replicates, seed {self.seed}>"
+
+
+def _cells(model: Any, settings: dict[str, Any], n: Any, replicates: Any) -> list[Cell]:
+    for name, given in (("model", model), ("n", n), ("replicates", replicates)):
+        if given is None:
+            raise ValueError(f"The study does not give {name}")
+    sizes = _sizes(n)
+    counts = _counts(replicates, len(sizes))
+    axes = {name: _listed(values) for name, values in settings.items()}
+    for name, values in {"n": sizes, **axes}.items():
+        if not values:
+            raise ValueError(f"{name} is an empty list")
+    if len(sizes) * math.prod(map(len, axes.values())) > MAX_CELLS:
+        raise ValueError(f"A part can have at most {MAX_CELLS:,} combinations of settings and n")
+    grid = [
+        models.build(model, dict(zip(axes, row, strict=True))) for row in itertools.product(*axes.values())
+    ]
+    return [Cell(built, *pair) for built in grid for pair in zip(sizes, counts, strict=True)]
+
+
+def _sizes(n: Any) -> list[int]:
+    sizes = []
+    for item in _items(n):
+        if isinstance(item, str) and ".." in item:
+            span, _, points = item.partition(":")
+            first, last = (_whole("n", end, 1, MAX_N) for end in span.split("..", 1))
+            one_a_decade = max(2, round(abs(math.log10(last / first))) + 1)
+            count = _whole("the number of points in a range of n", points or one_a_decade, 2, MAX_CELLS)
+            sizes += dict.fromkeys(_log_spaced(first, last, count))
+        else:
+            sizes.append(_whole("n", item, 1, MAX_N))
+    return sizes
+
+
+def _counts(replicates: Any, sizes: int) -> list[int]:
+    if isinstance(replicates, str) and ".." in replicates:
+        first, last = (_whole("replicates", end, 1, MAX_ROWS) for end in replicates.split("..", 1))
+        return _log_spaced(first, last, sizes)
+    counts = [_whole("replicates", item, 1, MAX_ROWS) for item in _items(replicates)]
+    if len(counts) not in (1, sizes):
+        raise ValueError(f"replicates must be one number or one for each n ({sizes}), not {len(counts)}")
+    return counts * sizes if len(counts) == 1 else counts
+
+
+def _log_spaced(first: int, last: int, count: int) -> list[int]:
+    """In decimal arithmetic, so that every machine rounds to the same whole numbers."""
+    ratio = Decimal(last) / first
+    return [round(first * ratio ** (Decimal(step) / max(1, count - 1))) for step in range(count)]
+
+
+def _whole(name: str, value: Any, least: int, most: int) -> int:
+    """Accepts 1000, 1e3 and "1e3", and keeps every digit of a long seed."""
+    if isinstance(value, str | numbers.Real):
+        with suppress(ArithmeticError):
+            number = Decimal(str(value))
+            if least <= number <= most and number == int(number):
+                return int(number)
+    raise ValueError(f"{name} must be a whole number from {least} to {most:.3g}, not {reprlib.repr(value)}")
+
+
+def _items(given: Any) -> list[Any]:
+    return given.split(",") if isinstance(given, str) else _listed(given)
+
+
+def _listed(given: Any) -> list[Any]:
+    """A list of plain values, from one value or from a sequence."""
+    values = list(given) if isinstance(given, list | tuple | range | np.ndarray) else [given]
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def _table(name: str, given: Any) -> dict[str, Any]:
+    if given is not None and not isinstance(given, Mapping):
+        raise ValueError(f"{name} must be a table of names and values, not {reprlib.repr(given)}")
+    return dict(given or {})
