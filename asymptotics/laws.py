@@ -1,0 +1,221 @@
+"""Reference laws of L = sup L_n (not 2 L_n), each with `cdf`, `quantile` and `mean`.
+
+The finite-n laws treat high excursions of a standardised random walk as Poisson events, so that
+P(max <= b) = exp(-expected number above b), with Siegmund's factor nu for the walk's overshoot.
+The interval scan's limit is due to Siegmund and Venkatraman (1995); see also Kabluchko, arXiv:0706.1849.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import integrate, interpolate, special
+
+from asymptotics._checks import Floats, whole_number
+
+_LARGEST_VALUE = 750.0  # exp(-750) is below the smallest float
+_TERMS_ADDED_SINGLY = 256
+_LOG_ROOT_2PI = math.log(2 * math.pi) / 2
+
+
+def overshoot(x: ArrayLike) -> Floats:
+    """nu(x) = (2 / x^2) exp(-2 sum_k Q(x sqrt(k) / 2) / k) for x >= 0, with Q the normal upper tail."""
+    x = np.asarray(x, dtype=np.float64)
+    result = np.empty(x.shape)
+    # The sum needs some 300 / x^2 terms, so small x uses its power series, which converges for x < 7.
+    small, large = x[x < 4], x[~(x < 4)]
+    r = np.arange(30)
+    coefficients = special.zeta(0.5 - r) / (special.factorial(r) * (2 * r + 1))
+    series = np.polynomial.polynomial.polyval(-(small**2) / 8, coefficients)
+    result[x < 4] = np.exp(small * series / math.sqrt(2 * math.pi))
+    tails = sum(special.ndtr(-large * math.sqrt(k) / 2) / k for k in range(1, 18))
+    result[~(x < 4)] = 2 / large**2 * np.exp(-2 * tails)
+    return result
+
+
+@cache
+def scan_constant() -> float:
+    """H = integral of x nu(x)^2 over x > 0."""
+    return float(integrate.quad(lambda x: x * overshoot(x) ** 2, 0, np.inf)[0])
+
+
+@cache
+def _gauss_legendre() -> tuple[Floats, Floats]:
+    """Nodes and weights on [0, 1]."""
+    nodes, weights = np.polynomial.legendre.leggauss(64)
+    return (nodes + 1) / 2, weights / 2
+
+
+def _summation_rule(last: int) -> tuple[Floats, Floats]:
+    """Nodes and weights for a smooth function's sum over k = 1..last; far terms are an integral in log k."""
+    near = np.arange(1.0, min(last, _TERMS_ADDED_SINGLY) + 1)
+    if last <= _TERMS_ADDED_SINGLY:
+        return near, np.ones(last)
+    nodes, weights = _gauss_legendre()
+    span = math.log((last + 0.5) / (_TERMS_ADDED_SINGLY + 0.5))
+    far = (_TERMS_ADDED_SINGLY + 0.5) * np.exp(span * nodes)
+    return np.concatenate([near, far]), np.concatenate([np.ones(len(near)), span * weights * far])
+
+
+def _excursion_cdf(intensity: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
+    """The cdf exp(-phi(b) intensity(b)) of b^2 / 2, tabulated once so that long arrays are cheap.
+
+    The formula is a tail approximation: it turns back towards 1 as b falls to 0. Below its turning
+    point it is replaced by a straight line to the origin.
+    """
+    levels = np.geomspace(0.02, _LARGEST_VALUE, 300)
+    log_count = np.log(intensity(np.sqrt(2 * levels))) - levels - _LOG_ROOT_2PI
+    turn = int(np.argmax(log_count))
+    curve = interpolate.PchipInterpolator(levels[turn:], log_count[turn:])
+
+    def cdf(value: Floats) -> Floats:
+        tail = np.exp(-np.exp(curve(np.clip(value, levels[turn], levels[-1]))))
+        return tail * np.clip(value / levels[turn], 0, 1)
+
+    return cdf
+
+
+class Law(ABC):
+    """A distribution of L. `cdf` and `quantile` take a number or an array and keep its shape."""
+
+    def cdf(self, value: ArrayLike) -> Floats:
+        """P(L <= value)."""
+        return self._cdf(np.asarray(value, dtype=np.float64))
+
+    def quantile(self, probability: ArrayLike) -> Floats:
+        probability = np.asarray(probability, dtype=np.float64)
+        if not ((probability > 0) & (probability < 1)).all():
+            raise ValueError("probability must lie strictly between 0 and 1")
+        return self._quantile(probability)
+
+    def mean(self) -> float:
+        nodes, weights = _gauss_legendre()
+        edges = np.concatenate([[0], self.quantile([1e-12, 0.01, 0.5, 0.99, 1 - 1e-13])])
+        widths = np.diff(edges)
+        return float(widths @ (1 - self.cdf(edges[:-1, None] + widths[:, None] * nodes)) @ weights)
+
+    @abstractmethod
+    def _cdf(self, value: Floats) -> Floats: ...
+
+    def _quantile(self, probability: Floats) -> Floats:
+        low, width = np.zeros(probability.shape), _LARGEST_VALUE
+        while (width := width / 2) > 1e-13:
+            low = low + width * (self._cdf(low + width) < probability)
+        return low
+
+
+@dataclass(frozen=True)
+class ChiSquare(Law):
+    """A regular model: 2 L is chi-square with `dimension` degrees of freedom."""
+
+    dimension: int
+
+    def __post_init__(self) -> None:
+        whole_number("dimension", self.dimension, 1)
+
+    def mean(self) -> float:
+        return self.dimension / 2
+
+    def _cdf(self, value: Floats) -> Floats:
+        return special.gammainc(self.dimension / 2, np.maximum(value, 0))
+
+    def _quantile(self, probability: Floats) -> Floats:
+        return special.gammaincinv(self.dimension / 2, probability)
+
+
+@dataclass(frozen=True)
+class _LawAtSize(Law):
+    n: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "n", whole_number("n", self.n, 2))
+
+
+class _GumbelLimit(_LawAtSize):
+    """L - location is standard Gumbel. As a limit, it may put mass below 0, where L has none."""
+
+    @property
+    @abstractmethod
+    def location(self) -> float: ...
+
+    def mean(self) -> float:
+        return self.location + np.euler_gamma
+
+    def _cdf(self, value: Floats) -> Floats:
+        return np.exp(-np.exp(np.minimum(self.location - value, 700)))
+
+    def _quantile(self, probability: Floats) -> Floats:
+        return self.location - np.log(-np.log(probability))
+
+
+class IntervalLimit(_GumbelLimit):
+    """The interval scan as n grows: L - log n - (1/2) log log n - log(H / sqrt(pi)) is standard Gumbel."""
+
+    @property
+    def location(self) -> float:
+        return math.log(self.n * math.sqrt(math.log(self.n) / math.pi) * scan_constant())
+
+
+class HartiganLimit(_GumbelLimit):
+    """Hartigan's mixture as n grows: L - (1/2) log log n + (1/2) log(2 pi^2) is standard Gumbel.
+
+    It gives the rate of growth and is no use as a test: its median is negative at every practical n.
+    """
+
+    @property
+    def location(self) -> float:
+        return math.log(math.log(self.n) / (2 * math.pi**2)) / 2
+
+
+class LargestResidual(_LawAtSize):
+    """The exact law of max e_i^2 / 2, which the interval scan reaches or exceeds in every sample."""
+
+    def _cdf(self, value: Floats) -> Floats:
+        return np.exp(special.xlog1py(float(self.n), -special.erfc(np.sqrt(np.maximum(value, 0)))))
+
+    def _quantile(self, probability: Floats) -> Floats:
+        return special.erfcinv(-np.expm1(np.log(probability) / self.n)) ** 2
+
+
+class IntervalScan(_LawAtSize):
+    """The interval scan at finite n, approximately. With b = sqrt(2 l),
+
+    P(L <= l) = exp(-(b^3 phi(b) / 2) sum_{k=1..n} (n - k + 1) nu(b / sqrt k)^2 / k^2).
+    """
+
+    @cached_property
+    def _table(self) -> Callable[[Floats], Floats]:
+        k, weights = _summation_rule(self.n)
+        weights = weights * (self.n - k + 1) / k**2
+        return _excursion_cdf(lambda b: b**3 / 2 * (overshoot(b[:, None] / np.sqrt(k)) ** 2 @ weights))
+
+    def _cdf(self, value: Floats) -> Floats:
+        return self._table(value)
+
+
+class OneStep(_LawAtSize):
+    """One step and a bias at finite n, approximately: 2 L = T^2 + Z^2, with Z an independent N(0, 1) and
+
+    P(T <= b) = exp(-b phi(b) sum_{k=1..n-1} nu(b / sqrt v_k) / v_k),  v_k = k (1 - k / n).
+    """
+
+    @cached_property
+    def _table(self) -> Callable[[Floats], Floats]:
+        k, weights = _summation_rule((self.n - 1) // 2)  # v_k is symmetric about n / 2
+        k, weights = np.append(k, self.n / 2), np.append(2 * weights, 1 - self.n % 2)
+        v = k * (1 - k / self.n)
+        return _excursion_cdf(lambda b: b * (overshoot(b[:, None] / np.sqrt(v)) @ (weights / v)))
+
+    def _cdf(self, value: Floats) -> Floats:
+        # Integrate over Z = sqrt(2 l) sin(angle), which leaves T^2 / 2 <= l cos(angle)^2.
+        level = np.clip(value, 0, 60)  # beyond 60 the cdf rounds to 1
+        nodes, weights = _gauss_legendre()
+        total = np.zeros(level.shape)
+        for angle, weight in zip(nodes * math.pi / 2, weights, strict=True):
+            density = np.sqrt(math.pi * level) * math.cos(angle) * np.exp(-level * math.sin(angle) ** 2)
+            total = total + weight * density * self._table(level * math.cos(angle) ** 2)
+        return np.minimum(total, 1)
