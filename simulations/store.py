@@ -44,6 +44,8 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:  # a full disk is reported without a file's name
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
 
@@ -71,7 +73,7 @@ def claimed(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def read_shards(folder: Path) -> tuple[pa.Table, list[Path]]:
+def read_shards(folder: Path, seed: str) -> tuple[pa.Table, list[Path]]:
     """The rows of all sound shards, and the paths of the damaged ones."""
     tables, damaged = [SCHEMA.empty_table()], []
     for path in sorted((folder / SHARDS).glob("[!.]*.parquet")):
@@ -80,10 +82,13 @@ def read_shards(folder: Path) -> tuple[pa.Table, list[Path]]:
             table = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True).read()
             if not table.select(SCHEMA.names).schema.equals(SCHEMA):
                 raise ValueError("its columns have other types")
-            tables.append(table)
         except (OSError, ValueError, KeyError, pa.ArrowNotImplementedError):
             log.warning("%s is damaged, so its rows count as missing", path)
             damaged.append(path)
+            continue
+        if (table.schema.metadata or {}).get(b"seed") != seed.encode():
+            raise ValueError(f"{path} is from a sweep with another seed than {seed}: move it out")
+        tables.append(table)
     return pa.concat_tables(tables, promote_options="default"), damaged
 
 
@@ -98,8 +103,8 @@ def tidy(folder: Path, damaged: list[Path]) -> None:
 class ShardWriter:
     """Collects batches, and saves them every few seconds and on leaving, for whatever reason."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder / SHARDS
+    def __init__(self, folder: Path, seed: str) -> None:
+        self._folder, self._schema = folder / SHARDS, SCHEMA.with_metadata({"seed": seed})
         self._folder.mkdir(exist_ok=True)
         self._start_shard()
 
@@ -112,7 +117,7 @@ class ShardWriter:
     def add(self, key: str, n: int, batch: Batch) -> None:
         size = len(batch.replicate)
         columns = [[key] * size, [n] * size, *batch[:4], [batch.seconds] * size]
-        table = pa.table(columns, schema=SCHEMA)
+        table = pa.table(columns, schema=self._schema)
         for name, values in batch.measures.items():
             table = table.append_column(name, pa.array(values))
         self._tables.append(table)

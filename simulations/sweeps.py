@@ -62,7 +62,10 @@ def sweep(
         jobs = _missing(study, rows)
         run = Run(jobs, pool, workers)
         todo = sum(len(job.replicates) for job in jobs)
-        with store.ShardWriter(folder) as writer, progress_bar(run, study.rows, todo, progress) as advance:
+        with (
+            store.ShardWriter(folder, manifest.seed) as writer,
+            progress_bar(run, study.rows, todo, progress) as advance,
+        ):
             for finished in run:
                 if finished is not None:
                     index, batch = finished

@@ -52,7 +52,7 @@ def describe(folder: str | os.PathLike[str]) -> dict[str, Any]:
 
 def stored_rows(folder: Path, manifest: Manifest) -> tuple[pd.DataFrame, list[Path]]:
     """The shards' rows, each once and in the study's order, and the damaged shards."""
-    table, damaged = store.read_shards(folder)
+    table, damaged = store.read_shards(folder, manifest.seed)
     rows = table.to_pandas()
     rows["key"] = rows["key"].cat.set_categories(list(manifest.models))
     # A sweep that began after the manifest was read may have added other models.
