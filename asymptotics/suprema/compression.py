@@ -19,7 +19,7 @@ _NEGLIGIBLE_VARIANCE = 1e-8  # in squared bin widths; below it the third moment 
 
 
 class CompressedSample(NamedTuple):
-    """points[i] stands for counts[i] > 0 observations. Both are (m,), in any order; counts may be fractions."""
+    """points[i] stands for counts[i] > 0 observations. Both are (m,), in any order."""
 
     points: Floats
     counts: Floats

@@ -24,3 +24,27 @@ def best_monotone_pieces(x, residual, pieces):
         for cuts in combinations_with_replacement(range(len(mean) + 1), pieces - 1)
         for first in (0, 1)
     )
+
+
+def _rising_prefix_gains(values):
+    """Pool adjacent violators, noting the gain of every prefix, the empty one included."""
+    blocks, gains = [], [0.0]
+    for value in values:
+        total, count, gain = value, 1, gains[-1]
+        while blocks and blocks[-1][0] / blocks[-1][1] > total / count:
+            earlier_total, earlier_count = blocks.pop()
+            gain -= earlier_total**2 / (2 * earlier_count)
+            total, count = total + earlier_total, count + earlier_count
+        blocks.append((total, count))
+        gains.append(gain + total**2 / (2 * count))
+    return np.array(gains)
+
+
+def three_pieces_by_prefixes(residual):
+    """Three pieces on distinct, sorted inputs in O(n^2), which reaches larger n than the search above."""
+    best = 0.0
+    for values in (residual, -residual):
+        before, after = _rising_prefix_gains(values), _rising_prefix_gains(-values[::-1])[::-1]
+        for i in range(len(values) + 1):
+            best = max(best, before[i] + np.max(_rising_prefix_gains((-values[i:]).tolist()) + after[i:]))
+    return best
