@@ -101,12 +101,15 @@ def _variances(cells: pd.DataFrame) -> Floats:
     log_n, mean = np.log(cells.index.to_numpy(float)), cells["mean"].to_numpy()
     freedom, variance = cells["count"].to_numpy() - 1, cells["var"].fillna(0).to_numpy()
     floor = (1e-9 * (np.abs(mean).max() or 1.0)) ** 2  # values with no noise still need finite weights
-    usable = (freedom >= 4) & (variance > floor)
+    usable = (freedom >= 1) & (variance > floor)
+    shape = np.ones(len(cells))
     if usable.sum() >= 3:
-        trend = np.polyfit(log_n[usable], np.log(variance[usable]), 1, w=np.sqrt(freedom[usable]))
-        shape = np.exp(np.polyval(trend, log_n))
-    else:
-        shape = np.ones(len(cells))
+        # For a Gumbel variable, log(sample variance) has a variance of about 4.4 / replicates.
+        w = np.sqrt(freedom[usable] / 4.4)
+        trend, covariance = np.polyfit(log_n[usable], np.log(variance[usable]), 1, w=w, cov="unscaled")
+        # Weights that follow a chance trend favour the cells that look too precise: the interval undercovers.
+        if trend[0] ** 2 > EXTRA_PARAMETER * covariance[0, 0]:
+            shape = np.exp(np.polyval(trend, log_n))
     if freedom.any():
         scale = np.average(variance / shape, weights=freedom)
     else:  # one replicate per n: the scatter about a smooth curve stands in
@@ -166,7 +169,7 @@ def fit_growth(table: pd.DataFrame, column: str = "value") -> Growth:
     # The sandwich covariance keeps the interval right even where the smoothed variances are not.
     design = np.column_stack([np.ones(len(rows)), np.log(rows["n"])])
     precision = variance.min() / variance[np.searchsorted(n, rows["n"])]
-    line = WLS(rows[column].to_numpy(), design, precision).fit(cov_type="HC1", use_t=True)
+    line = WLS(rows[column].to_numpy(), design, precision).fit(cov_type="HC3", use_t=True)
     low, high = line.conf_int()[1]
     return Growth(
         law=plausible[0],

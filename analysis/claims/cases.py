@@ -1,0 +1,37 @@
+"""From a claim's studies to its evidence: each curve of each study is one case."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims.rules import Rule
+from analysis.claims.verdict import Evidence, Tables
+from analysis.tables import curves, label
+
+# K is the number of true units and H the number in the model, as in the paper.
+_WORDS = {
+    "interval": "Interval scan",
+    "bell": "Bell, K = {true_units}",
+    "steps": "Exact steps, H = {hidden}",
+    "residual-step": "One exact step on the residuals, K = {true_units}",
+    "network": "Fitted network, H = {hidden}, K = {true_units}",
+    "hartigan": "Hartigan's mixture",
+    "regular": "Regular model, d = {dimension}",
+}
+
+
+def subject(settings: Mapping[str, Any]) -> str:
+    """A curve in words, or else as its model and settings."""
+    try:
+        return _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
+    except KeyError:
+        return label(settings)
+
+
+def judge_cases(rule: Rule, tables: Tables, studies: Iterable[str]) -> tuple[Evidence, ...]:
+    return tuple(rule(subject(settings), rows) for name in studies for settings, rows in curves(tables[name]))
+
+
+def replicates_of(tables: Tables, studies: Iterable[str]) -> pd.DataFrame:
+    return pd.concat([tables[name] for name in studies], ignore_index=True)
