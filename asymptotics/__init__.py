@@ -17,7 +17,7 @@ _MODULE_OF = {
     "upper_bound": "suprema.upper",
     "sup_bell": "suprema.bell",
     "BellGrid": "suprema.bell",
-    "bell_surface": "suprema.bell",
+    "bell_surface": "suprema.bell_surface",
     "sup_network": "suprema.network",
 }
 

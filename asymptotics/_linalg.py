@@ -1,0 +1,57 @@
+"""Dense algebra on a few long rows, for use inside kernels, where a call to BLAS costs more than it saves."""
+
+import numpy as np
+
+from asymptotics._checks import Floats
+from asymptotics._jit import vector_kernel
+
+
+@vector_kernel
+def row_dot(left: Floats, i: int, right: Floats, j: int) -> float:
+    total = 0.0
+    for k in range(left.shape[1]):
+        total += left[i, k] * right[j, k]
+    return total
+
+
+@vector_kernel
+def normal_equations(rows: Floats, size: int, weight: Floats, score: Floats) -> tuple[Floats, Floats]:
+    """R diag(weight) R' (its lower triangle) and R score, for R the first `size` of `rows`."""
+    matrix, vector = np.empty((size, size)), np.empty(size)
+    weighted = np.empty((1, len(weight)))
+    for i in range(size):
+        total = 0.0
+        for k in range(len(weight)):
+            weighted[0, k] = rows[i, k] * weight[k]
+            total += rows[i, k] * score[k]
+        vector[i] = total
+        for j in range(i + 1):
+            matrix[i, j] = row_dot(weighted, 0, rows, j)
+    return matrix, vector
+
+
+@vector_kernel
+def solve_shifted(matrix: Floats, shift: Floats, vector: Floats) -> Floats:
+    """Solve (matrix + diag(shift)) x = vector by Cholesky, from the lower triangle.
+
+    An unknown whose pivot is lost in rounding repeats earlier ones, and is left at 0.
+    """
+    size = len(vector)
+    factor, inverse, solution = np.empty((size, size)), np.empty(size), np.empty(size)
+    for i in range(size):
+        pivot, forward = matrix[i, i] + shift[i], vector[i]
+        for j in range(i):
+            entry = matrix[i, j]
+            for k in range(j):
+                entry -= factor[i, k] * factor[j, k]
+            entry *= inverse[j]
+            factor[i, j] = entry
+            pivot -= entry * entry
+            forward -= entry * solution[j]
+        inverse[i] = 1.0 / np.sqrt(pivot) if pivot > 1e-15 * matrix[i, i] else 0.0
+        solution[i] = forward * inverse[i]
+    for i in range(size - 1, -1, -1):
+        solution[i] *= inverse[i]
+        for j in range(i):
+            solution[j] -= factor[i, j] * solution[i]
+    return solution

@@ -1,0 +1,101 @@
+"""Where on a line to add one or two units.
+
+The best pair is usually local, a few points wide at any place and scale. The line is therefore covered with
+overlapping blocks of 16 stretches at every doubling of the stretch length. Two adjacent runs of residuals
+tell cheaply which blocks hold something, and those get the dictionary.
+"""
+
+import numpy as np
+
+from asymptotics._checks import Floats, Integers
+from asymptotics._jit import kernel, vector_kernel
+from asymptotics.suprema.dictionary import propose, units_over
+from asymptotics.suprema.line import COARSE, Line, cuts_for, pooled
+from asymptotics.suprema.polish import HEIGHT
+
+_STRIDE = 8  # stretches between blocks
+_FLANK = (1, 2, 3, 5, 8, 14)  # cuts beyond a block, in stretches, so that its units' tails are seen
+_BLOCKS, _PER_BLOCK, _LOCAL_PAIRS, _WIDE_PAIRS, _SINGLES = 48, 2, 32, 6, 5
+
+
+@vector_kernel
+def _block_heat(line: Line, length: int) -> Floats:
+    """For each block at one stretch length, the best 2 L_n of two runs that meet in its middle half."""
+    stretches = -(-len(line.x) // length)
+    blocks = stretches // _STRIDE + 1
+    sums, counts = np.empty((blocks + 2) * _STRIDE), np.empty((blocks + 2) * _STRIDE)
+    for k in range(len(sums)):
+        cut = min(max(k - _STRIDE, 0) * length, len(line.x))
+        sums[k], counts[k] = line.residuals[cut], line.counts[cut]
+    before, after = np.zeros(blocks * _STRIDE), np.zeros(blocks * _STRIDE)
+    here, count = sums[_STRIDE:], counts[_STRIDE:]
+    for run in range(-_STRIDE, _STRIDE + 1):
+        best, there, other = before if run < 0 else after, sums[_STRIDE + run :], counts[_STRIDE + run :]
+        for k in range(len(best)):
+            score = (there[k] - here[k]) ** 2 / (abs(other[k] - count[k]) + 1e-9)
+            best[k] = score if score > best[k] else best[k]
+    heat = np.zeros(blocks)
+    for k in range(len(before)):
+        heat[k // _STRIDE] = max(heat[k // _STRIDE], before[k] + after[k])
+    return heat
+
+
+@kernel
+def _search_blocks(line: Line, lengths: Integers, blocks: Integers, proposals: Floats) -> None:
+    size, constant = len(line.x), np.zeros((1, 3))
+    cuts = np.zeros(2 * (_STRIDE + len(_FLANK)) + 4, np.int64)
+    for index in range(len(blocks)):
+        start = blocks[index] * _STRIDE - _STRIDE // 2
+        used = first = last = np.int64(0)
+        for k in range(-len(_FLANK), 2 * _STRIDE + len(_FLANK) + 2):
+            beyond = k - 2 * _STRIDE
+            if beyond > len(_FLANK):
+                cut = size
+            else:
+                offset = -_FLANK[-k - 1] if k < 0 else k if beyond <= 0 else 2 * _STRIDE + _FLANK[beyond - 1]
+                cut = min((start + offset) * lengths[index], size)
+            if cut > cuts[used]:
+                used += 1
+                cuts[used] = cut
+            first, last = used if k == 0 else first, used - 1 if beyond == 0 else last
+        points = pooled(line, cuts[: used + 1])
+        for k in range(used):
+            points.target[k] -= points.reference[k]
+        propose(points, constant, units_over(points.inputs[0], first, last, np.int64(4)), proposals[index])
+
+
+def _local_pairs(line: Line) -> Floats:
+    lengths = 2 ** np.arange(max(1, (len(line.x) // (2 * _STRIDE)).bit_length()))
+    heats = [_block_heat(line, length) for length in lengths]
+    heat, starts = np.concatenate(heats), np.cumsum([0, *map(len, heats)])
+    hottest = np.sort(np.argpartition(-heat, min(_BLOCKS, len(heat) - 1))[:_BLOCKS])
+    level = np.searchsorted(starts, hottest, side="right") - 1
+    proposals = np.zeros((len(hottest), _PER_BLOCK, 2, 3))
+    _search_blocks(line, lengths[level], hottest - starts[level], proposals)
+    pairs = proposals.reshape(-1, 2, 3)
+    return pairs[np.argsort(-pairs[:, 0, HEIGHT], kind="stable")[:_LOCAL_PAIRS]]
+
+
+def _surveyed(line: Line, kept: Floats, count: int, added: int) -> Floats:
+    """Additions anywhere, seen finely near the base's units and the ends, and scored jointly with `kept`."""
+    points = pooled(line, cuts_for(line, kept, 2 * COARSE, True))
+    size = len(points.count)
+    proposals = np.zeros((count, added, 3))
+    propose(points, kept, units_over(points.inputs[0], 0, size - 1, size), proposals)
+    return proposals
+
+
+def _joined(kept: Floats, proposals: Floats) -> Floats:
+    proposals = proposals[proposals[:, 0, HEIGHT] > 0]
+    return np.concatenate([np.repeat(kept[None], len(proposals), axis=0), proposals], axis=1)
+
+
+def with_one_more(line: Line, kept: Floats) -> Floats:
+    """Starts (count, 1 + H, 3): the network `kept` and one new unit."""
+    return _joined(kept, _surveyed(line, kept, _SINGLES, 1))
+
+
+def with_two_more(line: Line) -> Floats:
+    """Starts (count, 1 + H, 3): the base network and two new units."""
+    wide = _surveyed(line, line.weights, _WIDE_PAIRS, 2)
+    return _joined(line.weights, np.concatenate([_local_pairs(line), wide]))

@@ -1,0 +1,54 @@
+"""The process U_n(xi, h, t) = sum e_i w_i / sqrt(sum w_i^2) over bells that the user chooses, for plots.
+
+Up to a factor, w = 1 / (cosh(2 xi (x - t)) + cosh(2 xi h)), which has no difference that could cancel.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from asymptotics._checks import Floats, finite_vector
+from asymptotics._jit import vector_kernel
+from asymptotics._vector_math import exp
+from asymptotics.network import Network
+from asymptotics.noise import STANDARD_NOISE, Noise
+from asymptotics.suprema.sample import Groups, prepare
+
+
+@vector_kernel
+def _scores(groups: Groups, steepness: float, half_width: float, centres: Floats, nearest: Floats) -> Floats:
+    scores, rate = np.empty(len(centres)), 2 * steepness
+    for k in range(len(centres)):
+        # Scaled to be of order 1 at the nearest point; beyond `reach` it is below 1e-17.
+        centre, top = centres[k], max(nearest[k], half_width)
+        reach = top * (1 + 1e-9) + 20 / steepness
+        low, high = np.searchsorted(groups.x, centre - reach), np.searchsorted(groups.x, centre + reach)
+        x, total, count = groups.x[low : high + 1], groups.total[low:], groups.count[low:]
+        plateau = exp(rate * (half_width - top)) + exp(-rate * (half_width + top))
+        projection = mass = 0.0
+        for i in range(len(x)):
+            distance = abs(x[i] - centre)
+            bell = 1.0 / (exp(rate * (distance - top)) + exp(-rate * (distance + top)) + plateau)
+            projection += total[i] * bell
+            mass += count[i] * bell * bell
+        scores[k] = projection / np.sqrt(mass)
+    return scores
+
+
+def bell_surface(
+    x: ArrayLike,
+    y: ArrayLike,
+    steepness: ArrayLike,
+    half_widths: ArrayLike,
+    centres: ArrayLike,
+    truth: Network | None = None,
+    noise: Noise = STANDARD_NOISE,
+) -> Floats:
+    """U_n(xi, h, t), of shape (len(steepness), len(half_widths), len(centres))."""
+    groups = prepare(x, y, truth, noise).groups
+    named = {"steepness": steepness, "half_widths": half_widths, "centres": centres}
+    xis, hs, ts = (finite_vector(name, np.atleast_1d(values)) for name, values in named.items())
+    if xis.min() <= 0 or hs.min() <= 0:
+        raise ValueError("steepness and half_widths must be positive")
+    above = np.searchsorted(groups.x, ts)
+    nearest = np.minimum(*(np.abs(groups.x.take(above - side, mode="clip") - ts) for side in (0, 1)))
+    return np.array([[_scores(groups, xi, h, ts, nearest) for h in hs] for xi in xis])
