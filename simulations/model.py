@@ -35,6 +35,9 @@ class Model(BaseModel):
     @abstractmethod
     def law(self) -> Law: ...
 
+    def check(self, n: int) -> None:
+        """Raise a ValueError if n is out of reach, so that a study is refused before it starts."""
+
     @abstractmethod
     def draw(self, n: int, generator: Generator) -> Any: ...
 

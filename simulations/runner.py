@@ -24,7 +24,7 @@ from asymptotics._checks import Floats, Integers
 from simulations.streams import stream
 
 CHUNK_SECONDS = 0.2
-TINY_SECONDS = 100e-6
+TINY_SECONDS = 25e-6
 # Handing the GIL to and fro costs more than a tiny replicate, so chunks of those take turns instead.
 _TURN = threading.Lock()
 # These say nothing about a sample. They stop the run, and leave the replicate to be done later.

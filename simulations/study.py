@@ -108,11 +108,13 @@ def _cells(model: Any, settings: dict[str, Any], n: Any, replicates: Any) -> lis
     grid = [
         models.build(model, dict(zip(axes, row, strict=True))) for row in itertools.product(*axes.values())
     ]
+    for built, size in itertools.product(grid, sizes):
+        built.check(size)
     return [Cell(built, *pair) for built in grid for pair in zip(sizes, counts, strict=True)]
 
 
 def _sizes(n: Any) -> list[int]:
-    sizes = []
+    sizes: list[int] = []
     for item in _items(n):
         if isinstance(item, str) and ".." in item:
             span, _, points = item.partition(":")

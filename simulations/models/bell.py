@@ -1,10 +1,13 @@
 """The class W of the paper's Theorem 3: bells (tanh(ξ (x - t + h)) - tanh(ξ (x - t - h))) / 2."""
 
-from numpy.random import Generator
-from pydantic import Field
+from typing import Self
 
-import asymptotics as asy
+from numpy.random import Generator
+from pydantic import Field, model_validator
+
+from asymptotics.suprema.bell import BellGrid, sup_bell
 from asymptotics.suprema.result import Supremum
+from asymptotics.suprema.upper import upper_bound
 from simulations.model import Law, Whole
 from simulations.regression import NetworkRegression, Pairs
 
@@ -14,19 +17,32 @@ class Bell(NetworkRegression):
     summary = "The truth plus a multiple of a bell made of two tanh units; a lower bound from a dense grid."
     measures = ("upper",)
 
-    centres: Whole = Field(4, ge=1, description="centres of the grid per 1/ξ")
-    widths: Whole = Field(32, ge=1, description="widths of the grid at each centre")
+    centres: Whole = Field(BellGrid.centres, description="centres of the grid per 1/ξ")
+    widths: Whole = Field(BellGrid.widths, description="widths of the grid at each centre")
+    sharpness: float = Field(
+        BellGrid.sharpness, strict=True, description="the largest ξ, times the spacing of the inputs"
+    )
+    polished: Whole = Field(
+        BellGrid.polished, description="how many of the best bells are moved off the grid"
+    )
     upper: bool = Field(False, strict=True, description="also record an upper bound, the best unimodal fit")
+
+    @model_validator(mode="after")
+    def _grid_is_valid(self) -> Self:
+        self.grid()
+        return self
+
+    def grid(self) -> BellGrid:
+        return BellGrid(self.centres, self.widths, self.sharpness, self.polished)
 
     @property
     def law(self) -> Law:
         return Law("log", "δ log n (Theorems 4 and 5), with δ ≥ 1")
 
     def search(self, sample: Pairs) -> Supremum:
-        grid = asy.BellGrid(centres=self.centres, widths=self.widths)
-        return asy.sup_bell(*sample, self.true_network, self.noise, grid=grid)
+        return sup_bell(*sample, self.true_network, self.noise, grid=self.grid())
 
     def measure(self, sample: Pairs, generator: Generator) -> dict[str, float]:
         if not self.upper:
             return {}
-        return {"upper": asy.upper_bound(*sample, "bell", self.true_network, self.noise)}
+        return {"upper": upper_bound(*sample, "bell", self.true_network, self.noise)}

@@ -2,8 +2,8 @@
 
 from numpy.random import Generator
 
-import asymptotics as asy
 from asymptotics._checks import Floats
+from asymptotics.suprema.hartigan import sup_hartigan
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model
 
@@ -20,4 +20,4 @@ class Hartigan(Model):
         return generator.standard_normal(n)
 
     def search(self, sample: Floats) -> Supremum:
-        return asy.sup_hartigan(sample)
+        return sup_hartigan(sample)

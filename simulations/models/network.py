@@ -6,8 +6,9 @@ from typing import Self
 from numpy.random import Generator
 from pydantic import Field, model_validator
 
-import asymptotics as asy
+from asymptotics.suprema.network import MOST_UNITS, sup_network
 from asymptotics.suprema.result import Supremum
+from asymptotics.suprema.upper import TWO_UNITS_LIMIT, upper_bound
 from simulations.model import Law, Whole
 from simulations.regression import NetworkRegression, Pairs
 
@@ -19,7 +20,7 @@ class FittedNetwork(NetworkRegression):
     summary = "A tanh network with H units, all parameters refitted; a lower bound from a structured search."
     measures = ("upper", "restarts")
 
-    hidden: Whole = Field(2, ge=1, description="H, the number of fitted units")
+    hidden: Whole = Field(2, ge=1, le=MOST_UNITS, description="H, the number of fitted units")
     upper: bool = Field(
         False, strict=True, description="also record an upper bound by shape-constrained regression (H ≤ 2)"
     )
@@ -46,13 +47,17 @@ class FittedNetwork(NetworkRegression):
             return Law(None, "unbounded (Theorem 3) and at most of order log n (Theorem 5)")
         return Law("log", f"δ log n (Theorems 4 and 5), with δ = {surplus // 2} conjectured")
 
+    def check(self, n: int) -> None:
+        if self.upper and self.hidden == 2 and n > TWO_UNITS_LIMIT:
+            raise ValueError(f"network: with upper, n must be at most {TWO_UNITS_LIMIT:,}, not {n:,}")
+
     def search(self, sample: Pairs) -> Supremum:
-        return asy.sup_network(*sample, self.hidden, self.true_network, self.noise)
+        return sup_network(*sample, self.hidden, self.true_network, self.noise)
 
     def measure(self, sample: Pairs, generator: Generator) -> dict[str, float]:
         found = {}
         if self.upper:
-            found["upper"] = asy.upper_bound(*sample, _SHAPE_OF[self.hidden], self.true_network, self.noise)
+            found["upper"] = upper_bound(*sample, _SHAPE_OF[self.hidden], self.true_network, self.noise)
         if self.restarts:
             found["restarts"] = max(self.random_start(sample, generator) for _ in range(self.restarts))
         return found

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-import asymptotics as asy
+from asymptotics.suprema.regular import sup_regular
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Whole
 from simulations.regression import Pairs, Regression
@@ -18,5 +18,9 @@ class Regular(Regression):
     def law(self) -> Law:
         return Law("constant", f"χ² with {self.dimension} degrees of freedom, halved")
 
+    def check(self, n: int) -> None:
+        if n < self.dimension:
+            raise ValueError(f"regular: n = {n} is too few for dimension = {self.dimension}")
+
     def search(self, sample: Pairs) -> Supremum:
-        return asy.sup_regular(sample.x, sample.y / self.sigma, self.dimension)
+        return sup_regular(*sample, self.dimension, self.noise)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from pydantic import Field, field_validator
 
 from asymptotics.suprema.result import Supremum
-from asymptotics.suprema.steps import segment, sup_steps
+from asymptotics.suprema.steps import MAX_TABLE, segment, sup_steps
 from simulations.model import Law
 from simulations.regression import Pairs, Regression
 from simulations.runner import Outcome
@@ -38,9 +38,15 @@ class Steps(Regression):
     def jumps(self, n: int) -> int:
         return math.isqrt(n) if self.hidden == "sqrt" else self.hidden
 
+    def check(self, n: int) -> None:
+        if self.jumps(n) < n - 1 and self.jumps(n) * n > MAX_TABLE:
+            raise ValueError(
+                f"steps: hidden × n must be at most {MAX_TABLE:,}, not {self.jumps(n):,} × {n:,}"
+            )
+
     def search(self, sample: Pairs) -> Supremum:
         return sup_steps(*sample, self.jumps(len(sample.x)), self.noise)
 
     def replicate(self, n: int, generator: Generator) -> Outcome:
         """The value depends on the residuals alone, so x is not drawn and no witness is built."""
-        return Outcome(segment(generator.standard_normal(n), np.ones(n), self.jumps(n))[0], True, {})
+        return Outcome(segment(generator.standard_normal(n), np.ones(n), min(self.jumps(n), n))[0], True, {})
