@@ -1,4 +1,6 @@
-"""The steep limit of the paper's bells (Theorem 4), exactly: max over i < j of (S_j - S_i)^2 / (2 (N_j - N_i)).
+"""The steep limit of the bells in the paper's Theorem 4, exactly:
+
+    sup L_n = max over i < j of (S_j - S_i)^2 / (2 (N_j - N_i)).
 
 Short runs are all tried, in vector code. Long ones are found by branch and bound over pairs of blocks.
 """
@@ -16,7 +18,6 @@ from asymptotics.suprema.sample import Sample, finite_value, prepare
 from asymptotics.suprema.staircase import staircase
 
 SHORT = 12  # runs of up to this many groups are all tried
-LEAF = 32
 CHUNK = 512  # starts of short runs tried together, within the first-level cache
 
 Run = tuple[float, int, int]  # gain, and the points of the path at which it starts and stops
@@ -57,8 +58,8 @@ def _try_short_runs(path: Path, best: Run) -> Run:
 
 
 @formula
-def _may_beat(path: Path, pyramid: Pyramid, left: int, right: int, record: float) -> bool:
-    """Whether a run that is not short, from block `left` to block `right`, could gain more than `record`."""
+def _may_beat(path: Path, pyramid: Pyramid, left: int, right: int, least: int, record: float) -> bool:
+    """Whether a run of `least` groups or more, from block `left` to block `right`, could beat `record`."""
     rise = pyramid.above[right] - pyramid.below[left]
     fall = pyramid.above[left] - pyramid.below[right]
     apart = right > left + 1
@@ -66,7 +67,7 @@ def _may_beat(path: Path, pyramid: Pyramid, left: int, right: int, record: float
     for start in (pyramid.first[left], pyramid.last[left]):
         for stop in (pyramid.first[right], pyramid.last[right]):
             total = path.total[stop] - path.total[start]
-            size = path.size[stop] - path.size[start] if apart else SHORT + 1.0
+            size = path.size[stop] - path.size[start] if apart else float(least)
             found |= _beats(max(total + rise, fall - total), size, record)
     return found
 
@@ -85,17 +86,19 @@ def _try_long_runs(path: Path, pyramid: Pyramid, best: Run) -> Run:
             rights = offset[level - 1] + 2 * (pairs[k + 1] - offset[level])
             for left in range(lefts, min(lefts + 2, offset[level])):
                 for right in range(max(left, rights), min(rights + 2, offset[level])):
-                    if _may_beat(path, pyramid, left, right, best[0]):
+                    if _may_beat(path, pyramid, left, right, SHORT + 1, best[0]):
                         best = _better(path, pyramid.first[left], pyramid.last[right], best)
                         halves[filled], halves[filled + 1] = left, right
                         filled += 2
         pairs, used = halves, filled
     for k in range(0, used, 2):
         left, right = pairs[k], pairs[k + 1]
-        if _may_beat(path, pyramid, left, right, best[0]):
+        if _may_beat(path, pyramid, left, right, SHORT + 1, best[0]):
             first, last = pyramid.first[left], pyramid.last[left]
             near, far = pyramid.first[right], pyramid.last[right]
             for length in range(max(near - last, SHORT + 1), far - first + 1):
+                if not _may_beat(path, pyramid, left, right, length, best[0]):
+                    break
                 best = _try_length(path, length, max(first, near - length), min(last, far - length), best)
     return best
 
@@ -104,9 +107,8 @@ def _try_long_runs(path: Path, pyramid: Pyramid, best: Run) -> Run:
 def scan(total: Floats, count: Floats) -> tuple[float, int, int]:
     """(sup L_n, start, stop), the best run being groups start:stop. Unchecked: see `Groups` for the input."""
     path = partial_sums(total, count, 0.0)
-    best = _better(path, np.int64(0), len(total), (0.0, np.int64(0), len(total)))  # type: ignore[arg-type]
-    best = _try_short_runs(path, best)
-    best = _try_long_runs(path, build_pyramid(path, np.int64(LEAF)), best)  # type: ignore[arg-type]
+    best = _try_short_runs(path, (gain(path.total[-1], path.size[-1]), 0, len(total)))
+    best = _try_long_runs(path, build_pyramid(path), best)
     return best[0] / 2, best[1], best[2]
 
 
@@ -115,8 +117,10 @@ def best_interval(sample: Sample) -> Supremum[Network]:
     value, *ends = scan(sample.groups.total, sample.groups.count)
     finite_value(value)
     start, stop = sample.rows_before(ends)
-    height = sample.noise.sigma * float(sample.residual[start:stop].sum()) / (stop - start)
-    return Supremum(value, True, sample.truth + staircase(sample.x, (start, stop), (0.0, height, 0.0)))
+    total = float(sample.residual[start:stop].sum())  # pairwise: more precise than a difference of sums
+    mean = total / (stop - start)
+    box = staircase(sample.x, (start, stop), (0.0, sample.noise.sigma * mean, 0.0))
+    return Supremum(total * mean / 2, True, sample.truth + box)
 
 
 def sup_interval(

@@ -12,6 +12,8 @@ import numpy as np
 from asymptotics._checks import Floats, Integers
 from asymptotics._jit import formula, kernel
 
+LEAF = 16  # groups in the smallest block
+
 
 class Path(NamedTuple):
     """The number and the sum of the residuals in the first i groups, for i = 0..m. Both (m + 1,)."""
@@ -21,7 +23,7 @@ class Path(NamedTuple):
 
 
 class Pyramid(NamedTuple):
-    """Blocks, leaves first: level l is rows offset[l]:offset[l + 1], and its blocks span leaf * 2^l groups.
+    """Blocks, leaves first: level l is rows offset[l]:offset[l + 1], and its blocks span LEAF * 2^l groups.
 
     From point `first` to point `last`, both included, the path is between `below` and `above` off the chord.
     """
@@ -59,23 +61,23 @@ def off_chord(path: Path, first: int, slope: float, point: int) -> float:
 
 
 @kernel
-def build_pyramid(path: Path, leaf: int) -> Pyramid:
+def build_pyramid(path: Path) -> Pyramid:
     groups = len(path.size) - 1
     levels = 1
-    while leaf << (levels - 1) < groups:
+    while LEAF << (levels - 1) < groups:
         levels += 1
     offset = np.empty(levels + 1, np.int64)
     offset[0] = 0
     for level in range(levels):
-        offset[level + 1] = offset[level] + (groups - 1) // (leaf << level) + 1
+        offset[level + 1] = offset[level] + (groups - 1) // (LEAF << level) + 1
     blocks = offset[levels]
     firsts, lasts = np.empty(blocks, np.int64), np.empty(blocks, np.int64)
     slopes, below, above = np.empty(blocks), np.empty(blocks), np.empty(blocks)
     for level in range(levels):
         for block in range(offset[level], offset[level + 1]):
             index = block - offset[level]
-            first = index * (leaf << level)
-            last = min(first + (leaf << level), groups)
+            first = index * (LEAF << level)
+            last = min(first + (LEAF << level), groups)
             slope = (path.total[last] - path.total[first]) / (path.size[last] - path.size[first])
             low = high = 0.0
             if level == 0:
@@ -95,7 +97,7 @@ def build_pyramid(path: Path, leaf: int) -> Pyramid:
 
 @formula
 def parts_of(offset: Integers, level: int, index: int) -> tuple[int, int]:
-    """The rows whose corners bound a block: three levels down, as its halves alone would bound it loosely."""
-    depth = min(level, 3)
+    """The rows whose corners bound a block: six levels down, as its halves would bound it loosely."""
+    depth = min(level, 6)
     start = offset[level - depth] + (index << depth)
     return start, min(start + (1 << depth), offset[level - depth + 1])

@@ -1,0 +1,148 @@
+"""One round of Bellman's recursion for change points. With F_k(t) the best gain on t groups with k cuts,
+
+    F_k(t) = max over s < t of F_(k-1)(s) + (S_t - S_s)^2 / (N_t - N_s).
+
+The maximum is taken for a batch of t at once, by branch and bound over blocks of s.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asymptotics._checks import Floats
+from asymptotics._jit import formula, kernel
+from asymptotics.suprema.pyramid import LEAF, Path, Pyramid, gain
+from asymptotics.suprema.roofs import Point, Roofs, corners, point_at, raise_roofs
+
+BATCH = 4 * LEAF
+TIE = 1 + 2.0**-48  # a bound within rounding of the record is a tie, so that a plateau is not searched
+
+
+class Batch(NamedTuple):
+    """Consecutive points t of the path, and the best value of F_k(t) so far."""
+
+    size: Floats
+    total: Floats
+    record: Floats
+
+
+class Box(NamedTuple):
+    """A batch in four numbers: its least N, its range of S and its least record."""
+
+    size: float
+    low: float
+    high: float
+    record: float
+
+
+@formula
+def _box_around(batch: Batch) -> Box:
+    low, high, record = np.inf, -np.inf, np.inf
+    for t in range(len(batch.record)):
+        low, high, record = min(low, batch.total[t]), max(high, batch.total[t]), min(record, batch.record[t])
+    return Box(batch.size[0], low, high, record * TIE)
+
+
+@formula
+def _beats(cut: Point, size: float, rise: float, record: float) -> bool:
+    """Whether a last run from `cut`, to N = size with the sum `rise`, beats the record."""
+    return rise * rise > (record - cut[2]) * (size - cut[0])
+
+
+@formula
+def _beats_box(cut: Point, box: Box) -> bool:
+    return _beats(cut, box.size, max(box.high - cut[1], cut[1] - box.low), box.record)
+
+
+@formula
+def _may_beat(roof: tuple[Point, Point, Point, Point], box: Box, batch: Batch) -> bool:
+    """Whether a cut under this roof could beat a record. On noise, the box settles most distant blocks."""
+    a, b, c, d = roof
+    found = False
+    if _beats_box(a, box) | _beats_box(b, box) | _beats_box(c, box) | _beats_box(d, box):
+        for t in range(len(batch.record)):
+            size, total, record = batch.size[t], batch.total[t], batch.record[t] * TIE
+            found |= _beats(a, size, total - a[1], record) | _beats(b, size, total - b[1], record)
+            found |= _beats(c, size, total - c[1], record) | _beats(d, size, total - d[1], record)
+    return found
+
+
+@formula
+def _try_cut(cut: Point, batch: Batch) -> bool:
+    """Raise the records of the points after `cut`; say whether the batch's last record rose."""
+    old = batch.record[-1]
+    for t in range(len(batch.record)):
+        length = batch.size[t] - cut[0]
+        value = cut[2] + gain(batch.total[t] - cut[1], length)
+        batch.record[t] = value if (length > 0) & (value > batch.record[t]) else batch.record[t]
+    return batch.record[-1] > old
+
+
+@kernel
+def last_cut(path: Path, earlier: Floats, stop: int) -> tuple[float, int]:
+    """F_k(stop) and the s that attains it, given F_(k-1) as `earlier`. An s of 0 means no cut at all."""
+    best, where = 0.0, 0
+    for cut in range(stop):
+        value = earlier[cut] + gain(path.total[stop] - path.total[cut], path.size[stop] - path.size[cut])
+        if value > best:
+            best, where = value, cut
+    return best, where
+
+
+@formula
+def _gain_after(path: Path, point: int) -> float:
+    return gain(path.total[-1] - path.total[point], max(path.size[-1] - path.size[point], 1.0))
+
+
+@kernel
+def add_cut(path: Path, pyramid: Pyramid, roofs: Roofs, earlier: Floats, later: Floats, final: bool) -> None:
+    """Fill `later` with F_k, given F_(k-1) as `earlier`.
+
+    In the `final` round only one more run follows, so F_k(t) matters only if it improves the whole fit.
+    That prunes far more; the other t keep F_(k-1)(t).
+    """
+    groups, offset = len(path.size) - 1, pyramid.offset
+    raise_roofs(path, pyramid, earlier, roofs)
+    best_fit = last_cut(path, earlier, groups)[0] if final else 0.0
+    width = min(BATCH, groups)
+    batch, floor = Batch(np.empty(width), np.empty(width), np.empty(width)), np.empty(width)
+    levels, blocks = np.empty(len(offset), np.int64), np.empty(len(offset), np.int64)  # a stack
+    later[0] = 0.0
+    leader = 0  # the best cut for the point before the batch, which gives strong first records
+    for start in range(0, groups, BATCH):
+        stop = min(start + BATCH, groups)
+        for t in range(width):
+            point = min(start + 1 + t, stop)
+            batch.size[t], batch.total[t], known = point_at(path, earlier, point)
+            batch.record[t] = floor[t] = max(known, best_fit - _gain_after(path, point)) if final else known
+        _try_cut(point_at(path, earlier, leader), batch)
+        for cut in range(start, stop):
+            leader = cut if _try_cut(point_at(path, earlier, cut), batch) else leader
+
+        box, depth = _box_around(batch), 0
+        for level in range(len(offset) - 2, -1, -1):  # the blocks that tile 0..start, the nearest on top
+            before = start // LEAF >> level
+            if before % 2:
+                levels[depth], blocks[depth] = level, offset[level] + before - 1
+                depth += 1
+        while depth:
+            depth -= 1
+            level, block = levels[depth], blocks[depth]
+            if not _may_beat(corners(path, pyramid, earlier, roofs, block), box, batch):
+                continue
+            if level == 0:
+                for cut in range(pyramid.first[block], pyramid.last[block]):
+                    candidate = point_at(path, earlier, cut)
+                    if _beats_box(candidate, box) and _try_cut(candidate, batch):
+                        leader = cut
+            else:
+                half = offset[level - 1] + 2 * (block - offset[level])
+                levels[depth] = levels[depth + 1] = level - 1
+                blocks[depth], blocks[depth + 1] = half, half + 1
+                depth += 2
+
+        for t in range(stop - start):
+            point = start + 1 + t
+            later[point] = batch.record[t] if batch.record[t] > floor[t] else earlier[point]
+            if final:
+                best_fit = max(best_fit, later[point] + _gain_after(path, point))
