@@ -2,5 +2,17 @@
 
 from analysis.report.document import Document, Figure, Paragraph, Section, Table
 from analysis.report.files import check_folder, write_report
+from analysis.report.run import Run
+from analysis.report.sections import build_report
 
-__all__ = ["Document", "Figure", "Paragraph", "Section", "Table", "check_folder", "write_report"]
+__all__ = [
+    "Document",
+    "Figure",
+    "Paragraph",
+    "Run",
+    "Section",
+    "Table",
+    "build_report",
+    "check_folder",
+    "write_report",
+]

@@ -14,6 +14,8 @@ import pandas as pd
 if TYPE_CHECKING:
     import matplotlib.figure
 
+LONGEST_TABLE = 30
+
 
 def slug(text: str) -> str:
     """A piece of a file name or an anchor."""
@@ -50,11 +52,17 @@ class Table:
     caption: str
     data: pd.DataFrame
     shown: pd.DataFrame | None = None
+    supplement: bool = False
     kind: ClassVar[str] = "table"
 
     @property
     def _visible(self) -> pd.DataFrame:
         return self.data if self.shown is None else self.shown
+
+    @property
+    def folded(self) -> bool:
+        """Whether it would interrupt the reading: the page folds it, and Markdown only links to it."""
+        return self.supplement or len(self._visible) > LONGEST_TABLE
 
     @property
     def header(self) -> list[str]:
@@ -63,6 +71,11 @@ class Table:
     @property
     def rows(self) -> list[list[str]]:
         return [[format_cell(cell) for cell in row] for row in self._visible.itertuples(index=False)]
+
+    @property
+    def wordy(self) -> bool:
+        """Whether some column after the first holds sentences, which a narrow page sets as cards."""
+        return any(len(cell) > 60 for row in self.rows for cell in row[1:])
 
     @property
     def numeric(self) -> list[bool]:

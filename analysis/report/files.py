@@ -58,7 +58,7 @@ def _written_before(folder: Path) -> set[str]:
 
 
 def check_folder(folder: str | PathLike[str], names: Iterable[str] = (PAGE, MARKDOWN)) -> None:
-    """Raise FileExistsError if a report would replace a file that no report wrote. Call it before a long run."""
+    """Raise FileExistsError if a report would replace a file that no report wrote."""
     folder = Path(folder)
     foreign = [name for name in sorted(set(names) - _written_before(folder)) if (folder / name).exists()]
     foreign += [name for name in ("figures", "tables") if (folder / name).is_file()]

@@ -1,0 +1,83 @@
+"""The whole distribution of sup L_n, beside χ², Gumbel's law and the laws known at finite n."""
+
+from typing import Any
+
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import stats
+
+from analysis.figures.probabilities import shades
+from analysis.figures.references import parameter_count, reference_laws
+from analysis.figures.series import Data, Series, drawable
+from analysis.figures.style import INK, band, key, panels, size_axis, size_text, themed, title
+from analysis.summaries import quantiles
+from asymptotics.laws import ChiSquare
+
+_DASHED: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": (0, (5, 3))}
+_DOTTED: dict[str, Any] = {"color": INK, "lw": 1.1, "ls": (0, (1, 1.6))}
+_LAW_LINES = {"finite-n law": _DASHED, "Gumbel limit": _DOTTED}
+LEVELS = (0.5, 0.95)
+
+
+def _distribution(ax: Axes, curve: Series, dimension: int | None) -> None:
+    rows = curve.rows.dropna(subset="value")
+    sizes = np.unique(rows["n"])
+    sizes = np.unique(sizes[[0, len(sizes) // 2, -1]])
+    samples = [np.sort(rows.loc[rows["n"] == n, "value"].to_numpy(float)) for n in sizes]
+    low, high = min(0, samples[0][0]), max(np.quantile(values, 0.995) for values in samples)
+    grid = np.linspace(low, 1.1 * high if high > 0 else 1.0, 300)
+    for n, values, shade in zip(sizes, samples, shades(curve.colour, len(sizes)), strict=True):
+        below = np.searchsorted(values, grid, side="right") / len(values)
+        margin = np.sqrt(np.log(2 / 0.05) / (2 * len(values)))  # Dvoretzky, Kiefer and Wolfowitz
+        edges = (below - margin).clip(0), (below + margin).clip(max=1)
+        ax.fill_between(grid, *edges, color=shade, alpha=0.18, lw=0)
+        sns.ecdfplot(x=values, color=shade, label=f"n = {size_text(n)}", ax=ax)
+    if dimension:
+        ax.plot(grid, ChiSquare(dimension).cdf(grid), label=f"χ²({dimension}) / 2", **_DASHED)
+    if np.ptp(samples[-1]) > 0 and curve.settings.get("model") != "regular":
+        ax.plot(grid, stats.gumbel_r.cdf(grid, *stats.gumbel_r.fit(samples[-1])), **_DOTTED)
+    # The room on the right is the legend's.
+    ax.set(xlim=(grid[0], grid[-1] * 1.3), ylim=(0, 1.03))
+    ax.legend(loc="lower right", fontsize=7, handlelength=1.3, handletextpad=0.4, borderaxespad=0.1)
+
+
+@themed
+def plot_distributions(table: Data, dimension: int | None = None) -> Figure:
+    """Distribution functions at the smallest, middle and largest n, with simultaneous 95% bands.
+
+    Beside them are χ² / 2 on `dimension` degrees of freedom (by default the model's number of parameters)
+    and a Gumbel law fitted at the largest n.
+    """
+    series = drawable(table)
+    figure, axes = panels([title(curve) for curve in series], "ℓ", "P(sup Lₙ ≤ ℓ)")
+    for ax, curve in zip(axes, series, strict=True):
+        labels = {"xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}
+        _distribution(ax, curve, dimension or parameter_count(curve.settings))
+        ax.set(**labels)  # seaborn writes its own
+    key(figure, {"Wilks's law": _DASHED, "Gumbel, fitted at the largest n": _DOTTED})
+    return figure
+
+
+@themed
+def plot_laws(table: Data) -> Figure:
+    """The median and the 95% point against n, with 95% bands, for each curve whose law is known."""
+    series = [curve for curve in drawable(table) if reference_laws(curve.settings)]
+    if not series:
+        raise ValueError("laws are known only for the models interval, hartigan and steps with hidden = 1")
+    figure, axes = panels([title(curve) for curve in series], "sample size n", "sup Lₙ", sharey=False)
+    marks: list[dict[str, Any]] = [{"marker": "o", "ls": ""}, {"marker": "^", "ls": ""}]
+    entries = {"simulated median": marks[0], "simulated 95% point": marks[1]}
+    for ax, curve in zip(axes, series, strict=True):
+        cells = quantiles(curve.rows, LEVELS)
+        for level, mark in zip(LEVELS, marks, strict=True):
+            band(ax, cells[cells["level"] == level], "quantile", curve.colour, zorder=3, **mark)
+        sizes = np.unique(cells["n"].clip(lower=2))
+        for name, law in reference_laws(curve.settings).items():
+            points = [law(int(n)).quantile(LEVELS) for n in sizes]
+            ax.plot(sizes, points, marker="_" if len(sizes) == 1 else "", ms=14, **_LAW_LINES[name])
+            entries[name] = _LAW_LINES[name]
+        size_axis(ax, cells["n"])
+    key(figure, entries)
+    return figure

@@ -1,0 +1,106 @@
+"""The mean of sup L_n against log n, with each curve named where it ends."""
+
+import textwrap
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.optimize import isotonic_regression
+
+from analysis.figures.references import parameter_count
+from analysis.figures.series import Data, Series, drawable
+from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, size_axis, themed
+from analysis.growth import FORMULAS, Growth
+from analysis.summaries import means
+
+LINE = 11.0  # points from one line of a label to the next
+
+
+class _Label(NamedTuple):
+    height: float  # where the curve meets the right edge
+    name: list[str]
+    note: str
+    colour: str
+
+    @property
+    def points(self) -> float:
+        return LINE * (len(self.name) + bool(self.note) + 0.35)
+
+
+def _note(curve: Series, fit: Growth | None) -> str:
+    parts = []
+    if fit is not None:
+        law = FORMULAS[fit.law].replace("γ", f"{fit.exponent:.2f}")
+        if fit.law == "log":
+            law = f"({fit.delta:.2f} ± {fit.delta_se:.2f}) log n"
+        parts.append(law if fit.decisive else f"{law}?")
+    return ", ".join(parts + ["lower bound"] * curve.lower_bound)
+
+
+def _draw(ax: Axes, curve: Series, largest: float) -> _Label:
+    cells, fit = means(curve.rows).dropna(subset="mean"), curve.growth
+    face = "white" if curve.lower_bound else curve.colour
+    band(ax, cells, "mean", curve.colour, ls="", marker=curve.marker, ms=4.2, mfc=face, mew=1.0, zorder=3)
+    end = cells["mean"].iloc[-1]
+    if fit is not None:
+        sizes = np.geomspace(max(cells["n"].min(), 2), cells["n"].max(), 80)
+        ax.plot(sizes, fit.predict(sizes), color=curve.colour, lw=1.4)
+        beyond = np.geomspace(sizes[-1], largest, 40)
+        # A power, continued, would dwarf everything that was measured.
+        leader = np.full(40, end) if fit.law == "power" else fit.predict(beyond)
+    else:
+        beyond, leader = np.array([cells["n"].max(), largest]), np.full(2, end)
+    ax.plot(beyond, leader, color=curve.colour, lw=0.9, ls=(0, (1, 2.5)))
+    return _Label(leader[-1], textwrap.wrap(curve.name, 32), _note(curve, fit), curve.colour)
+
+
+def _place(figure: Figure, ax: Axes, labels: list[_Label]) -> None:
+    """Set the labels in the right margin, as near their curves as they can be without touching."""
+    labels = sorted(labels, key=lambda label: label.height)
+    room = np.array([label.points for label in labels])
+    axis = max(3.5 * 72, 1.1 * room.sum())
+    figure.set_figheight(axis / 72 + 0.55)
+    bottom, top = ax.get_ylim()
+    wanted = (np.array([label.height for label in labels]) - bottom) / (top - bottom)
+    stacked = (np.cumsum(room) - room / 2) / axis
+    centres = stacked + isotonic_regression(wanted - stacked).x.clip(0, 1 - room.sum() / axis)
+    for label, start, centre in zip(labels, wanted, centres, strict=True):
+        lines = [(line, label.colour, "bold") for line in label.name]
+        lines += [(label.note, SOFT, "normal")] * bool(label.note)
+        first = centre + (len(lines) - 1) * LINE / 2 / axis
+        leader = [1, 1.03, 1.04], [start, first, first]
+        ax.plot(*leader, color=label.colour, lw=0.6, transform=ax.transAxes, clip_on=False)
+        for index, (text, colour, weight) in enumerate(lines):
+            place = 1.05, first - index * LINE / axis
+            ax.text(*place, text, color=colour, weight=weight, size=8.5, va="center", transform=ax.transAxes)
+
+
+def _wilks_dimensions(series: list[Series]) -> set[int]:
+    regular = [curve for curve in series if curve.settings.get("model") == "regular"]
+    counts = {count for curve in regular or series if (count := parameter_count(curve.settings))}
+    return counts if regular or not counts else {max(counts)}
+
+
+@themed
+def plot_growth(table: Data, dimension: int | None = None) -> Figure:
+    """Mean sup L_n against n, with 95% bands, the best-fitting law of each curve, and the mean of χ² / 2.
+
+    Open markers are lower bounds, and "?" marks a law that the data do not tell from its rivals.
+    `dimension` is that of χ²: by default the regular model's, or else the largest number of parameters.
+    """
+    series = drawable(table)
+    sizes = pd.concat([curve.rows["n"] for curve in series])
+    figure = Figure(figsize=(WIDTH, 4.0), layout="constrained")
+    ax = figure.add_subplot(xlabel="sample size n (logarithmic scale)", ylabel=MEAN)
+    size_axis(ax, sizes)
+    labels = [_draw(ax, curve, ax.get_xlim()[1]) for curve in series]
+    for d in sorted(_wilks_dimensions(series) if dimension is None else {dimension}):
+        ax.axhline(d / 2, color=INK, lw=0.9, ls=(0, (5, 3)), zorder=2.5)
+        labels.append(_Label(d / 2, [f"Mean of χ²({d}) / 2"], "", INK))
+    heights = [label.height for label in labels]
+    ax.set_ylim(min(0, ax.dataLim.y0), max(ax.get_ylim()[1], 1.05 * max(heights)))
+    ax.locator_params(axis="y", steps=[1, 2, 5, 10])
+    _place(figure, ax, labels)
+    return figure

@@ -1,0 +1,36 @@
+"""What each shipped model is compared with. A model that is not named here is drawn without references."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from asymptotics import laws
+
+_PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
+    "interval": lambda settings: 3,  # a height and two ends
+    "bell": lambda settings: 4,  # a height, ξ, h and t
+    "residual-step": lambda settings: 3,  # a height, a place and a bias
+    "steps": lambda settings: 2 * int(settings["hidden"]) + 1,
+    "network": lambda settings: 3 * int(settings["hidden"]) + 1,
+    "hartigan": lambda settings: 2,
+    "regular": lambda settings: int(settings["dimension"]),
+}
+
+
+def parameter_count(settings: Mapping[str, Any]) -> int | None:
+    """The degrees of freedom that Wilks's theorem would give, the truth being fully specified."""
+    try:
+        return _PARAMETERS[settings["model"]](settings)
+    except (KeyError, ValueError):  # another model, or a number of steps that grows with n
+        return None
+
+
+def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], laws.Law]]:
+    """The known laws of a curve's sup L_n, by name, each as a function of n."""
+    match dict(settings):
+        case {"model": "interval"}:
+            return {"finite-n law": laws.IntervalScan, "Gumbel limit": laws.IntervalLimit}
+        case {"model": "steps", "hidden": 1 | "1"}:
+            return {"finite-n law": laws.OneStep}
+        case {"model": "hartigan"}:
+            return {"Gumbel limit": laws.HartiganLimit}
+    return {}

@@ -1,0 +1,92 @@
+"""The curves of a table, each with the name, colour and marker that it has in every figure."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims.cases import subject
+from analysis.claims.rules import is_exact
+from analysis.growth import Growth, fit_growth
+from analysis.tables import check, curves
+
+# After Okabe and Ito's palette, which readers with colour blindness can tell apart.
+COLOURS = {
+    "network": "#d55e00",
+    "bell": "#cc6ba0",
+    "interval": "#0072b2",
+    "steps": "#009e73",
+    "residual-step": "#3fa3d6",
+    "hartigan": "#c98a00",
+    "regular": "#5f6670",
+}
+_OTHER_COLOURS = ("#332288", "#882255", "#777722", "#117733", "#8c564b", "#aa4499")
+MARKERS = "osD^vPX<>*"
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    settings: dict[str, Any]
+    rows: pd.DataFrame  # without the settings
+    marker: str
+
+    @property
+    def colour(self) -> str:
+        model = str(self.settings.get("model", ""))
+        return COLOURS.get(model, _OTHER_COLOURS[zlib.crc32(model.encode()) % len(_OTHER_COLOURS)])
+
+    @property
+    def lower_bound(self) -> bool:
+        """Whether the table says that some value is only what a search found."""
+        return "exact" in self.rows and not is_exact(self.rows.dropna(subset="value"))
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (lower bound)" if self.lower_bound else self.name
+
+    @cached_property
+    def growth(self) -> Growth | None:
+        """The fitted growth, if the curve has the sizes and replicates for one."""
+        rows = self.rows.loc[self.rows["n"] >= 2, ["n", "value"]]
+        sizes = rows.dropna()["n"]
+        return fit_growth(rows) if sizes.nunique() >= 2 and len(sizes) >= 3 else None
+
+    def has(self, column: str) -> bool:
+        return column in self.rows and bool(self.rows[column].notna().any())
+
+
+Data = pd.DataFrame | list[Series]
+
+
+def _name(settings: dict[str, Any], namesakes: list[dict[str, Any]]) -> str:
+    """The curve in words, then each setting that tells it from the others with the same words."""
+    differing = [key for key in settings if any(other.get(key) != settings[key] for other in namesakes)]
+    return ", ".join([subject(settings), *(f"{key} = {settings[key]}" for key in differing)])
+
+
+def split(table: pd.DataFrame, earlier: Iterable[Series] = ()) -> list[Series]:
+    """Every curve of the table, even one whose replicates all failed, in markers that `earlier` left free."""
+    check(table)
+    found = list(curves(table))
+    seen = Counter(curve.settings.get("model") for curve in earlier)
+    series = []
+    for settings, rows in found:
+        namesakes = [other for other, _ in found if subject(other) == subject(settings)]
+        marker = MARKERS[seen[settings.get("model")] % len(MARKERS)]
+        seen[settings.get("model")] += 1
+        measures = rows[[name for name in ("n", "value", "exact", "upper", "restarts") if name in rows]]
+        series.append(Series(_name(settings, namesakes), settings, measures, marker))
+    return series
+
+
+def drawable(data: Data, column: str = "value") -> list[Series]:
+    """The curves that have `column`, from a table or from curves that are already split."""
+    series = data if isinstance(data, list) else split(data)
+    if not (kept := [curve for curve in series if curve.has(column) and curve.has("value")]):
+        raise ValueError(f"nothing to draw: no replicate has a number in column {column!r}")
+    return kept

@@ -1,0 +1,117 @@
+"""The look that all figures share. Figures are built outside pyplot, and rcParams are put back."""
+
+import math
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
+
+from analysis.figures.series import Series
+
+WIDTH = 7.0  # inches: the text width of a two-column page
+INK, SOFT = "#1c2127", "#5f6670"
+MEAN = "mean of sup Lₙ"
+_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+_THEME: dict[Any, Any] = {
+    **sns.axes_style("ticks"),
+    **sns.plotting_context("paper"),
+    **dict.fromkeys(("font.size", "axes.labelsize"), 9.5),
+    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize", "axes.titlesize"), 8.5),
+    **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon", "text.usetex"), False),
+    **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 0.7),
+    **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 3),
+    "font.family": "DejaVu Sans",  # ships with matplotlib, and has every symbol used here
+    "text.parse_math": False,  # a dollar sign in a user's label stays a dollar sign
+    "figure.labelsize": 9.5,
+    "axes.titlelocation": "left",
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "grid.color": "#e9ebee",
+    "grid.linewidth": 0.6,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 3.5,
+}
+
+Arguments = ParamSpec("Arguments")
+
+
+def themed(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    @wraps(draw)
+    def within_theme(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
+        with matplotlib.rc_context(_THEME):
+            return draw(*args, **kwargs)
+
+    return within_theme
+
+
+def panels(titles: Sequence[str], xlabel: str, ylabel: str, sharey: bool = True) -> tuple[Figure, list[Axes]]:
+    """A panel for each title, at most three in a row."""
+    columns = 2 if len(titles) == 4 else min(len(titles), 3)
+    rows = math.ceil(len(titles) / columns)
+    height = 0.7 + rows * (2.6 if columns == 1 else 2.1)
+    figure = Figure(figsize=(WIDTH if columns > 1 else 5.2, height), layout="constrained")
+    axes: list[Axes] = []
+    for index, title in enumerate(titles):
+        ax = figure.add_subplot(rows, columns, index + 1, sharey=axes[0] if sharey and axes else None)
+        lines = (textwrap.fill(line, min(60, 90 // columns)) for line in title.splitlines())
+        ax.set_title("\n".join(lines))
+        if index + columns >= len(titles):
+            ax.set_xlabel(xlabel)
+        if index % columns == 0:
+            ax.set_ylabel(ylabel)
+        elif sharey:
+            ax.tick_params(labelleft=False)
+        axes.append(ax)
+    return figure, axes
+
+
+def title(curve: Series) -> str:
+    return f"{curve.name}\n(lower bound)" if curve.lower_bound else curve.name
+
+
+def size_text(n: float) -> str:
+    """10⁴ for a power of ten, and 3,162 otherwise."""
+    exponent = round(math.log10(n))
+    return f"10{str(exponent).translate(_SUPERSCRIPT)}" if exponent > 1 and n == 10**exponent else f"{n:,.0f}"
+
+
+def size_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
+    """A logarithmic axis of n, marked at the powers of ten, or at its ends if it spans too few."""
+    low, high = float(sizes.min()), float(sizes.max())
+    decades = [10.0**k for k in range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)]
+    margin = (high / low) ** 0.035 if high > low else 2.0
+    ax.set_xscale("log")
+    ax.set_xlim(low / margin, high * margin)
+    ticks = decades[:: math.ceil(len(decades) / 8)] if len(decades) > 1 else sorted({low, high})
+    ax.xaxis.set_major_locator(FixedLocator(ticks))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda n, _: size_text(n)))
+    ax.xaxis.set_minor_locator(NullLocator())
+
+
+def band(ax: Axes, cells: pd.DataFrame, estimate: str, colour: Any, **line: Any) -> None:
+    """A summary's `estimate` against n, in the band from its `low` to its `high`."""
+    cells = cells.replace([-np.inf, np.inf], np.nan)
+    if len(cells) > 1:
+        ax.fill_between(cells["n"], cells["low"], cells["high"], color=colour, alpha=0.2, linewidth=0)
+    else:
+        ax.vlines(cells["n"], cells["low"], cells["high"], color=colour, alpha=0.4, linewidth=3)
+    ax.plot(cells["n"], cells[estimate], color=colour, **line)
+
+
+def key(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
+    """A legend under the figure, from each label's line properties."""
+    handles = [Line2D([], [], **({"color": SOFT} | line)) for line in entries.values()]
+    columns = int(np.clip(figure.get_figwidth() * 14 // (max(map(len, entries)) + 8), 1, len(entries)))
+    rows = math.ceil(len(entries) / columns)
+    figure.set_figheight(figure.get_figheight() + 0.18 * (rows - 1))
+    figure.legend(handles, list(entries), loc="outside lower center", ncols=math.ceil(len(entries) / rows))

@@ -1,0 +1,68 @@
+"""Pieces that several sections share: estimates as text, a summary for each curve, figures in pages."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import matplotlib.figure
+import pandas as pd
+
+from analysis.figures.series import Series
+from analysis.report.document import Figure
+
+PANELS_IN_A_FIGURE = 6
+
+
+def notation(text: str) -> str:
+    """The code's ASCII L_n as the figures write it."""
+    return text.replace("L_n", "Lₙ")
+
+
+def estimate(value: float, se: float, digits: int = 2) -> str:
+    """ "1.08 ± 0.01", with more digits if the error would otherwise read as 0."""
+    if pd.isna(value):
+        return "–"
+    if 0 < se < 0.5 * 10**-digits:
+        digits = min(-math.floor(math.log10(se)), 6)
+    text = f"{value:.{digits}f}" if pd.isna(se) else f"{value:.{digits}f} ± {se:.{digits}f}"
+    return text.replace("-", "−")
+
+
+def estimates(data: pd.DataFrame, column: str, se: str = "se", digits: int = 2) -> list[str]:
+    return [estimate(value, error, digits) for value, error in zip(data[column], data[se], strict=True)]
+
+
+def percent(probability: float, low: float, high: float) -> str:
+    """A share with its interval, which unlike a standard error is not 0 at 0% and 100%."""
+    return "–" if pd.isna(probability) else f"{probability:.1%} ({100 * low:.1f}–{100 * high:.1f})"
+
+
+def for_each(curves: Sequence[Series], summarise: Callable[[Series], pd.DataFrame]) -> pd.DataFrame:
+    """The curves' summaries, one under another, after the columns `curve` and `lower_bound`."""
+    parts = [summarise(curve).assign(curve=curve.name, lower_bound=curve.lower_bound) for curve in curves]
+    data = pd.concat(parts, ignore_index=True)
+    return data[["curve", "lower_bound", *data.columns.drop(["curve", "lower_bound"])]]
+
+
+def shown(data: pd.DataFrame, columns: dict[str, object]) -> pd.DataFrame:
+    """A `for_each` table for readers: the model, n, then `columns`, then the counts."""
+    model = data["curve"].where(~data["lower_bound"], data["curve"] + " (lower bound)")
+    size = {"n": data["n"]} if "n" in data else {}
+    counts = {"Replicates": data["replicates"], "Failed": data["failures"]}
+    return pd.DataFrame({"Model": model} | size | columns | counts)
+
+
+def figures(
+    name: str,
+    caption: str,
+    draw: Callable[[list[Series]], matplotlib.figure.Figure],
+    curves: list[Series],
+    each: int = PANELS_IN_A_FIGURE,
+) -> Iterator[Figure]:
+    """As many figures as the curves need to stay legible; none if there is no curve."""
+    pages = math.ceil(len(curves) / each)
+    for page in range(pages):
+        part = curves[page * len(curves) // pages : (page + 1) * len(curves) // pages]
+        if page == 0:
+            yield Figure(name, caption, draw(part))
+        else:
+            yield Figure(f"{name}-{page + 1}", "The figure before, for further models.", draw(part))

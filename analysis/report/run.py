@@ -1,0 +1,44 @@
+"""Everything that a report may draw on: the results of one sweep, or of all the studies of `verify`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from analysis.claims import Verdict, all_claims
+from analysis.figures.series import Series, split
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    title: str
+    tables: Mapping[str, pd.DataFrame]  # replicates, by study
+    designs: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # `simulations.describe` of each
+    verdicts: Sequence[Verdict] = ()
+    illustrations: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    origin: str = ""  # such as "Preset quick, seed 0"
+
+    @cached_property
+    def series(self) -> dict[str, list[Series]]:
+        found: dict[str, list[Series]] = {}
+        for study, table in sorted(self.tables.items(), key=lambda item: (len(item[0]), item[0])):
+            found[study] = split(table, [curve for earlier in found.values() for curve in earlier])
+        return found
+
+    def curves(self, studies: Sequence[str] | None = None, having: str = "value") -> list[Series]:
+        """The curves of these studies, by default of all, with some number in the column `having`."""
+        chosen = (curve for study in studies or self.tables for curve in self.series.get(study, []))
+        return [curve for curve in chosen if curve.has("value") and curve.has(having)]
+
+    def studies_of(self, claim: str) -> tuple[str, ...]:
+        return next(known.studies for known in all_claims() if known.name == claim)
+
+    @cached_property
+    def headline(self) -> list[Series]:
+        """The curves that stand for the run: all of a sweep's, and one of each kind from `verify`."""
+        if not self.verdicts:
+            return self.curves()
+        kinds = self.curves(["network", "bell", "interval", "one-step", "hartigan", "regular"])
+        return [curve for curve in kinds if not curve.settings.get("true_units")]

@@ -1,0 +1,76 @@
+"""The distance from χ², and what the χ² test, AIC and BIC really do."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.comparisons import compare_chi2, overfitting_rates
+from analysis.figures import plot_distributions, plot_overfitting
+from analysis.figures.references import parameter_count
+from analysis.figures.series import Series
+from analysis.report.blocks import figures, for_each, percent, shown
+from analysis.report.document import Block, Paragraph, Section, Table
+from analysis.report.run import Run
+
+POSITION = 40
+_COLUMN_OF = {"χ² test": "test", "AIC": "aic", "BIC": "bic"}
+
+
+def _comparison(curve: Series) -> pd.DataFrame:
+    count = parameter_count(curve.settings)
+    assert count is not None
+    cells = compare_chi2(curve.rows, count)[["n", "replicates", "failures", "distance", "noise"]]
+    cells.insert(0, "d", count)
+    for criterion, rates in overfitting_rates(curve.rows, count).groupby("criterion", sort=False):
+        name = _COLUMN_OF[criterion]
+        columns = [name, f"{name}_se", f"{name}_low", f"{name}_high", f"{name}_nominal"]
+        cells[columns] = rates[["probability", "se", "low", "high", "nominal"]].to_numpy()
+    return cells
+
+
+def _rates(data: pd.DataFrame, name: str) -> list[str]:
+    return [percent(*row) for row in data[[name, f"{name}_low", f"{name}_high"]].to_numpy()]
+
+
+def _table(name: str, caption: str, data: pd.DataFrame, supplement: bool = False) -> Table:
+    distance = [
+        f"{row.distance:.2f} ({row.noise:.2f})".replace("nan (nan)", "–") for row in data.itertuples()
+    ]
+    rates = {criterion: _rates(data, column) for criterion, column in _COLUMN_OF.items()}
+    readable = shown(data, {"d": data["d"], "Distance": distance, **rates})
+    return Table(name, caption, data, readable, supplement)
+
+
+def _costs(curves: list[Series]) -> Iterator[Block]:
+    data = for_each(curves, _comparison)
+    last = data.dropna(subset="distance").groupby("curve", sort=False).tail(1)
+    first = last.head(1)
+    test, aic, bic = (_rates(first, name)[0] for name in _COLUMN_OF.values())
+    yield Paragraph(
+        "Suppose that χ² is used regardless, with d the number of the model's parameters, to choose between "
+        "the model and the truth. The test should reject the truth in 5% of samples, and BIC in ever fewer. "
+        f"For the first model below ({first['curve'].item()}) at n = {first['n'].item():,}, the test "
+        f"rejected it in {test} of samples, AIC in {aic} and BIC in {bic}. Where sup Lₙ is a lower bound, so "
+        "are these rates."
+    )
+    caption = "How often each criterion prefers the needlessly large model to the truth."
+    yield from figures("overfitting", caption, plot_overfitting, curves, each=8)
+    caption = (
+        "Rates of rejecting the truth, at each model's largest n. Distance is Kolmogorov's, from χ² on d "
+        "degrees of freedom; in brackets after it is what Monte Carlo error alone stays under 95% of the time."
+    )
+    yield _table("chi-square-largest-n", caption, last)
+    if len(data) > len(last):
+        yield _table("chi-square", "The same at every n.", data, supplement=True)
+
+
+def sections(run: Run) -> Iterator[Section]:
+    caption = (
+        "The distribution of sup Lₙ at up to three sizes, in simultaneous 95% bands. Under Wilks's theorem "
+        "the curves of a panel would coincide with χ² / 2. The Gumbel law has its location and scale fitted."
+    )
+    blocks: list[Block] = list(figures("distributions", caption, plot_distributions, run.headline))
+    if counted := [curve for curve in run.headline if parameter_count(curve.settings)]:
+        blocks += _costs(counted)
+    if blocks:
+        yield Section("Comparison with χ²", blocks)

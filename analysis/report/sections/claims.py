@@ -1,0 +1,72 @@
+"""A section for each verdict: the statement, the rule, each case and control, and the numbers behind them."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.claims import Verdict
+from analysis.figures import plot_growth, plot_log_ratio, plot_probability_below
+from analysis.report.blocks import figures, notation
+from analysis.report.document import Block, Paragraph, Section, Table, slug
+from analysis.report.run import Run
+
+POSITION = 20
+
+# A claim that is not named here gets its section without a figure.
+_FIGURE_OF = {
+    "theorem-3": (
+        "probability-below",
+        "The probability that sup Lₙ stays below a fixed bound M. The theorem sends every line to 0, except "
+        "those of the regular model. For a lower bound on sup Lₙ, the true probability is smaller still.",
+        plot_probability_below,
+    ),
+    "theorem-4": (
+        "growth-of-cases",
+        "Growth in the cases and controls of this claim, drawn as in Figure 1.",
+        plot_growth,
+    ),
+    "theorem-5": (
+        "log-ratio",
+        "The ratio to log n, for exact suprema (solid) and upper bounds (dashed). The theorem keeps it "
+        "bounded for every class but the one that grows with n.",
+        plot_log_ratio,
+    ),
+}
+
+
+def _evidence(verdict: Verdict) -> Table:
+    cases = [(case, False) for case in verdict.evidence] + [(case, True) for case in verdict.controls]
+    data = pd.DataFrame(
+        [(c.subject, control, c.outcome, c.finding, c.replicates, c.failures) for c, control in cases],
+        columns=["case", "control", "outcome", "finding", "replicates", "failures"],
+    )
+    as_control = data["outcome"].map(
+        lambda outcome: "passes, but must not" if outcome == "supported" else f"rightly fails ({outcome})"
+    )
+    readable = {
+        "Case": data["case"].where(~data["control"], "Control: " + data["case"]),
+        "Outcome": data["outcome"].where(~data["control"], as_control),
+        "Finding": data["finding"].map(notation),
+        "Replicates": data["replicates"],
+        "Failed": data["failures"],
+    }
+    caption = "The cases and the controls, all under the same rule."
+    return Table(f"{slug(verdict.claim)}-evidence", caption, data, pd.DataFrame(readable))
+
+
+def _blocks(run: Run, verdict: Verdict) -> Iterator[Block]:
+    yield Paragraph(notation(verdict.statement), "Claim.")
+    yield Paragraph(notation(verdict.rule), "Rule.")
+    yield Paragraph(f"{verdict.summary}.", f"Verdict: {verdict.verdict}.", note=True)
+    yield _evidence(verdict)
+    if verdict.claim in _FIGURE_OF:
+        name, caption, draw = _FIGURE_OF[verdict.claim]
+        yield from figures(name, caption, draw, run.curves(run.studies_of(verdict.claim)), each=9)
+    for caption, data in verdict.tables.items():
+        name = slug(f"{verdict.claim} {caption.replace('δ', 'delta')}")
+        yield Table(name, f"{notation(caption)}, in full.", data, supplement=True)
+
+
+def sections(run: Run) -> Iterator[Section]:
+    for verdict in run.verdicts:
+        yield Section(notation(verdict.title), list(_blocks(run, verdict)))

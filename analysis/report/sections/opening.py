@@ -1,0 +1,57 @@
+"""The first screen: the verdicts if there are any, what is missing or failed, and the growth plot."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.claims import CAVEAT, all_claims
+from analysis.figures import plot_growth
+from analysis.report.blocks import figures, notation
+from analysis.report.document import Block, Paragraph, Section, Table
+from analysis.report.run import Run
+
+POSITION = 0
+CURVES_IN_A_FIGURE = 8
+GROWTH_CAPTION = (
+    "Growth of the maximised log likelihood ratio with the sample size. Markers are means over replicates, "
+    "in 95% Monte Carlo bands; open markers are lower bounds. Each solid line is the best-fitting law, named "
+    "beside it with the standard error of its slope; a question mark says that the run does not rule out "
+    "another law. Dotted lines lead to the labels and are not data. The dashed line is the mean that "
+    "Wilks's theorem gives a regular model with that many parameters."
+)
+
+
+def _warnings(run: Run) -> Iterator[Paragraph]:
+    cells = [cell for design in run.designs.values() for model in design["models"] for cell in model["cells"]]
+    missing = sum(max(cell["replicates"] - cell["done"], 0) for cell in cells)
+    judged = {verdict.claim for verdict in run.verdicts}
+    unjudged = [claim.name for claim in all_claims() if judged and claim.name not in judged]
+    if missing or unjudged:
+        lacking = [f"{missing:,} of the planned replicates"] * bool(missing)
+        lacking += [f"studies needed for {', '.join(unjudged)}"] * bool(unjudged)
+        text = f"It lacks {' and '.join(lacking)}. Run the same command again to finish it."
+        yield Paragraph(text, "This run is unfinished.", note=True)
+    if failures := sum(int(table["value"].isna().sum()) for table in run.tables.values()):
+        yield Paragraph(
+            "They are counted in the tables and left out of the estimates. Hard fits tend to have large "
+            "values, so the estimates may be too low.",
+            f"{failures:,} of the replicates failed.",
+            note=True,
+        )
+
+
+def sections(run: Run) -> Iterator[Section]:
+    blocks: list[Block] = list(_warnings(run))
+    growth = list(figures("growth", GROWTH_CAPTION, plot_growth, run.headline, CURVES_IN_A_FIGURE))
+    if not run.verdicts:
+        aims = [Paragraph(notation(design["aims"])) for design in run.designs.values() if design["aims"]]
+        yield Section("Overview", [*aims, *blocks, *growth])
+        return
+    verdicts = pd.DataFrame(
+        [(verdict.title, verdict.verdict, verdict.summary) for verdict in run.verdicts],
+        columns=["Claim", "Verdict", "Basis"],
+    )
+    caption = "A claim is supported if every case passes its rule and no control does."
+    yield Section(
+        "Verdicts", [*blocks, Table("verdicts", caption, verdicts), Paragraph(CAVEAT, note=True), *growth]
+    )
