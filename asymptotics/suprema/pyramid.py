@@ -12,8 +12,6 @@ import numpy as np
 from asymptotics._checks import Floats, Integers
 from asymptotics._jit import formula, kernel
 
-LEAF = 16  # groups in the smallest block
-
 
 class Path(NamedTuple):
     """The number and the sum of the residuals in the first i groups, for i = 0..m. Both (m + 1,)."""
@@ -23,7 +21,7 @@ class Path(NamedTuple):
 
 
 class Pyramid(NamedTuple):
-    """Blocks, leaves first: level l is rows offset[l]:offset[l + 1], and its blocks span LEAF * 2^l groups.
+    """Blocks, leaves first: level l is rows offset[l]:offset[l + 1], and its blocks span leaf * 2^l steps.
 
     From point `first` to point `last`, both included, the path is between `below` and `above` off the chord.
     """
@@ -42,52 +40,72 @@ def gain(total: float, size: float) -> float:
     return total * total / size
 
 
-@kernel
-def partial_sums(total: Floats, count: Floats, centre: float) -> Path:
-    """The path of the residuals less `centre`."""
-    sizes, totals = np.empty(len(total) + 1), np.empty(len(total) + 1)
-    size = running = sizes[0] = totals[0] = 0.0
-    for i in range(len(total)):
-        size += count[i]
-        running += total[i] - centre * count[i]
-        sizes[i + 1], totals[i + 1] = size, running
-    return Path(sizes, totals)
+@formula
+def trace(total: Floats, count: Floats, groups: tuple[int, int], centre: float, path: Path, at: int) -> None:
+    """Continue `path` from its point `at` with a range of groups, less `centre` for each residual."""
+    size, running = path.size[at], path.total[at]
+    for k in range(groups[1] - groups[0]):
+        group, point = np.uint64(groups[0] + k), np.uint64(at + 1 + k)
+        size += count[group]
+        running += total[group] - centre * count[group]
+        path.size[point], path.total[point] = size, running
 
 
 @formula
-def off_chord(path: Path, first: int, slope: float, point: int) -> float:
+def empty_path(steps: int) -> Path:
+    """Room for a path that starts at the origin."""
+    path = Path(np.empty(steps + 1), np.empty(steps + 1))
+    path.size[0] = path.total[0] = 0.0
+    return path
+
+
+@formula
+def _chord(path: Path, first: int, last: int) -> float:
+    return (path.total[last] - path.total[first]) / (path.size[last] - path.size[first])
+
+
+@formula
+def _off_chord(path: Path, first: int, slope: float, point: int) -> float:
     i, j = np.uint64(first), np.uint64(point)  # unsigned indices need no test for wrapping around
     return path.total[j] - path.total[i] - slope * (path.size[j] - path.size[i])
 
 
+@formula
+def thickness(path: Path, first: int, last: int) -> tuple[float, float]:
+    """How far below and above their chord the points first..last lie."""
+    slope, low, high = _chord(path, first, last), 0.0, 0.0
+    for point in range(first + 1, last):
+        away = _off_chord(path, first, slope, point)
+        low, high = min(low, away), max(high, away)
+    return low, high
+
+
 @kernel
-def build_pyramid(path: Path) -> Pyramid:
-    groups = len(path.size) - 1
+def build_pyramid(path: Path, leaf: int, leaves: Floats) -> Pyramid:
+    """`leaves` has the thickness of each `leaf` steps of the path, which may stand for a finer one."""
+    steps = len(path.size) - 1
     levels = 1
-    while LEAF << (levels - 1) < groups:
+    while leaf << (levels - 1) < steps:
         levels += 1
     offset = np.empty(levels + 1, np.int64)
     offset[0] = 0
     for level in range(levels):
-        offset[level + 1] = offset[level] + (groups - 1) // (LEAF << level) + 1
+        offset[level + 1] = offset[level] + (steps - 1) // (leaf << level) + 1
     blocks = offset[levels]
     firsts, lasts = np.empty(blocks, np.int64), np.empty(blocks, np.int64)
     slopes, below, above = np.empty(blocks), np.empty(blocks), np.empty(blocks)
     for level in range(levels):
         for block in range(offset[level], offset[level + 1]):
             index = block - offset[level]
-            first = index * (LEAF << level)
-            last = min(first + (LEAF << level), groups)
-            slope = (path.total[last] - path.total[first]) / (path.size[last] - path.size[first])
-            low = high = 0.0
+            first = index * (leaf << level)
+            last = min(first + (leaf << level), steps)
+            slope, low, high = _chord(path, first, last), 0.0, 0.0
             if level == 0:
-                for point in range(first + 1, last):
-                    away = off_chord(path, first, slope, point)
-                    low, high = min(low, away), max(high, away)
+                low, high = leaves[block, 0], leaves[block, 1]
             else:
                 for part in range(*parts_of(offset, level, index)):
-                    left = off_chord(path, first, slope, firsts[part])
-                    right = off_chord(path, first, slope, lasts[part])
+                    left = _off_chord(path, first, slope, firsts[part])
+                    right = _off_chord(path, first, slope, lasts[part])
                     low = min(low, min(left, right) + below[part])
                     high = max(high, max(left, right) + above[part])
             firsts[block], lasts[block], slopes[block] = first, last, slope

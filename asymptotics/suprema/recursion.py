@@ -11,9 +11,10 @@ import numpy as np
 
 from asymptotics._checks import Floats
 from asymptotics._jit import formula, kernel
-from asymptotics.suprema.pyramid import LEAF, Path, Pyramid, gain
+from asymptotics.suprema.pyramid import Path, Pyramid, gain
 from asymptotics.suprema.roofs import Point, Roofs, corners, point_at, raise_roofs
 
+LEAF = 16  # groups in the pyramid's smallest block
 BATCH = 4 * LEAF
 TIE = 1 + 2.0**-48  # a bound within rounding of the record is a tie, so that a plateau is not searched
 

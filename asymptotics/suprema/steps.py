@@ -10,8 +10,8 @@ from asymptotics._checks import Floats, Integers, whole_number
 from asymptotics._jit import kernel
 from asymptotics.network import Network
 from asymptotics.noise import STANDARD_NOISE, Noise
-from asymptotics.suprema.pyramid import Path, build_pyramid, gain, partial_sums
-from asymptotics.suprema.recursion import add_cut, last_cut
+from asymptotics.suprema.pyramid import Path, build_pyramid, empty_path, gain, thickness, trace
+from asymptotics.suprema.recursion import LEAF, add_cut, last_cut
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.roofs import Roofs, choose_tilts
 from asymptotics.suprema.sample import Sample, finite_value, prepare
@@ -27,7 +27,11 @@ def _tabulate(path: Path, hidden: int) -> Floats:
     for t in range(len(path.size)):
         table[0, t] = gain(path.total[t], max(path.size[t], 1.0))
     if hidden > 1:
-        pyramid = build_pyramid(path)
+        groups = len(path.size) - 1
+        leaves = np.empty(((groups - 1) // LEAF + 1, 2))
+        for k in range(len(leaves)):
+            leaves[k, 0], leaves[k, 1] = thickness(path, k * LEAF, min((k + 1) * LEAF, groups))
+        pyramid = build_pyramid(path, np.int64(LEAF), leaves)  # type: ignore[arg-type]
         roofs = Roofs(choose_tilts(path, pyramid), np.empty(len(pyramid.slope)))
         for k in range(1, hidden):
             add_cut(path, pyramid, roofs, table[k - 1], table[k], k == hidden - 1)
@@ -50,7 +54,8 @@ def segment(total: Floats, count: Floats, hidden: int) -> tuple[float, Integers]
         for k in range(len(cuts)):
             cuts[k] = k + 1
         return saturated / 2 if hidden >= groups - 1 else np.inf, cuts
-    path = partial_sums(total, count, whole / size)  # centred, so that an offset in y costs no precision
+    path = empty_path(groups)
+    trace(total, count, (0, groups), whole / size, path, 0)  # centred: an offset in y costs no precision
     table = _tabulate(path, hidden)
     value, cut = last_cut(path, table[hidden - 1], groups)
     unused = hidden
