@@ -12,7 +12,7 @@ import numpy as np
 from asymptotics._checks import Floats
 from asymptotics._jit import formula, kernel
 from asymptotics.suprema.pyramid import Path, Pyramid, gain
-from asymptotics.suprema.roofs import Point, Roofs, corners, point_at, raise_roofs
+from asymptotics.suprema.roofs import Corners, Point, Roofs, corners, flattened, point_at, raise_roofs
 
 LEAF = 16  # groups in the pyramid's smallest block
 BATCH = 4 * LEAF
@@ -56,7 +56,7 @@ def _beats_box(cut: Point, box: Box) -> bool:
 
 
 @formula
-def _may_beat(roof: tuple[Point, Point, Point, Point], box: Box, batch: Batch) -> bool:
+def _may_beat(roof: Corners, box: Box, batch: Batch) -> bool:
     """Whether a cut under this roof could beat a record. On noise, the box settles most distant blocks."""
     a, b, c, d = roof
     found = False
@@ -129,7 +129,10 @@ def add_cut(path: Path, pyramid: Pyramid, roofs: Roofs, earlier: Floats, later: 
         while depth:
             depth -= 1
             level, block = levels[depth], blocks[depth]
-            if not _may_beat(corners(path, pyramid, earlier, roofs, block), box, batch):
+            roof = corners(path, pyramid, earlier, roofs, block)
+            if not (
+                _may_beat(flattened(roof, roofs.peak[block]), box, batch) and _may_beat(roof, box, batch)
+            ):
                 continue
             if level == 0:
                 for cut in range(pyramid.first[block], pyramid.last[block]):

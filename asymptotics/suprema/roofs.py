@@ -14,13 +14,19 @@ from asymptotics.suprema.pyramid import Path, Pyramid, parts_of
 SIGNAL = 12.0  # a drift of this many thicknesses of a block is not noise; it affects only the speed
 
 Point = tuple[float, float, float]  # N, S and F
+Corners = tuple[Point, Point, Point, Point]
 
 
 class Roofs(NamedTuple):
-    """Each plane passes `lift` above F at its block's ends, and rises by `tilt` a unit off the chord."""
+    """Two planes for each block.
+
+    The sloping one passes `lift` above F at the block's ends, and rises by `tilt` a unit off the chord; it
+    is tight on a trend. The flat one, at `peak`, is tight where F keeps returning to the same height.
+    """
 
     tilt: Floats
     lift: Floats
+    peak: Floats
 
 
 @kernel
@@ -56,17 +62,18 @@ def _excess(point: Point, origin: Point, rate: float, tilt: float) -> float:
 
 @kernel
 def raise_roofs(path: Path, pyramid: Pyramid, values: Floats, roofs: Roofs) -> None:
-    """Set the lifts so that the roofs cover F, given as `values` (m + 1,)."""
+    """Set the lifts and peaks so that the roofs cover F, given as `values` (m + 1,)."""
     offset = pyramid.offset
     for level in range(len(offset) - 1):
         for block in range(offset[level], offset[level + 1]):
             first, last, tilt = pyramid.first[block], pyramid.last[block], roofs.tilt[block]
             origin, end = point_at(path, values, first), point_at(path, values, last)
             rate = (end[2] - origin[2]) / (end[0] - origin[0]) - tilt * pyramid.slope[block]
-            lift = 0.0
+            lift, peak = 0.0, max(origin[2], end[2])
             if level == 0:
                 for index in range(first + 1, last):
-                    lift = max(lift, _excess(point_at(path, values, index), origin, rate, tilt))
+                    point = point_at(path, values, index)
+                    lift, peak = max(lift, _excess(point, origin, rate, tilt)), max(peak, point[2])
             else:
                 left = 0.0
                 for part in range(*parts_of(offset, level, block - offset[level])):
@@ -74,14 +81,13 @@ def raise_roofs(path: Path, pyramid: Pyramid, values: Floats, roofs: Roofs) -> N
                     turn = roofs.tilt[part] - tilt
                     across = max(turn * pyramid.below[part], turn * pyramid.above[part])
                     lift = max(lift, max(left, right) + across + roofs.lift[part])
-                    left = right
-            roofs.lift[block] = lift
+                    left, peak = right, max(peak, roofs.peak[part])
+            roofs.lift[block], roofs.peak[block] = lift, peak
 
 
 @formula
-def corners(
-    path: Path, pyramid: Pyramid, values: Floats, roofs: Roofs, block: int
-) -> tuple[Point, Point, Point, Point]:
+def corners(path: Path, pyramid: Pyramid, values: Floats, roofs: Roofs, block: int) -> Corners:
+    """The corners of the sloping roof."""
     row = np.uint64(block)
     first, last = point_at(path, values, pyramid.first[row]), point_at(path, values, pyramid.last[row])
     below, above = pyramid.below[row], pyramid.above[row]
@@ -92,3 +98,9 @@ def corners(
         (last[0], last[1] + below, last[2] + low),
         (last[0], last[1] + above, last[2] + high),
     )
+
+
+@formula
+def flattened(roof: Corners, height: float) -> Corners:
+    a, b, c, d = roof
+    return (a[0], a[1], height), (b[0], b[1], height), (c[0], c[1], height), (d[0], d[1], height)

@@ -22,7 +22,7 @@ class Groups(NamedTuple):
 
     x: Floats
     total: Floats
-    count: Floats
+    count: Floats  # type: ignore[assignment]  # hides tuple.count
 
 
 @formula

@@ -32,7 +32,7 @@ def _tabulate(path: Path, hidden: int) -> Floats:
         for k in range(len(leaves)):
             leaves[k, 0], leaves[k, 1] = thickness(path, k * LEAF, min((k + 1) * LEAF, groups))
         pyramid = build_pyramid(path, np.int64(LEAF), leaves)  # type: ignore[arg-type]
-        roofs = Roofs(choose_tilts(path, pyramid), np.empty(len(pyramid.slope)))
+        roofs = Roofs(choose_tilts(path, pyramid), np.empty(len(pyramid.slope)), np.empty(len(pyramid.slope)))
         for k in range(1, hidden):
             add_cut(path, pyramid, roofs, table[k - 1], table[k], k == hidden - 1)
     return table

@@ -34,6 +34,8 @@ SIGNALS = {
     "faint bump": lambda x, e: e + 0.9 * (abs(x - 0.4) < 0.03),
     "outlier": lambda x, e: e + 1e3 * (np.arange(len(x)) == len(x) // 3),
     "alternating": lambda x, e: (-1.0) ** np.arange(len(x)),
+    "sawtooth": lambda x, e: np.arange(len(x)) % 100 / 100,
+    "rare ones": lambda x, e: 1.0 * (e > 2),
     "signs": lambda x, e: np.sign(e),
     "walk": lambda x, e: np.cumsum(e) / 10,
     "heavy tails": lambda x, e: e**3,
