@@ -16,6 +16,7 @@ from asymptotics._checks import Floats, whole_number
 def compare_law(table: pd.DataFrame, cdf: Callable[[Floats, int], Floats]) -> pd.DataFrame:
     """Kolmogorov's distance from the law `cdf(value, n)` of sup L_n, a row per curve and n.
 
+    For a law of `asymptotics.laws`, pass `lambda value, n: IntervalScan(n).cdf(value)`.
     `noise` is the distance that Monte Carlo error alone stays under 95% of the time, and so also a 95%
     margin on `distance`. `size` is the real size of the law's nominal 5% test, with its error `size_se`.
     """

@@ -1,0 +1,68 @@
+"""`asymptotics verify`: simulate, judge each claim, and write the report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+if TYPE_CHECKING:
+    from analysis.claims import Verdict
+
+_COLOURS = {"supported": "green", "inconclusive": "yellow", "contradicted": "red"}
+
+
+def verify(
+    preset: Annotated[str, Option(help="quick (minutes) or full (more replicates, larger n).")] = "quick",
+    seed: Annotated[int, Option(min=0, help="The seed of every study.")] = 0,
+    workers: Annotated[int | None, Option(min=1, help="Threads.  [default: all cores]")] = None,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Folder for the results; a run in it is continued.  [default: results/PRESET-SEED]",
+        ),
+    ] = None,
+) -> None:
+    """Check the theorems by simulation, and write a report with a verdict on each."""
+    from analysis.report import build_report, check_folder, write_report
+    from simulations import reporting, verification
+
+    def say(message: str) -> None:
+        typer.echo(message, err=True)
+
+    studies = verification.preset_studies(preset, seed)
+    folder = out or Path("results", f"{preset}-{seed}")
+    check_folder(folder)
+    verification.claim_folder(folder, preset, seed)
+    say("Compiling the kernels: up to a minute the first time, then cached.")
+    verification.warm_up(studies.values())
+    verification.simulate(studies, folder, workers, say)
+    say("Judging the claims and writing the report.")
+    run = reporting.read_run(folder)
+    verification.write_verdicts(run.verdicts, folder)
+    page = write_report(build_report(run), folder)
+    show_verdicts(run.verdicts)
+    typer.echo(f"The report is {page.resolve()}")
+
+
+def show_verdicts(verdicts: "Sequence[Verdict]") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from analysis.claims import CAVEAT
+
+    table = Table("Claim, with its cases and controls", "Verdict", box=box.HORIZONTALS)
+    for verdict in verdicts:
+        table.add_row(Text(verdict.title), Text(verdict.verdict, _COLOURS[verdict.verdict]), style="bold")
+        for case in verdict.evidence:
+            table.add_row(Text(f"  {case.subject}"), Text(case.outcome, _COLOURS[case.outcome]))
+        for control in verdict.controls:
+            passed = control.outcome == "supported"
+            result = Text("passes, but must not", "red") if passed else Text("fails, as it must", "green")
+            table.add_row(Text(f"  Control: {control.subject}"), result)
+        table.add_section()
+    Console().print(table, Text(CAVEAT))
