@@ -6,7 +6,9 @@ import sys
 import typer
 
 from simulations.cli.models import models
+from simulations.cli.report import report
 from simulations.cli.sweep import sweep
+from simulations.cli.verify import verify
 
 INTERRUPTED = 130
 
@@ -17,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (sweep, models):
+for command in (verify, sweep, report, models):
     app.command()(command)
 
 
