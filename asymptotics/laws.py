@@ -201,6 +201,8 @@ class OneStep(_LawAtSize):
     """One step and a bias at finite n, approximately: 2 L = T^2 + Z^2, with Z an independent N(0, 1) and
 
     P(T <= b) = exp(-b phi(b) sum_{k=1..n-1} nu(b / sqrt v_k) / v_k),  v_k = k (1 - k / n).
+
+    It is meant for the upper tail: its mean is about 0.2 too low at n = 100, and 0.1 at n = 1000.
     """
 
     @cached_property

@@ -25,6 +25,9 @@ from asymptotics.suprema.result import Supremum
 # Scores a distance d apart have correlation about exp(-d^2 / 2). Far from 0, peaks widen with mu.
 _GRID_STEP = 0.1
 _RELATIVE_GRID_STEP = 0.02
+# Far out, each point near mu / 2 changes component abruptly, which puts ripples on a wide peak.
+_RIPPLES_BEYOND = 10.0
+_RIPPLE_REFINEMENT = 32.0
 _MEAN_TOLERANCE = 1e-10
 _LARGEST_OBSERVATION = 1e100
 
@@ -116,15 +119,16 @@ def _profile(
 
 @kernel
 def _peaks(
-    points: Floats, counts: Floats, n: float, low: float, high: float, tangents: Floats
+    points: Floats, counts: Floats, n: float, low: float, high: float, refinement: float
 ) -> list[float]:
     """The means in (low, high] at which the slope falls through 0."""
     peaks = []
+    tangents = np.empty(len(points))
     mean = low
     weight, slope = _profile(points, counts, n, mean, 0.0, tangents)
     while mean < high:
         left, was_rising = mean, slope > 0
-        mean = min(mean + max(_GRID_STEP, _RELATIVE_GRID_STEP * abs(mean)), high)
+        mean = min(mean + max(_GRID_STEP, _RELATIVE_GRID_STEP * abs(mean)) / refinement, high)
         weight, slope = _profile(points, counts, n, mean, weight, tangents)
         if was_rising and slope <= 0:
             right = mean
@@ -137,16 +141,18 @@ def _peaks(
 
 
 @kernel
-def _maximise(points: Floats, counts: Floats, bound: float) -> tuple[float, float, float]:
-    """L_n, the weight and the mean."""
+def _maximise(
+    points: Floats, counts: Floats, least: float, most: float, refinement: float
+) -> tuple[float, float, float]:
+    """L_n, the weight and the mean of the best mixture with least <= mean <= most."""
     n = total = 0.0
     low = high = points[0]
     for i in range(len(points)):
         n, total = n + counts[i], total + counts[i] * points[i]
         low, high = min(low, points[i]), max(high, points[i])
-    low, high = min(max(low, -bound), bound), min(max(high, -bound), bound)
+    low, high = min(max(low, least), most), min(max(high, least), most)
     tangents = np.empty(len(points))
-    means = _peaks(points, counts, n, low, high, tangents)
+    means = _peaks(points, counts, n, low, high, refinement)
     # The peak at the sample's mean, where the weight is 1, is only about 1 / sqrt(n) wide.
     for mean in (low, high, min(max(total / n, low), high)):
         means.append(mean)
@@ -164,7 +170,11 @@ def _maximise(points: Floats, counts: Floats, bound: float) -> tuple[float, floa
 
 def maximise(sample: CompressedSample, bound: float = math.inf) -> Supremum[HartiganMixture]:
     """The best mixture with |mean| <= bound for weighted points, and its L_n on those points."""
-    value, weight, mean = _maximise(sample.points, sample.counts, float(bound))
+    bound = float(bound)
+    value, weight, mean = _maximise(*sample, -bound, bound, 1.0)
+    if abs(mean) > _RIPPLES_BEYOND:
+        least, most = max(mean - 0.1 * abs(mean), -bound), min(mean + 0.1 * abs(mean), bound)
+        value, weight, mean = max((value, weight, mean), _maximise(*sample, least, most, _RIPPLE_REFINEMENT))
     return Supremum(value, False, HartiganMixture(weight, mean))
 
 

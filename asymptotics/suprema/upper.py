@@ -3,8 +3,8 @@
 One tanh unit is monotone, a bell is unimodal, and two units have at most three monotone pieces.
 Plot the partial sums of the residuals against the number of points. The best falling fit between two cuts
 is the slope of the upper convex hull there, the best rising fit that of the lower hull, and either gains
-L_n = sum over the hull's edges of rise^2 / (2 run). Prefix fits follow Stout (2008), "Unimodal regression
-via prefix isotonic regression".
+L_n = sum over the hull's edges of rise^2 / (2 run).
+One pass gives that gain for every prefix, and a pass backwards for every suffix.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ from asymptotics.noise import STANDARD_NOISE, Noise
 from asymptotics.suprema.sample import prepare
 
 MODELS = ("one-unit", "bell", "two-units")
-TWO_UNITS_LIMIT = 10_000_000  # points; the search holds about 130 bytes for each
+TWO_UNITS_LIMIT = 10_000_000  # points; the search holds a dozen or so floats for each
 
 _UPPER, _LOWER = 1.0, -1.0
 _LARGEST_SUM = 1e150  # its square is still a float
@@ -66,7 +66,8 @@ def _best_middle_piece(table: Floats, last: int, side: float, gains: Floats, hul
     """
     run, rise, before, after = table[0], table[1], table[2], table[3]
     best = 0.0
-    pending = [(last - last, last, last - last, last, last + 1)]
+    zero = last - last  # not a literal, for which Numba would compile each callee once more
+    pending = [(zero, last, zero, last, last + 1)]
     while pending:
         i_low, i_high, j_low, j_high, free = pending.pop()
         if i_low == i_high:
@@ -104,10 +105,10 @@ def _best_middle_piece(table: Floats, last: int, side: float, gains: Floats, hul
     return best
 
 
-def _best_shape(model: str, table: Floats, last: int, side: float) -> float:
+def _best_shape(model: str, run: Floats, rise: Floats, side: float) -> float:
     """The largest gain among the model's shapes whose first piece has the direction `side`."""
-    run, rise, before, after = table
-    hull = np.empty(last + 1, dtype=np.int64)
+    last = len(run) - 1
+    before, after, hull = np.empty(last + 1), np.empty(last + 1), np.empty(last + 1, dtype=np.int64)
     _hull_gains(run, rise, side, 0, last, before, hull)
     if model == "one-unit":
         return float(before[last])
@@ -115,7 +116,14 @@ def _best_shape(model: str, table: Floats, last: int, side: float) -> float:
         _hull_gains(run, rise, -side, last, 0, after, hull)
         return float(np.add(before, after, out=after).max())
     _hull_gains(run, rise, side, last, 0, after, hull)
-    return _best_middle_piece(table, last, -side, np.empty(len(run)), hull)
+    # A falling middle piece can start after a peak and end before a trough. Then all its cuts are
+    # where the data fall, which leaves about half of them.
+    turns = side * np.diff(np.diff(rise) / np.diff(run)) >= 0
+    cuts = np.flatnonzero(np.concatenate([[True], turns, [True]]))
+    table = np.empty((4, 2 * len(cuts)))
+    for row, values in zip(table, (run, rise, before, after), strict=True):
+        row[: len(cuts)] = values[cuts]
+    return _best_middle_piece(table, len(cuts) - 1, -side, np.empty(2 * len(cuts)), hull)
 
 
 def upper_bound(
@@ -136,11 +144,9 @@ def upper_bound(
             f"the {model!r} bound needs a constant truth: a network minus a truth with units of its own "
             "does not have the shape that the bound relies on"
         )
-    last = sample.distinct
-    table = np.empty((4, (last + 1) * (2 if model == "two-units" else 1)))
-    table[:2, 0] = 0.0
-    np.cumsum(sample.groups.count, out=table[0, 1 : last + 1])
-    rise = np.cumsum(sample.groups.total, out=table[1, 1 : last + 1])
+    run, rise = np.zeros((2, sample.distinct + 1))
+    np.cumsum(sample.groups.count, out=run[1:])
+    np.cumsum(sample.groups.total, out=rise[1:])
     if not max(rise.max(), -rise.min()) < _LARGEST_SUM:
         raise ValueError("y is too far from the truth, in units of sigma, for L_n to be a float")
-    return max(_best_shape(model, table, last, side) for side in (_UPPER, _LOWER))
+    return max(_best_shape(model, run, rise, side) for side in (_UPPER, _LOWER))

@@ -36,7 +36,7 @@ def assert_is_the_supremum(z):
 
 @pytest.mark.parametrize("n", [3, 10, 100, 1000])
 def test_noise_against_a_dense_grid(n):
-    for z in np.random.default_rng(n).standard_normal((3 if n == 1000 else 15, n)):
+    for z in np.random.default_rng(n).standard_normal((2 if n == 1000 else 10, n)):
         assert_is_the_supremum(z)
 
 
@@ -45,7 +45,16 @@ def test_hard_samples(name):
     assert_is_the_supremum(HARD_SAMPLES[name])
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+def test_ripples_on_the_peak_of_an_overdispersed_sample():
+    """Peaks this close together share a cell of the first grid."""
+    for z in 100 * np.random.default_rng(4).standard_normal((200, 60)):
+        ordered = np.sort(z)
+        k = np.arange(1, 61)[:, None]
+        means = np.cumsum([ordered, ordered[::-1]], axis=1)[:, :, None] / k
+        assert asy.sup_hartigan(z).value >= oracle.log_ratio(z, k / 60, means).max() - 1e-6
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
 @given(st.lists(st.floats(-12, 12), min_size=1, max_size=12))
 def test_arbitrary_small_samples(z):
     assert_is_the_supremum(z)

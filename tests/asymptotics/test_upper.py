@@ -69,3 +69,11 @@ def test_other_refusals():
     too_long = np.broadcast_to(0.0, TWO_UNITS_LIMIT + 1)
     with pytest.raises(ValueError, match="at most 10,000,000 points"):
         asy.upper_bound(too_long, too_long, "two-units")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_exact_scans_stay_below_their_bounds(seed):
+    x, y = np.random.default_rng(seed).standard_normal((2, 500))
+    monotone, unimodal, three_pieces = bounds(x, y)
+    assert asy.sup_steps(x, y, hidden=1).value <= monotone <= unimodal <= three_pieces
+    assert asy.sup_interval(x, y).value <= asy.sup_steps(x, y, hidden=2).value <= unimodal
