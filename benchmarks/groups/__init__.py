@@ -1,0 +1,1 @@
+"""Each file here has a list, BENCHMARKS, which the command picks up."""
