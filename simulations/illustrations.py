@@ -6,7 +6,7 @@ import pandas as pd
 import asymptotics as asy
 from asymptotics._checks import Floats
 
-SAMPLE_SIZE = 300
+SAMPLE_SIZE = 200
 
 
 def _noise(seed: int, n: int) -> tuple[Floats, Floats]:
@@ -15,14 +15,14 @@ def _noise(seed: int, n: int) -> tuple[Floats, Floats]:
 
 
 def surface(seed: int = 0, n: int = SAMPLE_SIZE) -> pd.DataFrame:
-    """U_n at three steepnesses, from gentle to as sharp as the data: a row for each bell.
+    """U_n at three steepnesses, from gentle to sharp enough to isolate a point: a row for each bell.
 
     Columns: n, steepness, half_width, centre, score.
     """
     axes = {
-        "steepness": np.array([n / 100, n / 10, n]),
-        "half_width": np.geomspace(1 / n, 1.0, 40),
-        "centre": np.linspace(-1.0, 1.0, 2 * n + 1),
+        "steepness": np.array([n / 20, n / 2, 10 * n]),
+        "half_width": np.geomspace(0.5 / n, 1.0, 60),
+        "centre": np.linspace(-1.0, 1.0, 4 * n + 1),
     }
     score = asy.bell_surface(*_noise(seed, n), *axes.values())
     grid = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))

@@ -2,9 +2,10 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from analysis.figures.series import Data, drawable
-from analysis.figures.style import MEAN, SOFT, band, key, panels, size_axis, themed
+from analysis.figures.style import MEAN, SOFT, WIDTH, band, key, panels, size_axis, themed
 from analysis.summaries import means
 
 _SEARCH = {"marker": "o", "mfc": "white"}
@@ -48,7 +49,7 @@ def plot_restarts(table: Data) -> Figure:
 def plot_log_ratio(table: Data) -> Figure:
     """sup L_n / log n, which Theorem 5 bounds. A search is replaced by its `upper` bound if it has one."""
     figure, (ax,) = panels([""], "sample size n", "mean of sup Lₙ / log n")
-    figure.set_size_inches(6.2, 3.5)
+    figure.set_size_inches(WIDTH, 3.4)
     entries = {}
     for curve in drawable(table):
         bounded = curve.lower_bound and curve.has("upper")
@@ -58,6 +59,10 @@ def plot_log_ratio(table: Data) -> Figure:
         band(ax, means(rows[["n"]].assign(value=ratio)), "mean", curve.colour, **line)
         entries[f"{curve.name} (upper bound)" if bounded else curve.label] = line | {"color": curve.colour}
     size_axis(ax, ax.dataLim.intervalx)
-    ax.set_ylim(bottom=0)
+    if ax.dataLim.y0 > 0:  # so that a class that breaks the bound does not flatten the rest
+        ax.set(yscale="log", ylim=(ax.dataLim.y0 / 1.3, ax.dataLim.y1 * 1.3))
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        ax.yaxis.set_major_formatter("{x:g}")
+        ax.minorticks_off()
     key(figure, entries)
     return figure

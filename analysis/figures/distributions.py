@@ -12,7 +12,7 @@ from analysis.figures.probabilities import shades
 from analysis.figures.references import parameter_count, reference_laws
 from analysis.figures.series import Data, Series, drawable
 from analysis.figures.style import INK, band, key, panels, size_axis, size_text, themed, title
-from analysis.summaries import quantiles
+from analysis.summaries import probability_below, quantiles
 from asymptotics.laws import ChiSquare
 
 _DASHED: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": (0, (5, 3))}
@@ -23,32 +23,30 @@ LEVELS = (0.5, 0.95)
 
 def _distribution(ax: Axes, curve: Series, dimension: int | None) -> None:
     rows = curve.rows.dropna(subset="value")
-    sizes = np.unique(rows["n"])
+    sizes = np.array(curve.well_measured)
     sizes = np.unique(sizes[[0, len(sizes) // 2, -1]])
     samples = [np.sort(rows.loc[rows["n"] == n, "value"].to_numpy(float)) for n in sizes]
     low, high = min(0, samples[0][0]), max(np.quantile(values, 0.995) for values in samples)
-    grid = np.linspace(low, 1.1 * high if high > 0 else 1.0, 300)
+    grid = np.linspace(low, 1.4 * high if high > 0 else 1.0, 300)  # with room for the legend
     for n, values, shade in zip(sizes, samples, shades(curve.colour, len(sizes)), strict=True):
-        below = np.searchsorted(values, grid, side="right") / len(values)
-        margin = np.sqrt(np.log(2 / 0.05) / (2 * len(values)))  # Dvoretzky, Kiefer and Wolfowitz
-        edges = (below - margin).clip(0), (below + margin).clip(max=1)
-        ax.fill_between(grid, *edges, color=shade, alpha=0.18, lw=0)
+        levels = np.linspace(values[0], min(values[-1], grid[-1]), 40)
+        cells = probability_below(rows.loc[rows["n"] == n, ["n", "value"]], levels.tolist())
+        ax.fill_between(levels, cells["low"], cells["high"], color=shade, alpha=0.2, lw=0)
         sns.ecdfplot(x=values, color=shade, label=f"n = {size_text(n)}", ax=ax)
     if dimension:
         ax.plot(grid, ChiSquare(dimension).cdf(grid), label=f"χ²({dimension}) / 2", **_DASHED)
-    if np.ptp(samples[-1]) > 0 and curve.settings.get("model") != "regular":
+    if np.ptp(samples[-1]) > 0:
         ax.plot(grid, stats.gumbel_r.cdf(grid, *stats.gumbel_r.fit(samples[-1])), **_DOTTED)
-    # The room on the right is the legend's.
-    ax.set(xlim=(grid[0], grid[-1] * 1.3), ylim=(0, 1.03))
+    ax.set(xlim=(grid[0], grid[-1]), ylim=(0, 1.03))
     ax.legend(loc="lower right", fontsize=7, handlelength=1.3, handletextpad=0.4, borderaxespad=0.1)
 
 
 @themed
 def plot_distributions(table: Data, dimension: int | None = None) -> Figure:
-    """Distribution functions at the smallest, middle and largest n, with simultaneous 95% bands.
+    """Distribution functions at up to three well-measured n, with pointwise 95% bands.
 
     Beside them are χ² / 2 on `dimension` degrees of freedom (by default the model's number of parameters)
-    and a Gumbel law fitted at the largest n.
+    and a Gumbel law fitted at the largest of those n.
     """
     series = drawable(table)
     figure, axes = panels([title(curve) for curve in series], "ℓ", "P(sup Lₙ ≤ ℓ)")
@@ -56,7 +54,7 @@ def plot_distributions(table: Data, dimension: int | None = None) -> Figure:
         labels = {"xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}
         _distribution(ax, curve, dimension or parameter_count(curve.settings))
         ax.set(**labels)  # seaborn writes its own
-    key(figure, {"Wilks's law": _DASHED, "Gumbel, fitted at the largest n": _DOTTED})
+    key(figure, {"Wilks's law": _DASHED, "Gumbel, fitted at the largest n shown": _DOTTED})
     return figure
 
 

@@ -1,7 +1,7 @@
 """The mean of sup L_n against log n, with each curve named where it ends."""
 
 import textwrap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.optimize import isotonic_regression
 
+from analysis.claims.cases import subject
 from analysis.figures.references import parameter_count
 from analysis.figures.series import Data, Series, drawable
-from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, size_axis, themed
+from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, estimate, key, size_axis, themed
 from analysis.growth import FORMULAS, Growth
 from analysis.summaries import means
 
 LINE = 11.0  # points from one line of a label to the next
+_LEADER: dict[str, Any] = {"lw": 0.9, "ls": (0, (1, 2.5))}
 
 
 class _Label(NamedTuple):
@@ -34,9 +36,9 @@ def _note(curve: Series, fit: Growth | None) -> str:
     if fit is not None:
         law = FORMULAS[fit.law].replace("γ", f"{fit.exponent:.2f}")
         if fit.law == "log":
-            law = f"({fit.delta:.2f} ± {fit.delta_se:.2f}) log n"
+            law = f"({estimate(fit.delta, fit.delta_se)}) log n"
         parts.append(law if fit.decisive else f"{law}?")
-    return ", ".join(parts + ["lower bound"] * curve.lower_bound)
+    return ": ".join(["lower bound"] * curve.lower_bound + parts)
 
 
 def _draw(ax: Axes, curve: Series, largest: float) -> _Label:
@@ -45,14 +47,14 @@ def _draw(ax: Axes, curve: Series, largest: float) -> _Label:
     band(ax, cells, "mean", curve.colour, ls="", marker=curve.marker, ms=4.2, mfc=face, mew=1.0, zorder=3)
     end = cells["mean"].iloc[-1]
     if fit is not None:
-        sizes = np.geomspace(max(cells["n"].min(), 2), cells["n"].max(), 80)
+        sizes = np.geomspace(curve.fitted_rows["n"].min(), cells["n"].max(), 80)
         ax.plot(sizes, fit.predict(sizes), color=curve.colour, lw=1.4)
         beyond = np.geomspace(sizes[-1], largest, 40)
         # A power, continued, would dwarf everything that was measured.
         leader = np.full(40, end) if fit.law == "power" else fit.predict(beyond)
     else:
         beyond, leader = np.array([cells["n"].max(), largest]), np.full(2, end)
-    ax.plot(beyond, leader, color=curve.colour, lw=0.9, ls=(0, (1, 2.5)))
+    ax.plot(beyond, leader, color=curve.colour, **_LEADER)
     return _Label(leader[-1], textwrap.wrap(curve.name, 32), _note(curve, fit), curve.colour)
 
 
@@ -61,7 +63,7 @@ def _place(figure: Figure, ax: Axes, labels: list[_Label]) -> None:
     labels = sorted(labels, key=lambda label: label.height)
     room = np.array([label.points for label in labels])
     axis = max(3.5 * 72, 1.1 * room.sum())
-    figure.set_figheight(axis / 72 + 0.55)
+    figure.set_figheight(axis / 72 + 0.85)
     bottom, top = ax.get_ylim()
     wanted = (np.array([label.height for label in labels]) - bottom) / (top - bottom)
     stacked = (np.cumsum(room) - room / 2) / axis
@@ -83,6 +85,19 @@ def _wilks_dimensions(series: list[Series]) -> set[int]:
     return counts if regular or not counts else {max(counts)}
 
 
+def _key_entries(series: list[Series]) -> dict[str, dict[str, Any]]:
+    """Enough to read the figure without its caption."""
+    entries: dict[str, dict[str, Any]] = {}
+    if not all(curve.lower_bound for curve in series):
+        entries["mean"] = {"marker": "o", "ms": 4.2, "ls": ""}
+    if any(curve.lower_bound for curve in series):
+        entries["lower bound"] = {"marker": "o", "ms": 4.2, "ls": "", "mfc": "white"}
+    entries["95% band"] = {"lw": 6, "alpha": 0.25, "solid_capstyle": "butt"}
+    if any(curve.growth for curve in series):
+        entries |= {"fitted law": {}, "not simulated": _LEADER}
+    return entries
+
+
 @themed
 def plot_growth(table: Data, dimension: int | None = None) -> Figure:
     """Mean sup L_n against n, with 95% bands, the best-fitting law of each curve, and the mean of χ² / 2.
@@ -98,9 +113,14 @@ def plot_growth(table: Data, dimension: int | None = None) -> Figure:
     labels = [_draw(ax, curve, ax.get_xlim()[1]) for curve in series]
     for d in sorted(_wilks_dimensions(series) if dimension is None else {dimension}):
         ax.axhline(d / 2, color=INK, lw=0.9, ls=(0, (5, 3)), zorder=2.5)
-        labels.append(_Label(d / 2, [f"Mean of χ²({d}) / 2"], "", INK))
+        if (name := [subject({"model": "regular", "dimension": d})]) in (names := [x.name for x in labels]):
+            own = labels.pop(names.index(name))
+            labels.append(own._replace(note=f"{own.note}; dashed: χ² mean".removeprefix("; ")))
+        else:
+            labels.append(_Label(d / 2, [f"Mean of χ²({d}) / 2"], "", INK))
     heights = [label.height for label in labels]
     ax.set_ylim(min(0, ax.dataLim.y0), max(ax.get_ylim()[1], 1.05 * max(heights)))
     ax.locator_params(axis="y", steps=[1, 2, 5, 10])
     _place(figure, ax, labels)
+    key(figure, _key_entries(series))
     return figure

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from analysis.comparisons import overfitting_rates
@@ -20,8 +20,9 @@ _CRITERIA = {"χ² test": "χ² test at 5%", "AIC": "AIC", "BIC": "BIC"}
 
 def shades(colour: str, count: int) -> list[Any]:
     """From a light tint of `colour` to a dark shade of it."""
-    scale = sns.blend_palette(["white", colour, "black"], as_cmap=True)
-    return [scale(place) for place in (np.linspace(0.3, 0.7, count) if count > 1 else [0.5])]
+    base = np.array(to_rgb(colour))
+    steps = np.linspace(-0.45, 0.45, count) if count > 1 else np.zeros(1)
+    return [tuple(base * (1 - abs(step)) + max(-step, 0)) for step in steps]
 
 
 @themed

@@ -1,6 +1,7 @@
 """One sample up close: its score surface, and the spike that maximises its likelihood."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ from matplotlib.figure import Figure
 from analysis.figures.series import COLOURS
 from analysis.figures.style import INK, SOFT, WIDTH, key, panels, themed
 
-NEIGHBOURS = 12  # points shown on either side of the spike, in the close view
+NEIGHBOURS = 8  # points shown on either side of the spike, in the close view
+_FITTED: dict[str, Any] = {"marker": "o", "ms": 6, "mfc": "none", "mew": 0.8, "ls": ""}
 
 
 def _require(table: pd.DataFrame, columns: Iterable[str]) -> None:
@@ -50,8 +52,8 @@ def plot_spike(table: pd.DataFrame) -> Figure:
     _require(table, ("part", "x", "y"))
     sample, fit = (table[table["part"] == part].sort_values("x") for part in ("sample", "fit"))
     x = sample["x"].to_numpy()
-    height = np.abs(np.interp(x, fit["x"], fit["y"]))
-    inside = np.flatnonzero(height >= height.max() / 2)
+    fitted = np.interp(x, fit["x"], fit["y"])
+    inside = np.flatnonzero(np.abs(fitted) >= np.abs(fitted).max() / 2)
     near = x[max(inside[0] - NEIGHBOURS, 0)], x[min(inside[-1] + NEIGHBOURS, len(x) - 1)]
 
     figure = Figure(figsize=(WIDTH, 2.9), layout="constrained")
@@ -59,9 +61,14 @@ def plot_spike(table: pd.DataFrame) -> Figure:
     for ax, size in ((whole, 9), (close, 16)):
         sns.scatterplot(sample, x="x", y="y", color=SOFT, s=size, alpha=0.65, linewidth=0, ax=ax)
         ax.plot(fit["x"], fit["y"], color=COLOURS["bell"], lw=1.6)
+    # Between two observations the curve is free to soar, and the likelihood does not see it.
+    whole.set_ylim(np.array([-1.2, 1.2]) * sample["y"].abs().max())
+    close.plot(x, fitted, color=COLOURS["bell"], **_FITTED)
     whole.axvspan(*near, color=COLOURS["bell"], alpha=0.1, lw=0)
     whole.set_title(f"The sample, n = {len(x):,}")
     close.set(xlim=near, title="The shaded strip")
     close.locator_params(axis="x", nbins=4)
-    key(figure, {"observations": {"marker": "o", "ls": ""}, "best bell found": {"color": COLOURS["bell"]}})
+    bell = {"color": COLOURS["bell"]}
+    points = {"marker": "o", "ls": ""}
+    key(figure, {"observations": points, "best bell found": bell, "its fitted values": bell | _FITTED})
     return figure

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -26,6 +26,9 @@ COLOURS = {
 }
 _OTHER_COLOURS = ("#332288", "#882255", "#777722", "#117733", "#8c564b", "#aa4499")
 MARKERS = "osD^vPX<>*"
+# A perfect fit has mean L_n = n / 2. A small sample that reaches this share of it bends the curve.
+SMALL, SATURATED = 100, 2 / 3
+ENOUGH_REPLICATES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,17 +53,30 @@ class Series:
         return f"{self.name} (lower bound)" if self.lower_bound else self.name
 
     @cached_property
+    def fitted_rows(self) -> pd.DataFrame:
+        """The rows that a growth law is fitted to: all but the saturated sizes, if that leaves three."""
+        rows = self.rows.loc[self.rows["n"] >= 2, ["n", "value"]]
+        level = rows.groupby("n")["value"].transform("mean")
+        free = rows[~((rows["n"] < SMALL) & (level > SATURATED * rows["n"] / 2))]
+        return free if free.dropna()["n"].nunique() >= 3 else rows
+
+    @cached_property
     def growth(self) -> Growth | None:
         """The fitted growth, if the curve has the sizes and replicates for one."""
-        rows = self.rows.loc[self.rows["n"] >= 2, ["n", "value"]]
-        sizes = rows.dropna()["n"]
-        return fit_growth(rows) if sizes.nunique() >= 2 and len(sizes) >= 3 else None
+        sizes = self.fitted_rows.dropna()["n"]
+        return fit_growth(self.fitted_rows) if sizes.nunique() >= 2 and len(sizes) >= 3 else None
+
+    @cached_property
+    def well_measured(self) -> list[int]:
+        """The sizes, rising, with enough replicates to show a distribution; all of them if none has."""
+        counts = self.rows.dropna(subset="value").groupby("n").size()
+        return counts.index[counts >= ENOUGH_REPLICATES].tolist() or counts.index.tolist()
 
     def has(self, column: str) -> bool:
         return column in self.rows and bool(self.rows[column].notna().any())
 
 
-Data = pd.DataFrame | list[Series]
+Data: TypeAlias = pd.DataFrame | list[Series]
 
 
 def _name(settings: dict[str, Any], namesakes: list[dict[str, Any]]) -> str:

@@ -79,6 +79,16 @@ def title(curve: Series) -> str:
     return f"{curve.name}\n(lower bound)" if curve.lower_bound else curve.name
 
 
+def estimate(value: float, se: float, digits: int = 2) -> str:
+    """Such as 1.08 ± 0.01, with more digits if the error would otherwise read as 0."""
+    if pd.isna(value):
+        return "–"
+    if 0 < se < 0.5 * 10**-digits:
+        digits = min(-math.floor(math.log10(se)), 6)
+    text = f"{value:z.{digits}f}" if pd.isna(se) else f"{value:z.{digits}f} ± {se:.{digits}f}"
+    return text.replace("-", "−")
+
+
 def size_text(n: float) -> str:
     """10⁴ for a power of ten, and 3,162 otherwise."""
     exponent = round(math.log10(n))
@@ -98,20 +108,22 @@ def size_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
     ax.xaxis.set_minor_locator(NullLocator())
 
 
-def band(ax: Axes, cells: pd.DataFrame, estimate: str, colour: Any, **line: Any) -> None:
-    """A summary's `estimate` against n, in the band from its `low` to its `high`."""
+def band(ax: Axes, cells: pd.DataFrame, column: str, colour: Any, **line: Any) -> None:
+    """A summary's `column` against n, in the band from its `low` to its `high`."""
     cells = cells.replace([-np.inf, np.inf], np.nan)
     if len(cells) > 1:
         ax.fill_between(cells["n"], cells["low"], cells["high"], color=colour, alpha=0.2, linewidth=0)
     else:
         ax.vlines(cells["n"], cells["low"], cells["high"], color=colour, alpha=0.4, linewidth=3)
-    ax.plot(cells["n"], cells[estimate], color=colour, **line)
+    ax.plot(cells["n"], cells[column], color=colour, **line)
 
 
 def key(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     """A legend under the figure, from each label's line properties."""
-    handles = [Line2D([], [], **({"color": SOFT} | line)) for line in entries.values()]
-    columns = int(np.clip(figure.get_figwidth() * 14 // (max(map(len, entries)) + 8), 1, len(entries)))
+    grey: dict[str, Any] = {"color": SOFT}
+    handles = [Line2D([], [], **(grey | line)) for line in entries.values()]
+    columns = int(np.clip(figure.get_figwidth() * 15.5 // (max(map(len, entries)) + 6), 1, len(entries)))
     rows = math.ceil(len(entries) / columns)
     figure.set_figheight(figure.get_figheight() + 0.18 * (rows - 1))
-    figure.legend(handles, list(entries), loc="outside lower center", ncols=math.ceil(len(entries) / rows))
+    columns = math.ceil(len(entries) / rows)
+    figure.legend(handles, list(entries), loc="outside lower center", ncols=columns, columnspacing=1.4)

@@ -7,24 +7,16 @@ import matplotlib.figure
 import pandas as pd
 
 from analysis.figures.series import Series
+from analysis.figures.style import estimate
 from analysis.report.document import Figure
 
 PANELS_IN_A_FIGURE = 6
+Plot = Callable[[list[Series]], matplotlib.figure.Figure]
 
 
 def notation(text: str) -> str:
     """The code's ASCII L_n as the figures write it."""
     return text.replace("L_n", "Lₙ")
-
-
-def estimate(value: float, se: float, digits: int = 2) -> str:
-    """ "1.08 ± 0.01", with more digits if the error would otherwise read as 0."""
-    if pd.isna(value):
-        return "–"
-    if 0 < se < 0.5 * 10**-digits:
-        digits = min(-math.floor(math.log10(se)), 6)
-    text = f"{value:.{digits}f}" if pd.isna(se) else f"{value:.{digits}f} ± {se:.{digits}f}"
-    return text.replace("-", "−")
 
 
 def estimates(data: pd.DataFrame, column: str, se: str = "se", digits: int = 2) -> list[str]:
@@ -54,7 +46,7 @@ def shown(data: pd.DataFrame, columns: dict[str, object]) -> pd.DataFrame:
 def figures(
     name: str,
     caption: str,
-    draw: Callable[[list[Series]], matplotlib.figure.Figure],
+    draw: Plot,
     curves: list[Series],
     each: int = PANELS_IN_A_FIGURE,
 ) -> Iterator[Figure]:

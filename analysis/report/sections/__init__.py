@@ -1,4 +1,4 @@
-"""The report's sections. Each file here has a `POSITION` and `sections(run)`, and is found without being listed.
+"""The report's sections. Each file here has a `POSITION` and `sections(run)`, and needs no listing.
 
 `sections(run)` yields nothing when the run has nothing for it, so one set of files serves every report.
 """

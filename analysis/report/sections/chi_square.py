@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.comparisons import compare_chi2, overfitting_rates
 from analysis.figures import plot_distributions, plot_overfitting
 from analysis.figures.references import parameter_count
-from analysis.figures.series import Series
+from analysis.figures.series import ENOUGH_REPLICATES, Series
 from analysis.report.blocks import figures, for_each, percent, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
@@ -43,21 +43,22 @@ def _table(name: str, caption: str, data: pd.DataFrame, supplement: bool = False
 
 def _costs(curves: list[Series]) -> Iterator[Block]:
     data = for_each(curves, _comparison)
-    last = data.dropna(subset="distance").groupby("curve", sort=False).tail(1)
+    last = data[data["n"] == data["curve"].map({curve.name: curve.well_measured[-1] for curve in curves})]
     first = last.head(1)
     test, aic, bic = (_rates(first, name)[0] for name in _COLUMN_OF.values())
     yield Paragraph(
         "Suppose that χ² is used regardless, with d the number of the model's parameters, to choose between "
         "the model and the truth. The test should reject the truth in 5% of samples, and BIC in ever fewer. "
-        f"For the first model below ({first['curve'].item()}) at n = {first['n'].item():,}, the test "
-        f"rejected it in {test} of samples, AIC in {aic} and BIC in {bic}. Where sup Lₙ is a lower bound, so "
-        "are these rates."
+        f"At n = {first['n'].item():,} ({first['curve'].item()}), the test rejected it in {test} of "
+        f"samples, AIC in {aic} and BIC in {bic}. BIC charges (d / 2) log n, so it withstands growth like "
+        "δ log n as long as δ < d / 2. Where sup Lₙ is a lower bound, so are these rates."
     )
     caption = "How often each criterion prefers the needlessly large model to the truth."
     yield from figures("overfitting", caption, plot_overfitting, curves, each=8)
     caption = (
-        "Rates of rejecting the truth, at each model's largest n. Distance is Kolmogorov's, from χ² on d "
-        "degrees of freedom; in brackets after it is what Monte Carlo error alone stays under 95% of the time."
+        f"Rates of rejecting the truth, at each model's largest n (with {ENOUGH_REPLICATES} replicates, if "
+        "any has). Distance is Kolmogorov's, from χ² on d degrees of freedom; in brackets is its 95% point "
+        "if χ² were exact."
     )
     yield _table("chi-square-largest-n", caption, last)
     if len(data) > len(last):
@@ -66,11 +67,11 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
 
 def sections(run: Run) -> Iterator[Section]:
     caption = (
-        "The distribution of sup Lₙ at up to three sizes, in simultaneous 95% bands. Under Wilks's theorem "
+        "The distribution of sup Lₙ at up to three sizes, in pointwise 95% bands. Under Wilks's theorem "
         "the curves of a panel would coincide with χ² / 2. The Gumbel law has its location and scale fitted."
     )
-    blocks: list[Block] = list(figures("distributions", caption, plot_distributions, run.headline))
-    if counted := [curve for curve in run.headline if parameter_count(curve.settings)]:
-        blocks += _costs(counted)
+    counted = [curve for curve in run.headline if parameter_count(curve.settings)]
+    blocks = list(_costs(counted)) if counted else []
+    blocks += figures("distributions", caption, plot_distributions, run.headline)
     if blocks:
         yield Section("Comparison with χ²", blocks)

@@ -6,14 +6,14 @@ import pandas as pd
 
 from analysis.claims import Verdict
 from analysis.figures import plot_growth, plot_log_ratio, plot_probability_below
-from analysis.report.blocks import figures, notation
+from analysis.report.blocks import Plot, figures, notation
 from analysis.report.document import Block, Paragraph, Section, Table, slug
 from analysis.report.run import Run
 
 POSITION = 20
 
 # A claim that is not named here gets its section without a figure.
-_FIGURE_OF = {
+_FIGURE_OF: dict[str, tuple[str, str, Plot]] = {
     "theorem-3": (
         "probability-below",
         "The probability that sup Lₙ stays below a fixed bound M. The theorem sends every line to 0, except "

@@ -44,8 +44,8 @@ def sections(run: Run) -> Iterator[Section]:
         used = [found for design in designs for found in (*design["earlier_versions"], design["versions"])]
         software = dict.fromkeys(", ".join(" ".join(item) for item in found.items()) for found in used)
         text = (
-            f"Each replicate has its own random stream, derived from the seed ({seeds}), the model, n and its "
-            f"number, so the results do not depend on the number of workers. Software: {'; '.join(software)}."
+            f"Each replicate has its own random stream, keyed by the seed ({seeds}), the model, n and its "
+            f"number, so results do not depend on the number of workers. Software: {'; '.join(software)}."
         )
         rows = [_design(study, model) for study, design in run.designs.items() for model in design["models"]]
         caption = "The studies as planned. Replicates run from the smallest n to the largest."

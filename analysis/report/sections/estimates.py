@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.figures import plot_probability_below
-from analysis.figures.series import Series
+from analysis.figures.series import SATURATED, SMALL, Series
 from analysis.growth import FORMULAS, growth_table
 from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Block, Section, Table
@@ -16,8 +16,8 @@ POSITION = 21
 LEVELS = {"median": 0.5, "q95": 0.95}
 
 
-def _growth(curves: list[Series]) -> Table:
-    data = for_each(curves, lambda curve: growth_table(curve.rows))
+def _growth(curves: list[Series], verdicts: bool) -> Table:
+    data = for_each(curves, lambda curve: growth_table(curve.fitted_rows))
     fits = [curve.growth for curve in curves if curve.growth]
     data["not_ruled_out"] = [", ".join(FORMULAS[law] for law in fit.plausible[1:]) or None for fit in fits]
     columns = {
@@ -27,9 +27,12 @@ def _growth(curves: list[Series]) -> Table:
         "Not ruled out": data["not_ruled_out"],
     }
     caption = (
-        "Growth of the mean. δ is its plain slope on log n, lower-order terms included; the best law is "
-        "chosen among a constant, log log n, log n and a power of n."
+        "Growth of the mean. δ is the plain slope on log n, lower-order terms included; the best law is "
+        "chosen among a constant, log log n, log n and a power of n. If three sizes remain, the range leaves "
+        f"out any n < {SMALL} at which the mean exceeds {SATURATED:.0%} of the n / 2 of a perfect fit."
     )
+    if verdicts:
+        caption += " The verdicts use every size, so their δ can differ."
     for curve, fit in ((curve, curve.growth) for curve in curves):
         if fit and curve.settings.get("model") == "interval":
             caption += (
@@ -49,11 +52,11 @@ def _summary(curve: Series) -> pd.DataFrame:
 
 def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = []
-    # In `verify`, the study of restarts repeats a curve with a handful of replicates.
     every = [curve for study in run.tables for curve in run.series[study]]
-    every = [curve for curve in every if not (run.verdicts and curve.has("restarts"))]
+    if run.verdicts:  # the study of restarts repeats a curve, with a handful of replicates
+        every = sorted((curve for curve in every if not curve.has("restarts")), key=lambda curve: curve.name)
     if growing := [curve for curve in every if curve.growth]:
-        blocks.append(_growth(growing))
+        blocks.append(_growth(growing, bool(run.verdicts)))
     data = for_each(every, _summary)
     columns = {
         "Mean": estimates(data, "mean"),

@@ -9,7 +9,7 @@ from analysis.figures import plot_laws
 from analysis.figures.references import reference_laws
 from analysis.figures.series import Series
 from analysis.report.blocks import estimates, figures, for_each, shown
-from analysis.report.document import Paragraph, Section, Table
+from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 
 POSITION = 50
@@ -52,10 +52,14 @@ def sections(run: Run) -> Iterator[Section]:
     best = data.sort_values(["replicates", "n"]).groupby(["curve", "law"]).tail(1).sort_index()
     caption = (
         "Kolmogorov's distance from each law, and the real size of its nominal 5% test, at the largest of "
-        "the n with most replicates. Monte Carlo error alone keeps the distance under the noise 95% of the time."
+        "the n with most replicates. Noise is the 95% point of the distance if the law were exact."
     )
-    plotted = "Simulated quantiles beside those of the known laws. Nothing is fitted."
-    blocks = [*figures("laws", plotted, plot_laws, curves), _table("laws-best-measured", caption, best)]
+    plotted = (
+        "Simulated quantiles beside those of the known laws. Nothing is fitted. A 95% band stops where there "
+        "are too few replicates to bound the quantile."
+    )
+    blocks: list[Block] = list(figures("laws", plotted, plot_laws, curves))
+    blocks.append(_table("laws-best-measured", caption, best))
     if len(data) > len(best):
         blocks.append(_table("laws", "The same at every n.", data, supplement=True))
     yield Section("Comparison with known laws", [Paragraph(text), *blocks])

@@ -13,11 +13,10 @@ from analysis.report.run import Run
 POSITION = 0
 CURVES_IN_A_FIGURE = 8
 GROWTH_CAPTION = (
-    "Growth of the maximised log likelihood ratio with the sample size. Markers are means over replicates, "
-    "in 95% Monte Carlo bands; open markers are lower bounds. Each solid line is the best-fitting law, named "
-    "beside it with the standard error of its slope; a question mark says that the run does not rule out "
-    "another law. Dotted lines lead to the labels and are not data. The dashed line is the mean that "
-    "Wilks's theorem gives a regular model with that many parameters."
+    "Growth of the maximised log likelihood ratio with the sample size. Each solid line is the best-fitting "
+    "law plus a constant; it skips a sample so small that the model fits it almost perfectly. A question "
+    "mark says that the run does not rule out another law, and ± gives one Monte Carlo standard error. "
+    "A dashed line is the mean of χ² / 2, which a regular model follows at any large n."
 )
 
 

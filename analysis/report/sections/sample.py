@@ -25,7 +25,7 @@ def sections(run: Run) -> Iterator[Section]:
     )
     best = (
         f"The same sample and the best bell found, which attains Lₙ = {spike['value'].iloc[0]:.2f} "
-        "(a lower bound). The truth is the zero function."
+        "(a lower bound). The truth is zero. Between observations the bell may leave the frame."
     )
     plots = [Figure("surface", scores, plot_surface(surface)), Figure("spike", best, plot_spike(spike))]
     yield Section("Where the growth comes from", [Paragraph(text), *plots])

@@ -7,7 +7,8 @@ import pandas as pd
 from analysis.comparisons import bracket
 from analysis.figures import plot_bracket, plot_restarts
 from analysis.figures.series import Series
-from analysis.report.blocks import estimate, estimates, figures, for_each, shown
+from analysis.figures.style import estimate
+from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means
@@ -53,8 +54,8 @@ def _restarts(curves: list[Series]) -> Section:
     starts = sorted({int(c.settings["with_restarts"]) for c in curves if "with_restarts" in c.settings})
     text = (
         f"The usual way to maximise a network's likelihood is to train it from random weights and keep the "
-        f"best of {' or '.join(map(str, starts)) or 'several'} runs. At n = {last['n']:,} that reached a mean "
-        f"Lₙ of {estimate(last['restarts'], last['restarts_se'])}, where the search reached "
+        f"best of {' or '.join(map(str, starts)) or 'several'} runs. At n = {last['n']:,} that reached a "
+        f"mean Lₙ of {estimate(last['restarts'], last['restarts_se'])}, where the search reached "
         f"{estimate(last['mean'], last['se'])} on the same samples ({last['curve']}). Both are lower bounds, "
         "so whatever training falls short by is growth that a study built on restarts would miss."
     )

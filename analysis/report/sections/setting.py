@@ -24,6 +24,6 @@ def sections(run: Run) -> Iterator[Section]:
         "gives a lower bound: it can show that the supremum grows, but never that it grows no faster. "
         "Hartigan's normal mixture, whose ratio diverges only like log log n, and a regular model serve as "
         "controls: cases that a sound rule must not pass.",
-        "A figure after ± is one Monte Carlo standard error. Bands, and ranges in brackets, are 95% intervals.",
+        "A figure after ± is one Monte Carlo standard error. Bands and bracketed ranges are 95% intervals.",
     ]
     yield Section("What is measured", [Paragraph(paragraph) for paragraph in text])
