@@ -9,13 +9,10 @@ import pandas as pd
 from statsmodels.regression.linear_model import OLS
 
 from analysis.claims.cases import judge_cases, replicates_of
-from analysis.claims.rules import PRECONDITIONS, STANDARD_ERRORS, Finding, is_exact, rule
+from analysis.claims.rules import PRECONDITIONS, STANDARD_ERRORS, Finding, is_exact, rule, upper_half
 from analysis.claims.verdict import Claim, Evidence, Tables, Verdict
 from analysis.growth import fit_growth
 from analysis.summaries import means
-
-# Below this size a bound is capped by the n / 2 of a perfect fit, which bends its curve like a power.
-SMALLEST_FOR_POWER = 100
 
 STATEMENT = (
     "For a class of finite VC dimension under Gaussian noise, sup L_n / log n stays bounded in probability: "
@@ -24,8 +21,8 @@ STATEMENT = (
 RULE = (
     "Judged on exact suprema and upper bounds only, never on what a search found. Fit the mean by "
     "a + b log n + c log² n: b is positive for growth like log n, zero for log² n and negative for anything "
-    f"faster. Supported if b is positive by {STANDARD_ERRORS:g} standard errors and, from "
-    f"n = {SMALLEST_FOR_POWER} on, the best growth law is not a power of n. Contradicted if b is negative by "
+    f"faster. Supported if b is positive by {STANDARD_ERRORS:g} standard errors and, over the upper half "
+    "of the range of log n, the best growth law is not a power of n. Contradicted if b is negative by "
     f"{STANDARD_ERRORS:g} standard errors, the best law is a power and the suprema are exact. An upper bound "
     f"that any search exceeds is inconclusive. {PRECONDITIONS}"
 )
@@ -40,8 +37,9 @@ def _decide(rows: pd.DataFrame) -> Finding:
     log_n = np.log(rows["n"].to_numpy(float))
     fit = OLS(rows["value"].to_numpy(float), np.vander(log_n, 3, increasing=True)).fit(cov_type="HC1")
     b, se = float(fit.params[1]), float(fit.bse[1])
-    large = rows[rows["n"] >= SMALLEST_FOR_POWER]
-    power = fit_growth(large if large["n"].nunique() >= 3 else rows).law == "power"
+    # At small n a bound is capped by the n / 2 of a perfect fit, which bends its curve like a power.
+    late = upper_half(rows)
+    power = fit_growth(late if late["n"].nunique() >= 3 else rows).law == "power"
     *_, before, last = means(pd.DataFrame({"n": rows["n"], "value": rows["value"] / log_n})).itertuples()
     numbers = {"b": b, "b_se": se, "power": power, "ratio": last.mean, "ratio_se": last.se}
     finding = (
