@@ -1,6 +1,5 @@
 """The mean of sup L_n against log n, with each curve named where it ends."""
 
-import textwrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy.optimize import isotonic_regression
 from analysis.claims.cases import subject
 from analysis.figures.references import parameter_count
 from analysis.figures.series import Data, Series, drawable
-from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, estimate, key, size_axis, themed
+from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, estimate, key, size_axis, themed, wrap
 from analysis.growth import FORMULAS, Growth
 from analysis.summaries import means
 
@@ -55,7 +54,7 @@ def _draw(ax: Axes, curve: Series, largest: float) -> _Label:
     else:
         beyond, leader = np.array([cells["n"].max(), largest]), np.full(2, end)
     ax.plot(beyond, leader, color=curve.colour, **_LEADER)
-    return _Label(leader[-1], textwrap.wrap(curve.name, 32), _note(curve, fit), curve.colour)
+    return _Label(leader[-1], wrap(curve.name, 32), _note(curve, fit), curve.colour)
 
 
 def _place(figure: Figure, ax: Axes, labels: list[_Label]) -> None:
@@ -115,12 +114,19 @@ def plot_growth(table: Data, dimension: int | None = None) -> Figure:
         ax.axhline(d / 2, color=INK, lw=0.9, ls=(0, (5, 3)), zorder=2.5)
         if (name := [subject({"model": "regular", "dimension": d})]) in (names := [x.name for x in labels]):
             own = labels.pop(names.index(name))
-            labels.append(own._replace(note=f"{own.note}; dashed: χ² mean".removeprefix("; ")))
+            labels.append(own._replace(note=f"{own.note} (dashed: χ² mean)".strip()))
         else:
             labels.append(_Label(d / 2, [f"Mean of χ²({d}) / 2"], "", INK))
     heights = [label.height for label in labels]
     ax.set_ylim(min(0, ax.dataLim.y0), max(ax.get_ylim()[1], 1.05 * max(heights)))
     ax.locator_params(axis="y", steps=[1, 2, 5, 10])
     _place(figure, ax, labels)
+    if any(curve.growth and not curve.growth.decisive for curve in series):
+        place: dict[str, Any] = {
+            "xycoords": "axes fraction",
+            "xytext": (0, -26),
+            "textcoords": "offset points",
+        }
+        ax.annotate("? = another law also fits", (1.05, 0), color=SOFT, size=8, **place)
     key(figure, _key_entries(series))
     return figure

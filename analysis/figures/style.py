@@ -54,6 +54,13 @@ def themed(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     return within_theme
 
 
+def wrap(text: str, width: int) -> list[str]:
+    """Lines of at most `width` characters, none of which ends within "K = 0"."""
+    return [
+        line.replace("\u00a0", " ") for line in textwrap.wrap(text.replace(" = ", "\u00a0=\u00a0"), width)
+    ]
+
+
 def panels(titles: Sequence[str], xlabel: str, ylabel: str, sharey: bool = True) -> tuple[Figure, list[Axes]]:
     """A panel for each title, at most three in a row."""
     columns = 2 if len(titles) == 4 else min(len(titles), 3)
@@ -63,7 +70,7 @@ def panels(titles: Sequence[str], xlabel: str, ylabel: str, sharey: bool = True)
     axes: list[Axes] = []
     for index, title in enumerate(titles):
         ax = figure.add_subplot(rows, columns, index + 1, sharey=axes[0] if sharey and axes else None)
-        lines = (textwrap.fill(line, min(60, 90 // columns)) for line in title.splitlines())
+        lines = (part for line in title.splitlines() for part in wrap(line, min(60, 90 // columns)))
         ax.set_title("\n".join(lines))
         if index + columns >= len(titles):
             ax.set_xlabel(xlabel)

@@ -75,7 +75,7 @@ class Table:
     @property
     def wordy(self) -> bool:
         """Whether some column after the first holds sentences, which a narrow page sets as cards."""
-        return any(len(cell) > 60 for row in self.rows for cell in row[1:])
+        return any(len(cell) > 30 for row in self.rows for cell in row[1:])
 
     @property
     def numeric(self) -> list[bool]:

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from re import fullmatch
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import matplotlib
 import pandas as pd
@@ -19,6 +20,12 @@ from analysis.report.page import to_html
 
 PAGE, MARKDOWN, MANIFEST = "index.html", "report.md", ".report-files"
 _REPORT_FILE = r"index\.html|report\.md|(figures|tables)/[a-z0-9-]+\.[a-z]+"
+_SAVING: dict[Any, Any] = {
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "savefig.bbox": "standard",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
 
 
 def _as_text(cell: object) -> object:
@@ -34,10 +41,10 @@ def to_csv(data: pd.DataFrame) -> str:
 
 def _images(block: Figure) -> tuple[bytes, bytes]:
     png, pdf = BytesIO(), BytesIO()
-    # Journals refuse Type 3 fonts; without a date, the same run gives the same bytes.
-    with matplotlib.rc_context({"pdf.fonttype": 42, "savefig.bbox": "standard"}):
+    with matplotlib.rc_context(_SAVING):
         block.figure.savefig(png, format="png", dpi=200)
-        block.figure.set_layout_engine("none")  # laid out once: that is half the time of a drawing
+        block.figure.set_layout_engine(None)  # keep that layout: finding it again takes as long as drawing
+        # Without a date, the same run gives the same bytes.
         block.figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
     return png.getvalue(), pdf.getvalue()
 

@@ -82,7 +82,7 @@ def test_labels_of_coinciding_curves_neither_overlap_nor_leave_the_figure():
     figure = figures.plot_growth(table)
     FigureCanvasAgg(figure).draw()
     boxes = [text.get_window_extent().padded(-1) for text in figure.axes[0].texts]
-    assert len(boxes) == 2 * 12 + 1
+    assert len(boxes) >= 2 * 12 + 1
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
 

@@ -54,7 +54,7 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
         "δ log n as long as δ < d / 2. Where sup Lₙ is a lower bound, so are these rates."
     )
     caption = "How often each criterion prefers the needlessly large model to the truth."
-    yield from figures("overfitting", caption, plot_overfitting, curves, each=8)
+    yield from figures("overfitting", caption, plot_overfitting, curves, each=12)
     caption = (
         f"Rates of rejecting the truth, at each model's largest n (with {ENOUGH_REPLICATES} replicates, if "
         "any has). Distance is Kolmogorov's, from χ² on d degrees of freedom; in brackets is its 95% point "

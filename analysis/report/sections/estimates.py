@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.figures import plot_probability_below
 from analysis.figures.series import SATURATED, SMALL, Series
+from analysis.figures.style import size_text
 from analysis.growth import FORMULAS, growth_table
 from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Block, Section, Table
@@ -21,7 +22,7 @@ def _growth(curves: list[Series], verdicts: bool) -> Table:
     fits = [curve.growth for curve in curves if curve.growth]
     data["not_ruled_out"] = [", ".join(FORMULAS[law] for law in fit.plausible[1:]) or None for fit in fits]
     columns = {
-        "Range of n": [f"{row.n_min:,} to {row.n_max:,}" for row in data.itertuples()],
+        "Range of n": [f"{size_text(row.n_min)} to {size_text(row.n_max)}" for row in data.itertuples()],
         "Slope δ": estimates(data, "delta"),
         "Best law": data["law"].map(FORMULAS),
         "Not ruled out": data["not_ruled_out"],

@@ -11,7 +11,7 @@ from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 
 POSITION = 0
-CURVES_IN_A_FIGURE = 8
+CURVES_IN_A_FIGURE = 12
 GROWTH_CAPTION = (
     "Growth of the maximised log likelihood ratio with the sample size. Each solid line is the best-fitting "
     "law plus a constant; it skips a sample so small that the model fits it almost perfectly. A question "
