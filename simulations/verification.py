@@ -20,7 +20,6 @@ from simulations.runner import Job, compute
 from simulations.store import write_atomically
 from simulations.study import Study
 from simulations.sweeps import sweep
-from simulations.tables import load
 
 STUDIES = Path(__file__).parent / "studies"
 PRESETS = ("quick", "full")
@@ -89,11 +88,6 @@ def simulate(
 def sweep_folders(folder: str | os.PathLike[str]) -> dict[str, Path]:
     """The sweeps of a stored run, by the name of their study."""
     return {path.parent.name: path.parent for path in sorted(Path(folder, SWEEPS).glob("*/sweep.json"))}
-
-
-def load_tables(folder: str | os.PathLike[str]) -> dict[str, pd.DataFrame]:
-    """The replicates of a stored run, as `analysis.judge` takes them."""
-    return {name: load(path) for name, path in sweep_folders(folder).items()}
 
 
 def write_verdicts(verdicts: Iterable[Verdict], folder: Path) -> None:
