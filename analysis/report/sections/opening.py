@@ -28,7 +28,7 @@ def _warnings(run: Run) -> Iterator[Paragraph]:
     if missing or unjudged:
         lacking = [f"{missing:,} of the planned replicates"] * bool(missing)
         lacking += [f"studies needed for {', '.join(unjudged)}"] * bool(unjudged)
-        text = f"It lacks {' and '.join(lacking)}. Run the same command again to finish it."
+        text = f"It lacks {' and '.join(lacking)}. Repeat the command that started it to finish it."
         yield Paragraph(text, "This run is unfinished.", note=True)
     if failures := sum(int(table["value"].isna().sum()) for table in run.tables.values()):
         yield Paragraph(
