@@ -4,6 +4,7 @@ Columns: `model`, one for each setting, `n`, `replicate`, `value` (sup L_n; NaN 
 `exact`, `error`, and any further measures. Only `n` and `value` are required.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -92,3 +93,13 @@ def settings_first(summary: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """A summary of `table`, with the model and its settings as the leading columns."""
     leading = [name for name in setting_columns(table) if name in summary]
     return summary[[*leading, *(name for name in summary if name not in leading)]]
+
+
+def estimate(value: float, se: float, digits: int = 2) -> str:
+    """Such as 1.08 ± 0.01, with more digits if the error would otherwise read as 0."""
+    if pd.isna(value):
+        return "–"
+    if 0 < se < 0.5 * 10**-digits:
+        digits = min(-math.floor(math.log10(se)), 6)
+    text = f"{value:z.{digits}f}" if pd.isna(se) else f"{value:z.{digits}f} ± {se:.{digits}f}"
+    return text.replace("-", "−")

@@ -14,9 +14,11 @@ def finite_array(name: str, values: ArrayLike) -> Floats:
     if np.iscomplexobj(values) or np.ma.is_masked(values):
         raise ValueError(f"{name} must hold real numbers, none of them masked")
     try:
-        array = np.require(values, np.float64, "CWE")
+        array = np.asarray(values, np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold numbers: {error}") from None
+    if not array.flags.writeable:
+        array = array.copy()
     if not np.isfinite(array).all():
         position = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0]
         cause = "NaN" if np.isnan(np.atleast_1d(array)[tuple(position)]) else "infinity"

@@ -8,8 +8,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba compiles a callee once more for each literal that it is passed. These hide the literal.
+any_int, any_bool = cast(type[int], np.int64), cast(type[bool], np.bool_)
 
 _PACKAGE = Path(__file__).parent
 _OWN_IMPORT = re.compile(r"^from asymptotics\.([\w.]+) import", re.MULTILINE)

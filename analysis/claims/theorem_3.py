@@ -11,6 +11,7 @@ from analysis.claims.rules import PRECONDITIONS, STANDARD_ERRORS, Finding, is_ex
 from analysis.claims.verdict import Claim, Tables, Verdict
 from analysis.growth import fit_growth, log_log
 from analysis.summaries import probability_below, proportion_with_error
+from analysis.tables import estimate
 
 BOUNDS = (2, 3, 4, 5, 6, 8, 10, 12)
 BOUNDS_NEEDED = 3
@@ -60,8 +61,8 @@ def diverges(rows: pd.DataFrame) -> Finding:
     finding = (
         f"Falls for {'M = ' + ', '.join(map(str, falling)) if falling else 'no M'}"
         f"{'; rises for M = ' + ', '.join(map(str, rising)) if rising else ''}. "
-        f"P(L ≤ {shown}) goes from {first.probability:.2f} ± {first.se:.2f} at n = {first.n:,} "
-        f"to {last.probability:.2f} ± {last.se:.2f} at n = {last.n:,}."
+        f"P(L ≤ {shown}) goes from {estimate(first.probability, first.se)} at n = {first.n:,} "
+        f"to {estimate(last.probability, last.se)} at n = {last.n:,}."
     )
     if len(falling) >= BOUNDS_NEEDED and not rising:
         return "supported", finding, numbers

@@ -12,6 +12,7 @@ from analysis.claims.rules import PRECONDITIONS, Finding, is_exact, rule, upper_
 from analysis.claims.verdict import Claim, Tables, Verdict
 from analysis.growth import FORMULAS, fit_growth, growth_table
 from analysis.summaries import probability_above_log
+from analysis.tables import estimate
 
 DELTA = 0.5
 LEAST_PROBABILITY = 0.5
@@ -48,8 +49,8 @@ def grows_like_log(rows: pd.DataFrame) -> Finding:
         "least_probability_low": float(least["low"]),
     }
     finding = (
-        f"δ = {growth.delta:.2f} ± {growth.delta_se:.2f}. From n = {late['n'].min():,.0f} to "
-        f"{late['n'].max():,.0f} the slope is {late_growth.delta:.2f} ± {late_growth.delta_se:.2f}, and "
+        f"δ = {estimate(growth.delta, growth.delta_se)}. From n = {late['n'].min():,.0f} to "
+        f"{late['n'].max():,.0f} the slope is {estimate(late_growth.delta, late_growth.delta_se)}, and "
         f"P(L ≥ {DELTA} log n) at its least sure is {least['probability']:.2f} "
         f"(95%: {least['low']:.2f} to {least['high']:.2f})."
     )

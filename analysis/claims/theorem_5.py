@@ -13,6 +13,7 @@ from analysis.claims.rules import PRECONDITIONS, STANDARD_ERRORS, Finding, is_ex
 from analysis.claims.verdict import Claim, Evidence, Tables, Verdict
 from analysis.growth import fit_growth
 from analysis.summaries import means
+from analysis.tables import estimate
 
 STATEMENT = (
     "For a class of finite VC dimension under Gaussian noise, sup L_n / log n stays bounded in probability: "
@@ -43,8 +44,8 @@ def _decide(rows: pd.DataFrame) -> Finding:
     *_, before, last = means(pd.DataFrame({"n": rows["n"], "value": rows["value"] / log_n})).itertuples()
     numbers = {"b": b, "b_se": se, "power": power, "ratio": last.mean, "ratio_se": last.se}
     finding = (
-        f"Mean / log n is {before.mean:.2f} ± {before.se:.2f} at n = {before.n:,} and {last.mean:.2f} ± "
-        f"{last.se:.2f} at n = {last.n:,}; b = {b:.2f} ± {se:.2f}"
+        f"Mean / log n is {estimate(before.mean, before.se)} at n = {before.n:,} and "
+        f"{estimate(last.mean, last.se)} at n = {last.n:,}; b = {estimate(b, se)}"
         f"{'; the best law is a power of n' if power else ''}."
     )
     if b > STANDARD_ERRORS * se and not power:

@@ -11,9 +11,10 @@ from scipy.optimize import isotonic_regression
 from analysis.claims.cases import subject
 from analysis.figures.references import parameter_count
 from analysis.figures.series import Data, Series, drawable
-from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, estimate, key, size_axis, themed, wrap
+from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, key, size_axis, themed, wrap
 from analysis.growth import FORMULAS, Growth
 from analysis.summaries import means
+from analysis.tables import estimate
 
 LINE = 11.0  # points from one line of a label to the next
 _LEADER: dict[str, Any] = {"lw": 0.9, "ls": (0, (1, 2.5))}

@@ -86,16 +86,6 @@ def title(curve: Series) -> str:
     return f"{curve.name}\n(lower bound)" if curve.lower_bound else curve.name
 
 
-def estimate(value: float, se: float, digits: int = 2) -> str:
-    """Such as 1.08 ± 0.01, with more digits if the error would otherwise read as 0."""
-    if pd.isna(value):
-        return "–"
-    if 0 < se < 0.5 * 10**-digits:
-        digits = min(-math.floor(math.log10(se)), 6)
-    text = f"{value:z.{digits}f}" if pd.isna(se) else f"{value:z.{digits}f} ± {se:.{digits}f}"
-    return text.replace("-", "−")
-
-
 def size_text(n: float) -> str:
     """10⁴ for a power of ten, and 3,162 otherwise."""
     exponent = round(math.log10(n))

@@ -7,8 +7,8 @@ import matplotlib.figure
 import pandas as pd
 
 from analysis.figures.series import Series
-from analysis.figures.style import estimate
 from analysis.report.document import Figure
+from analysis.tables import estimate
 
 PANELS_IN_A_FIGURE = 6
 Plot = Callable[[list[Series]], matplotlib.figure.Figure]

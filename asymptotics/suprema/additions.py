@@ -8,14 +8,14 @@ tell cheaply which blocks hold something, and those get the dictionary.
 import numpy as np
 
 from asymptotics._checks import Floats, Integers
-from asymptotics._jit import kernel, vector_kernel
+from asymptotics._jit import any_int, kernel, vector_kernel
 from asymptotics.suprema.dictionary import propose, units_over
 from asymptotics.suprema.line import COARSE, Line, cuts_for, pooled
 from asymptotics.suprema.polish import HEIGHT
 
 _STRIDE = 8  # stretches between blocks
 _FLANK = (1, 2, 3, 5, 8, 14)  # cuts beyond a block, in stretches, so that its units' tails are seen
-_BLOCKS, _PER_BLOCK, _LOCAL_PAIRS, _WIDE_PAIRS, _SINGLES = 48, 2, 32, 6, 5
+_BLOCKS, _PER_BLOCK, _LOCAL_PAIRS, _WIDE_PAIRS, _SINGLES = 40, 8, 100, 8, 5
 
 
 @vector_kernel
@@ -46,7 +46,7 @@ def _search_blocks(line: Line, lengths: Integers, blocks: Integers, proposals: F
     cuts = np.zeros(2 * (_STRIDE + len(_FLANK)) + 4, np.int64)
     for index in range(len(blocks)):
         start = blocks[index] * _STRIDE - _STRIDE // 2
-        used = first = last = np.int64(0)
+        used = first = last = any_int(0)
         for k in range(-len(_FLANK), 2 * _STRIDE + len(_FLANK) + 2):
             beyond = k - 2 * _STRIDE
             if beyond > len(_FLANK):
@@ -61,12 +61,12 @@ def _search_blocks(line: Line, lengths: Integers, blocks: Integers, proposals: F
         points = pooled(line, cuts[: used + 1])
         for k in range(used):
             points.target[k] -= points.reference[k]
-        propose(points, constant, units_over(points.inputs[0], first, last, np.int64(4)), proposals[index])
+        propose(points, constant, units_over(points.inputs[0], first, last, any_int(4)), proposals[index])
 
 
 def _local_pairs(line: Line) -> Floats:
     lengths = 2 ** np.arange(max(1, (len(line.x) // (2 * _STRIDE)).bit_length()))
-    heats = [_block_heat(line, length) for length in lengths]
+    heats = [_block_heat(line, length) for length in lengths.tolist()]
     heat, starts = np.concatenate(heats), np.cumsum([0, *map(len, heats)])
     hottest = np.sort(np.argpartition(-heat, min(_BLOCKS, len(heat) - 1))[:_BLOCKS])
     level = np.searchsorted(starts, hottest, side="right") - 1
@@ -79,7 +79,7 @@ def _local_pairs(line: Line) -> Floats:
 def _surveyed(line: Line, kept: Floats, count: int, added: int) -> Floats:
     """Additions anywhere, seen finely near the base's units and the ends, and scored jointly with `kept`."""
     points = pooled(line, cuts_for(line, kept, 2 * COARSE, True))
-    size = len(points.count)
+    size = len(points.size)
     proposals = np.zeros((count, added, 3))
     propose(points, kept, units_over(points.inputs[0], 0, size - 1, size), proposals)
     return proposals

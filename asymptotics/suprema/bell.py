@@ -34,7 +34,7 @@ class BellGrid:
     centres: int = 4
     widths: int = 32
     sharpness: float = 1.0
-    polished: int = 16
+    polished: int = 32
 
     def __post_init__(self) -> None:
         for name, most in (("centres", 64), ("widths", 4096), ("polished", 4096)):
@@ -75,7 +75,7 @@ def best_bell(sample: Sample, grid: BellGrid = DEFAULT_GRID) -> Supremum[Network
     from_grid = np.zeros((len(steepness), 3, 3))
     from_grid[:, 1:, SLOPE] = steepness[:, None]
     from_grid[:, 1:, SHIFT] = -(steepness * edges).T
-    from_interval = softened(line, frame.weights(steep.witness)[[0, -2, -1]], (1, 2, 8))
+    from_interval = softened(frame, line, frame.weights(steep.witness)[[0, -2, -1]], (1, 2, 8))
     shared = from_interval[:, 1:, SLOPE].min(axis=1)[:, None] / from_interval[:, 1:, SLOPE]
     from_interval[:, 1:, SHIFT:] *= shared[:, :, None]
     best = converged(winner(line, np.concatenate([from_grid, from_interval]), bell=True), bell=True)

@@ -6,7 +6,7 @@ transforms A(c) = sum e s_c, B(c) = sum s_c and C(c) = sum s_c (1 - s_c), a bell
     sum e w = A(c1) - A(c2),      sum w^2 = (B(c1) - B(c2)) / tanh(xi (c2 - c1)) - C(c1) - C(c2).
 
 Each point is shared between its two nearest lattice sites, which makes the transforms short filters and
-errs by about 1% at four sites per 1 / xi. The scan only picks starts, so no reported value carries that error.
+errs by about 1% at four sites per 1 / xi. The scan only picks starts: no reported value has that error.
 """
 
 from functools import cache
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics._jit import kernel, vector_kernel
+from asymptotics._jit import any_int, kernel, vector_kernel
 from asymptotics.suprema.line import Line
 
 _TAIL = 6.0  # a unit counts as saturated beyond this activation
@@ -46,10 +46,8 @@ def _spread(line: Line, first: int, origin: float, density: float, sites: int) -
     x, residuals, counts = line.x, line.residuals, line.counts
     total, count = np.zeros(sites), np.zeros(sites)
     i = first
-    while i < len(x):
+    while i < len(x) and (x[i] - origin) * density < sites - 1:
         site = int((x[i] - origin) * density)
-        if site >= sites - 1:
-            break
         start, total_above, count_above = i, 0.0, 0.0
         while i < len(x):
             share = (x[i] - origin) * density - site
@@ -86,7 +84,7 @@ def _accumulated(values: Floats) -> Floats:
 
 @vector_kernel
 def _best_widths(a: Floats, b: Floats, c: Floats, cotangents: Floats) -> tuple[Floats, Floats]:
-    """For each left edge, the best 2 L_n and the width, in sites, that gives it. `a` and `b` are -A and -B."""
+    """For each left edge, the best 2 L_n and its width in sites. `a` and `b` are -A and -B."""
     best, widths = np.zeros(len(a) - len(cotangents)), np.ones(len(a) - len(cotangents))
     for width in range(1, len(cotangents) + 1):
         a2, b2, c2, cotangent = a[width:], b[width:], c[width:], cotangents[width - 1]
@@ -123,7 +121,7 @@ def _dense_stretch(x: Floats, start: int, spacing: float, limit: float) -> tuple
         if first >= 0 and x[i] - x[first] > limit:
             break
         low = max(0, min(i - gaps // 2, len(x) - 1 - gaps))
-        if x[low + gaps] - x[low] <= gaps * spacing:
+        if 0 < x[low + gaps] - x[low] <= gaps * spacing:
             first, last = i if first < 0 else first, i
     return first, last
 
@@ -134,7 +132,7 @@ def _scan_level(line: Line, steepness: float, spacing: float, tables: _Tables, l
     centres, narrowest, overlap, cotangents = tables
     x, density, widths, margin = line.x, steepness * centres, len(cotangents), len(narrowest) // 2
     lead, threshold, lowest = widths + 2 * centres, 0.0, 0
-    first, last = _dense_stretch(x, np.int64(0), spacing, _TILE / density)
+    first, last = _dense_stretch(x, any_int(0), spacing, _TILE / density)
     found = first >= 0
     while first >= 0:
         origin = x[first] - (lead + margin) / density

@@ -6,7 +6,7 @@ Every unit and every pair is scored exactly, with all output weights refitted, f
 import numpy as np
 
 from asymptotics._checks import Floats, Integers
-from asymptotics._jit import kernel, vector_kernel
+from asymptotics._jit import any_int, kernel, vector_kernel
 from asymptotics._linalg import row_dot
 from asymptotics.suprema.polish import HEIGHT, SHIFT, SLOPE, Points, activate
 
@@ -23,11 +23,14 @@ def _place(units: Floats, size: int, centre: float, extent: float, rise: float) 
 @kernel
 def units_over(x: Floats, first: int, last: int, widest: int) -> Floats:
     """Units centred among x[first .. last], from steps to ones that rise over about 2 `widest` gaps."""
-    units = np.zeros((7 * (last - first) + 2, 3))
-    size = np.int64(1)
+    units = np.zeros((10 * (last - first) + 2, 3))
+    size = any_int(1)
     for i in range(first + 1, last + 1):
         centre = (x[i - 1] + x[i]) / 2
-        size = _place(units, size, centre, x[i] - x[i - 1], 6.0)
+        gap = x[i] - x[i - 1]
+        size = _place(units, size, centre, gap, 12.0)
+        size = _place(units, size, centre - 0.15 * gap, gap, 4.0)
+        size = _place(units, size, centre + 0.15 * gap, gap, 4.0)
         if i < last:
             size = _place(units, size, x[i], x[i + 1] - x[i - 1], 3.0)
         span = 1
@@ -90,11 +93,11 @@ def _best_partners(rows: Floats, scores: Floats) -> tuple[Floats, Integers]:
 
 @vector_kernel
 def propose(points: Points, kept: Floats, units: Floats, proposals: Floats) -> None:
-    """Fill `proposals` (count, 1 or 2, 3) with unlike additions to `kept`, each with its 2 L_n as its height."""
-    length, pairs = len(points.count), proposals.shape[1] == 2
+    """Fill `proposals` (count, 1 or 2, 3) with unlike additions to `kept`. Their HEIGHT holds their 2 L_n."""
+    length, pairs = len(points.size), proposals.shape[1] == 2
     root, target = np.empty(length), np.empty((1, length))
     for k in range(length):
-        root[k] = np.sqrt(points.count[k])
+        root[k] = np.sqrt(points.size[k])
         target[0, k] = root[k] * points.target[k]
     basis, rows = _directions(points, kept, root), _directions(points, units, root)
     for j in range(len(basis)):
@@ -102,13 +105,13 @@ def propose(points: Points, kept: Floats, units: Floats, proposals: Floats) -> N
     scores, gains, partners = np.empty(len(rows)), np.empty(len(rows)), np.zeros(len(rows), np.int64)
     for i in range(len(rows)):
         _orthonormalise(rows, i, basis, len(basis))
-        scores[i] = row_dot(rows, i, target, np.int64(0))
+        scores[i] = row_dot(rows, i, target, any_int(0))
         gains[i] = scores[i] ** 2
     if pairs:
         gains, partners = _best_partners(rows, scores)
-    fits, chosen = np.empty((len(proposals), length)), np.int64(0)
+    fits, chosen = np.empty((len(proposals), length)), any_int(0)
     while chosen < len(proposals):
-        i = np.int64(0)
+        i = any_int(0)
         for j in range(len(rows)):
             i = j if gains[j] > gains[i] else i
         if not gains[i] > 0:

@@ -45,11 +45,13 @@ def residual_line(sample: Sample) -> tuple[Frame, Line]:
     return frame, fitted_line((x - frame.origin) / frame.scale, total / count, counts, np.zeros((1, 3)))
 
 
-def softened(line: Line, steep: Floats, spans: tuple[int, ...]) -> Floats:
+def softened(frame: Frame, line: Line, steep: Floats, spans: tuple[int, ...]) -> Floats:
     """Starts (spans, 1 + H, 3) whose units rise over that many gaps. A true step has no gradient."""
     x, slopes = line.x, steep[1:, SLOPE]
-    centres = -steep[1:, SHIFT] / np.where(slopes == 0, 1.0, slopes)
-    above = np.searchsorted(x, centres).clip(1, len(x) - 1)
+    beyond = np.sort(x.searchsorted(-steep[1:, SHIFT] / np.where(slopes == 0, np.sign(frame.scale), slopes)))
+    above = beyond.clip(1, len(x) - 1)
+    # A step outside the data goes half a gap out, wherever its witness had it.
+    centres = (x[above - 1] + x[above]) / 2 + (beyond - above) * (x[above] - x[above - 1])
     reach = np.array(spans)[:, None]
     extent = x.take(above + reach - 1, mode="clip") - x.take(above - reach, mode="clip")
     starts = np.repeat(steep[None], len(spans), axis=0)

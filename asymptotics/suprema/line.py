@@ -12,7 +12,7 @@ import numpy as np
 
 from asymptotics._checks import Floats, Integers
 from asymptotics._jit import kernel, vector_kernel
-from asymptotics.suprema.polish import SHIFT, SLOPE, Effort, Points, activate, combine, polish
+from asymptotics.suprema.polish import SHIFT, SLOPE, Points, activate, combine
 
 # Widths of a pooled stretch at a unit's centre, in units of its activation.
 COARSE, FINE = 0.25, 0.02
@@ -100,17 +100,3 @@ def cuts_for(line: Line, weights: Floats, width: float, survey: bool) -> Integer
                 cuts[k] = shorter[k]
         cuts[size] = start
     return cuts[: size + 1]
-
-
-@kernel
-def polish_each(line: Line, starts: Floats, bell: bool, width: float, effort: Effort) -> Floats:
-    """Polish each of `starts` (count, 1 + H, 3) in place, and return the pooled gains over the base."""
-    gains = np.empty(len(starts))
-    for k in range(len(starts)):
-        points = pooled(line, cuts_for(line, starts[k], width, np.bool_(False)))
-        weights, gain = polish(points, starts[k], bell, effort)
-        gains[k] = gain if np.isfinite(gain) else -np.inf
-        for j in range(len(weights)):
-            for column in range(weights.shape[1]):
-                starts[k, j, column] = weights[j, column]
-    return gains

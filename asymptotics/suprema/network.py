@@ -7,6 +7,7 @@ stay candidates as they are, so each is a floor under the result.
 """
 
 from collections.abc import Iterator
+from itertools import count
 from operator import attrgetter
 
 import numpy as np
@@ -53,21 +54,18 @@ def sup_network(
 def growing_networks(sample: Sample) -> Iterator[Supremum[Network]]:
     """The best network found with K, K + 1, ... units, where the truth has K."""
     frame, line = residual_line(sample)
-    truth = rebased(line, frame.weights(sample.truth))
-    truth = rebased(line._replace(target=line.target + truth.output), truth.weights)
+    true_weights = frame.weights(sample.truth)
+    truth = rebased(line._replace(target=line.target + rebased(line, true_weights).output), true_weights)
     best = best_steps(sample, 0)
     fits: list[Line] = []
-    while True:
-        surplus = len(fits)
+    for surplus in count():
+        floors = [best_steps(sample, surplus)] + ([best_bell(sample)] if surplus == 2 else [])
+        best = max(best, *floors, key=_VALUE)
         hidden = sample.truth.hidden + surplus
-        floors = [best, best_steps(sample, surplus)] + ([best_bell(sample)] if surplus == 2 else [])
-        best = max(floors, key=_VALUE)
         if sample.distinct > 1:
-            fit = _grown(truth, fits, _starts_from(floors[1:], frame, truth))
-            best = max(best, sample.attained_by(frame.network(fit.weights)), key=_VALUE)
-        best = Supremum(best.value, hidden == 0, best.witness.padded(hidden))
-        fits.append(truth if sample.distinct == 1 else fit)
-        yield best
+            fits = [*fits[-1:], _grown(truth, fits, _starts_from(floors, frame, truth))]
+            best = max(best, sample.attained_by(frame.network(fits[-1].weights)), key=_VALUE)
+        yield Supremum(best.value, hidden == 0, best.witness.padded(hidden))
 
 
 def _starts_from(floors: list[Supremum[Network]], frame: Frame, truth: Line) -> Floats:
@@ -77,7 +75,7 @@ def _starts_from(floors: list[Supremum[Network]], frame: Frame, truth: Line) -> 
         weights = frame.weights(floor.witness)
         variants = np.repeat(weights[None], 4, axis=0)
         kept = len(truth.weights)
-        variants[1:, kept:] = softened(truth, weights[kept - 1 :], (1, 2, 6))[:, 1:]
+        variants[1:, kept:] = softened(frame, truth, weights[kept - 1 :], (1, 2, 6))[:, 1:]
         starts.append(variants)
     return np.concatenate(starts)
 
@@ -85,6 +83,8 @@ def _starts_from(floors: list[Supremum[Network]], frame: Frame, truth: Line) -> 
 def _grown(truth: Line, smaller: list[Line], steep: Floats) -> Line:
     """The best fit with one more unit than the last of `smaller`."""
     rivals = [winner(truth, steep)]
+    if len(rivals[0].weights) == 1:
+        return rivals[0]
     if len(smaller) >= 1 and len(starts := with_one_more(smaller[-1], smaller[-1].weights)):
         rivals.append(winner(smaller[-1], starts))
     if len(smaller) >= 2 and len(starts := with_two_more(smaller[-2])):

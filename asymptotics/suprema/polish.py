@@ -12,22 +12,22 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics._jit import formula, vector_kernel
+from asymptotics._jit import any_int, formula, vector_kernel
 from asymptotics._linalg import normal_equations, solve_shifted
 from asymptotics._vector_math import exp
 
 HEIGHT, SHIFT, SLOPE = 0, 1, 2
 
-# Merging units gain nothing once their weights pass about 1e3 sigma, and beyond it they cancel in floats.
-RIDGE = 1e-9
-RIDGE_PER_POINT = 1e-14
+# Holds the opposite weights of merging units near 1e5 sigma. Beyond that they cancel in floats.
+RIDGE = 1e-12
+RIDGE_PER_POINT = 2e-15
 
 
 class Points(NamedTuple):
     """A weighted sample in units of sigma. Gains are log likelihood ratios against `reference`."""
 
     inputs: Floats  # (inputs, m)
-    count: Floats  # (m,)
+    size: Floats  # (m,) how many observations each point stands for
     target: Floats  # (m,) the mean response
     reference: Floats  # (m,) the output of the network to beat
 
@@ -74,7 +74,7 @@ def combine(weights: Floats, rows: Floats, output: Floats) -> None:
 @vector_kernel
 def _gain(points: Points, output: Floats, score: Floats) -> float:
     """The log likelihood ratio of `output`, with its derivative at each point left in `score`."""
-    count, target, reference = points.count, points.target, points.reference
+    count, target, reference = points.size, points.target, points.reference
     gain = 0.0
     for i in range(len(output)):
         score[i] = count[i] * (target[i] - output[i])
@@ -99,8 +99,8 @@ def _fit_heights(
     activate(points.inputs, weights, units)
     rows = _as_bell(units.copy()) if bell else units
     for i in range(len(score)):
-        score[i] = points.count[i] * points.target[i]
-    matrix, vector = normal_equations(rows, size, points.count, score)
+        score[i] = points.size[i] * points.target[i]
+    matrix, vector = normal_equations(rows, size, points.size, score)
     heights = solve_shifted(matrix, ridge, vector)
     if bell:
         heights[2] = -heights[1]
@@ -118,7 +118,7 @@ def _as_bell(rows: Floats) -> Floats:
     """A bell has no bias, and its two units have opposite heights."""
     for i in range(rows.shape[1]):
         rows[0, i] = 0.0
-    _tie(rows, np.int64(1), np.int64(2), -1.0)
+    _tie(rows, any_int(1), any_int(2), -1.0)
     return rows
 
 
@@ -129,7 +129,7 @@ def _linearise(points: Points, weights: Floats, units: Floats, rows: Floats, anc
     A unit turns about its anchor, the mean of the points in its transition, which keeps steep units well
     conditioned. Returns the metric of the damping: the squared change in activation that a parameter causes.
     """
-    size, inputs, count = len(weights), points.inputs, points.count
+    size, inputs, count = len(weights), points.inputs, points.size
     metric = np.zeros(len(rows))
     for j in range(size):
         for i in range(len(count)):
@@ -178,7 +178,7 @@ def polish(points: Points, start: Floats, bell: bool, effort: Effort) -> tuple[F
     rows, anchors, shift = np.empty((unknowns, length)), np.empty((size, inputs)), np.zeros(unknowns)
     ridge = RIDGE
     for i in range(length):
-        ridge += RIDGE_PER_POINT * points.count[i]
+        ridge += RIDGE_PER_POINT * points.size[i]
     for j in range(1, size):
         shift[j] = ridge
     weights = start.copy()
@@ -188,7 +188,7 @@ def polish(points: Points, start: Floats, bell: bool, effort: Effort) -> tuple[F
         metric = _linearise(points, weights, units, rows, anchors)
         if bell:
             _tie(_as_bell(rows), unknowns - 3, unknowns - 1, 1.0)
-        matrix, gradient = normal_equations(rows, unknowns, points.count, score)
+        matrix, gradient = normal_equations(rows, unknowns, points.size, score)
         for j in range(size):
             gradient[j] = 0.0  # the heights are at their optimum
         trial, trial_gain = weights, gain

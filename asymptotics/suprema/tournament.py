@@ -1,45 +1,49 @@
 """Polish many starts a little, the better ones more, and the best to convergence."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics.suprema.line import COARSE, FINE, Line, polish_each, rebased
-from asymptotics.suprema.polish import Effort
+from asymptotics._jit import any_bool, kernel
+from asymptotics.suprema.line import COARSE, FINE, Line, cuts_for, pooled, rebased
+from asymptotics.suprema.polish import Effort, polish
 
-
-@dataclass(frozen=True)
-class _Round:
-    width: float
-    iterations: int
-    tolerance: float
-    survivors: float  # share of the field that goes on
-
-
-_ROUNDS = (_Round(COARSE, 5, 1e-2, 0.4), _Round(COARSE, 20, 1e-3, 0.35), _Round(FINE, 20, 1e-4, 0.0))
-_FINAL = _Round(FINE, 200, 1e-10, 0.0)
+# A row a round: width of pooling, iterations, tolerance, and the share of the field that goes on.
+_ROUNDS = np.array([(COARSE, 5, 1e-2, 0.3), (COARSE, 20, 1e-3, 0.2), (FINE, 20, 1e-4, 0.0)])
+_FINAL = np.array([(FINE, 200, 1e-10, 0.0)])
 _SAME_GAIN = 2e-3  # two starts this close have reached one optimum
 
 
-def _play(line: Line, starts: Floats, bell: bool, rules: _Round) -> Floats:
+@kernel
+def _play(line: Line, starts: Floats, bell: bool, rounds: Floats) -> Floats:
     variance = max(2 * line.misfit / len(line.x), 1e-200)
-    gains = polish_each(line, starts, bell, rules.width, Effort(rules.iterations, rules.tolerance, variance))
-    order = np.argsort(-gains, kind="stable")
-    ranked = gains[order]
-    distinct = np.ones(len(order), bool)
-    distinct[1:] = ranked[1:] < ranked[:-1] - _SAME_GAIN * variance
-    return starts[order[distinct][: 1 + int(rules.survivors * len(starts))]]
+    field = [starts[k] for k in range(len(starts))]
+    for rules in rounds:
+        effort, gains = Effort(int(rules[1]), rules[2], variance), np.empty(len(field))
+        for k in range(len(field)):
+            points = pooled(line, cuts_for(line, field[k], rules[0], any_bool(False)))
+            field[k], gain = polish(points, field[k], bell, effort)
+            gains[k] = gain if gain > -np.inf else -np.inf
+        survivors = field[:0]
+        while len(survivors) <= rules[3] * len(field):
+            best = 0
+            for k in range(len(field)):
+                best = k if gains[k] > gains[best] else best
+            if survivors and gains[best] == -np.inf:
+                break
+            survivors.append(field[best])
+            beaten = gains[best] - _SAME_GAIN * variance
+            for k in range(len(field)):
+                gains[k] = -np.inf if gains[k] >= beaten else gains[k]
+        field = survivors
+    return field[0]
 
 
 def winner(line: Line, starts: Floats, bell: bool = False) -> Line:
     """The line rebased on the best network that is reached from `starts`, (count, 1 + H, 3)."""
-    for rules in _ROUNDS:
-        starts = _play(line, starts, bell, rules)
-    return rebased(line, starts[0])
+    return rebased(line, _play(line, starts, bell, _ROUNDS))
 
 
 def converged(line: Line, bell: bool = False) -> Line:
     """Polish the base network itself. Its residuals are what is pooled, so pooling costs almost nothing."""
-    polished = rebased(line, _play(line, line.weights[None].copy(), bell, _FINAL)[0])
+    polished = rebased(line, _play(line, line.weights[None], bell, _FINAL))
     return polished if polished.misfit < line.misfit else line

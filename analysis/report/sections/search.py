@@ -7,11 +7,11 @@ import pandas as pd
 from analysis.comparisons import bracket
 from analysis.figures import plot_bracket, plot_restarts
 from analysis.figures.series import Series
-from analysis.figures.style import estimate
 from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means
+from analysis.tables import estimate
 
 POSITION = 30
 

@@ -1,0 +1,42 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import asymptotics
+
+KERNEL = """
+from asymptotics._jit import kernel
+from asymptotics.inner import factor
+
+@kernel
+def outer(x):
+    return factor() * x
+"""
+FORMULA = "from asymptotics._jit import formula\n\n@formula\ndef factor():\n    return {}\n"
+
+
+def run_in_copy(folder, factor, **environment):
+    package = folder / "asymptotics"
+    package.mkdir(exist_ok=True)
+    for name in ("__init__.py", "_jit.py"):
+        shutil.copy(Path(asymptotics.__file__).with_name(name), package)
+    if not (package / "outer.py").exists():
+        (package / "outer.py").write_text(KERNEL)
+    (package / "inner.py").write_text(FORMULA.format(factor))
+    script = "from asymptotics.outer import outer; print(outer(1), sum(outer.stats.cache_hits.values()))"
+    command = [sys.executable, "-B", "-c", script]
+    return subprocess.check_output(command, cwd=folder, env=os.environ | environment, text=True).split()
+
+
+def test_the_cache_is_used_until_a_called_formula_changes(tmp_path):
+    assert [run_in_copy(tmp_path, factor) for factor in (2, 2, 3)] == [["2", "0"], ["2", "1"], ["3", "0"]]
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "asymptotics").mkdir()
+    blocked = tmp_path / "asymptotics" / "__pycache__"
+    blocked.touch()  # a file in the folder's place stops root too
+    places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
+    assert run_in_copy(tmp_path, 2, **places) == ["2", "0"]
