@@ -30,6 +30,8 @@ class Model(BaseModel):
     summary: ClassVar[str]
     measures: ClassVar[tuple[str, ...]] = ()
     """Every name that `measure` can return."""
+    largest_n: ClassVar[int] = 10**9
+    """The stated limit. A larger n is refused on any machine."""
 
     @property
     @abstractmethod
@@ -37,6 +39,12 @@ class Model(BaseModel):
 
     def check(self, n: int) -> None:
         """Raise a ValueError if n is out of reach, so that a study is refused before it starts."""
+        if n > self.largest_n:
+            raise ValueError(f"n must be at most {self.largest_n:,} for this model, not {n:,}")
+
+    def memory(self, n: int) -> int:
+        """The peak bytes of one replicate, measures included. By default, eight arrays of n doubles."""
+        return 64 * n
 
     @abstractmethod
     def draw(self, n: int, generator: Generator) -> Any: ...
