@@ -105,8 +105,9 @@ class ClusterExecutor(Executor):
     def threads(self) -> int:
         """How many the cluster has now, as workers come and go."""
         if time.monotonic() - self._counted >= RECOUNT_SECONDS:
-            # The client keeps this up to date by itself, so a lost scheduler cannot block the caller.
-            self._threads = max(1, self._client._scheduler_identity.get("total_threads", self._threads))
+            with suppress(OSError, AttributeError):  # the tasks report a lost scheduler, or a closed client
+                counts = self._client.sync(self._client.scheduler.ncores, callback_timeout=RECOUNT_SECONDS)
+                self._threads = max(1, sum(counts.values()))
             self._counted = time.monotonic()
         return self._threads
 

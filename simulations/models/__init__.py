@@ -1,7 +1,7 @@
 """The models that a study can name. Each file here defines one, and is found without being listed."""
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from simulations.messages import in_one_line, require_known
 from simulations.model import Model
+from simulations.user_model import UserModel, is_own
 
 
 @cache
@@ -23,9 +24,12 @@ def available() -> dict[str, type[Model]]:
     }
 
 
-def build(name: str, settings: Mapping[str, Any]) -> Model:
+def build(name: str | Callable[..., Any], settings: Mapping[str, Any]) -> Model:
+    """One of these models by name, or a user's own. Naming `file.py:function` runs that file."""
+    if is_own(name):
+        return UserModel.of(name, settings)
     require_known("model", [name], available())
-    kind = available()[name]
+    kind = available()[str(name)]
     require_known(f"setting of {name}", settings, kind.model_fields)
     try:
         return kind(**settings)

@@ -1,0 +1,127 @@
+"""A user's function, in a form that reaches a cluster's workers, which have no copy of its file."""
+
+import os
+import pickle
+import sys
+import tokenize
+import traceback
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+from hashlib import sha256
+from inspect import getmodule, signature
+from pathlib import Path
+from threading import RLock
+from types import ModuleType
+from typing import Any
+
+from simulations.messages import require_known
+
+_loading = RLock()
+_unfinished: set[str] = set()
+
+
+class Code:
+    """`name` is `file.py:function` without the folder, so that moving the file changes no stream."""
+
+    def __init__(self, function: Callable[..., Any], name: str, text: tuple[str, str, str] | None = None):
+        self.function, self.name, self._text = function, name, text
+        if "{" in name:
+            raise ValueError(f"A model's name cannot hold a brace: rename {name}")
+        try:
+            signature(function).bind("n", "generator", "settings")
+        except TypeError:
+            raise ValueError(f"{name} must be a function of (n, generator, settings)") from None
+
+    @classmethod
+    def in_file(cls, reference: str) -> "Code":
+        """The function that `path/file.py:function` names. This runs the file."""
+        file, _, function = reference.rpartition(":")
+        if not file.endswith(".py") or not function:
+            raise ValueError(f"Name your own model as file.py:function, not {reference!r}")
+        path = Path(os.path.abspath(os.path.expanduser(file)))
+        if not path.is_file():
+            raise ValueError(f"The model's file {path} does not exist")
+        try:
+            with tokenize.open(path) as opened:
+                source = opened.read()
+        except (SyntaxError, UnicodeError) as error:
+            raise ValueError(f"{path} is not Python source: {error}") from None
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))  # last, so that an analysis.py there hides nothing
+        return _from_text(source, str(path), function, path.name)
+
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> "Code":
+        """A notebook's function has no file, and is called `python:function`."""
+        inner = _unwrapped(function)
+        file = Path(getattr(getmodule(inner), "__file__", None) or "python").name
+        return cls(function, f"{file}:{getattr(inner, '__name__', type(inner).__name__)}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._text:
+            return _from_text, (*self._text, self.name.rpartition(":")[0])
+        return _from_pickle, (self._pickled, self.name)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        """With what it uses of its own module. Ordinary pickling would send only its name."""
+        import cloudpickle
+
+        module = getmodule(_unwrapped(self.function))
+        register = module and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
+        if register:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return cloudpickle.dumps(self.function)
+        except (TypeError, pickle.PicklingError) as error:
+            raise ValueError(f"{self.name} cannot be sent to workers: {error}") from None
+        finally:
+            if register:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+def explained(error: BaseException, file: str) -> str:
+    """The error, with the last line of the user's file that led to it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if os.path.basename(frame.filename) == file]
+    place = f"{file}, line {lines[-1]}" if lines else file
+    return f"{place}: {type(error).__name__}: {error}"
+
+
+def _unwrapped(function: Callable[..., Any]) -> Callable[..., Any]:
+    return _unwrapped(function.func) if isinstance(function, partial) else function
+
+
+@cache
+def _from_pickle(pickled: bytes, name: str) -> Code:
+    return Code(pickle.loads(pickled), name)
+
+
+def _from_text(source: str, path: str, function: str, file: str) -> Code:
+    with _loading:
+        members = vars(_module(source, path, file))
+    if function not in members:
+        own = [
+            name for name, found in members.items() if getattr(found, "__module__", 0) == members["__name__"]
+        ]
+        require_known(f"function in {file}", [function], own)
+    return Code(members[function], f"{file}:{function}", (source, path, function))
+
+
+@cache
+def _module(source: str, path: str, file: str) -> ModuleType:
+    """Under a name of its own, because the file may be called analysis.py, simulations.py or numpy.py."""
+    if path in _unfinished:
+        raise ValueError('it starts a study of itself: put that under `if __name__ == "__main__":`')
+    module = ModuleType(f"_own_model_{sha256(repr((source, path)).encode()).hexdigest()[:16]}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module  # dataclasses and Numba look their module up here
+    _unfinished.add(path)
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        del sys.modules[module.__name__]
+        raise ValueError(f"Cannot load {explained(error, file)}") from None
+    finally:
+        _unfinished.remove(path)
+    return module
