@@ -6,11 +6,13 @@ One pass tries every short run, and keeps only an outline of the partial sums: a
 each leaf. Branch and bound over the outline names the few pairs of leaves that have to be read again.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics._checks import Floats, Integers
-from asymptotics._jit import formula, kernel
+from asymptotics._jit import any_int, formula, kernel
 from asymptotics.network import Network
 from asymptotics.noise import STANDARD_NOISE, Noise
 from asymptotics.suprema.pyramid import Path, Pyramid, build_pyramid, empty_path, gain, thickness, trace
@@ -23,6 +25,14 @@ LEAF = 32  # groups between two points of the outline
 CHUNK = 32 * LEAF  # groups traced at a time, within the first-level cache
 
 Run = tuple[float, int, int]  # the gain of groups start:stop, start, stop
+
+
+class Grain(NamedTuple):
+    """The groups in all and in a leaf of an outline, and the shortest run that is still to be tried."""
+
+    groups: int
+    leaf: int
+    least: int
 
 
 @formula
@@ -47,12 +57,12 @@ def _try_runs(path: Path, points: tuple[int, int], groups: tuple[int, int], runs
 
 
 @kernel
-def _survey(total: Floats, count: Floats) -> tuple[Run, Path, Floats]:
+def _survey(total: Floats, count: Floats, record: float) -> tuple[Run, Path, Floats]:
     """The one pass over the groups: the best short run, the outline, and the thickness of its leaves."""
     groups = len(total)
     leaves = np.empty(((groups - 1) // LEAF + 1, 2))
     outline, path = empty_path(len(leaves)), empty_path(min(CHUNK + SHORT, groups))
-    best = 0.0, 0, groups
+    best = record, 0, groups
     for origin in range(0, groups, CHUNK):
         traced = min(CHUNK + SHORT, groups - origin)
         trace(total, count, (origin, origin + traced), 0.0, path, 0)
@@ -82,7 +92,7 @@ def _may_beat(outline: Path, pyramid: Pyramid, left: int, right: int, least: int
 
 
 @kernel
-def _narrow(outline: Path, pyramid: Pyramid, groups: int, best: Run) -> tuple[Run, Integers]:
+def narrow(outline: Path, pyramid: Pyramid, grain: Grain, best: Run) -> tuple[Run, Integers]:
     """The pairs of leaves (left, right, left, right, ...) between which a long run may beat the best.
 
     It goes level by level, so that on a smooth signal the record is nearly final before the blocks multiply.
@@ -97,9 +107,9 @@ def _narrow(outline: Path, pyramid: Pyramid, groups: int, best: Run) -> tuple[Ru
             rights = offset[level - 1] + 2 * (pairs[k + 1] - offset[level])
             for left in range(lefts, min(lefts + 2, offset[level])):
                 for right in range(max(left, rights), min(rights + 2, offset[level])):
-                    if _may_beat(outline, pyramid, left, right, SHORT + 1, best[0]):
+                    if _may_beat(outline, pyramid, left, right, grain.least, best[0]):
                         first, last = pyramid.first[left], pyramid.last[right]
-                        ends = first * LEAF, min(last * LEAF, groups)
+                        ends = first * grain.leaf, min(last * grain.leaf, grain.groups)
                         best = _try_runs(outline, (first, last), ends, 1, best)
                         halves[filled], halves[filled + 1] = left, right
                         filled += 2
@@ -108,35 +118,53 @@ def _narrow(outline: Path, pyramid: Pyramid, groups: int, best: Run) -> tuple[Ru
 
 
 @kernel
-def _revisit(
-    total: Floats, count: Floats, outline: Path, pyramid: Pyramid, pairs: Integers, best: Run
+def revisit(
+    total: Floats,
+    count: Floats,
+    slots: Integers,
+    outline: Path,
+    pyramid: Pyramid,
+    pairs: Integers,
+    grain: Grain,
+    best: Run,
 ) -> Run:
-    """Trace each pair of leaves again, side by side, and try the long runs from one to the other."""
-    path = empty_path(2 * LEAF + 1)
+    """Trace each pair of leaves again, side by side, and try the long runs from one to the other.
+
+    The groups of leaf pairs[k] begin at slots[k] * leaf in `total` and `count`.
+    """
+    groups, leaf, least = grain
+    path = empty_path(2 * leaf + 1)
     for k in range(0, len(pairs), 2):
         left, right = pairs[k], pairs[k + 1]
-        first, last = left * LEAF, min((left + 1) * LEAF, len(total))
-        near, far = right * LEAF, min((right + 1) * LEAF, len(total))
-        path.size[LEAF + 1] = outline.size[right] - outline.size[left]
-        path.total[LEAF + 1] = outline.total[right] - outline.total[left]
-        trace(total, count, (first, last), 0.0, path, 0)
-        trace(total, count, (near, far), 0.0, path, LEAF + 1)
-        for length in range(max(near - last, SHORT + 1), far - first + 1):
+        first, last = left * leaf, min((left + 1) * leaf, groups)
+        near, far = right * leaf, min((right + 1) * leaf, groups)
+        path.size[leaf + 1] = outline.size[right] - outline.size[left]
+        path.total[leaf + 1] = outline.total[right] - outline.total[left]
+        trace(total, count, (slots[k] * leaf, slots[k] * leaf + last - first), 0.0, path, 0)
+        trace(total, count, (slots[k + 1] * leaf, slots[k + 1] * leaf + far - near), 0.0, path, leaf + 1)
+        for length in range(max(near - last, least), far - first + 1):
             if not _may_beat(outline, pyramid, left, right, length, best[0]):
                 break
             start = max(first, near - length)
-            points = start - first, LEAF + 1 + start + length - near
+            points = start - first, leaf + 1 + start + length - near
             best = _try_runs(path, points, (start, start + length), min(last, far - length) + 1 - start, best)
     return best
 
 
 @kernel
+def improve(total: Floats, count: Floats, record: float) -> tuple[Run, Path, Pyramid]:
+    """The best run, if its gain beats `record`, with the outline and the pyramid that led to it."""
+    best, outline, leaves = _survey(total, count, record)
+    pyramid = build_pyramid(outline, np.int64(1), leaves)  # type: ignore[arg-type]  # a literal would recompile
+    grain = Grain(len(total), any_int(LEAF), any_int(SHORT + 1))
+    best, pairs = narrow(outline, pyramid, grain, best)
+    return revisit(total, count, pairs, outline, pyramid, pairs, grain, best), outline, pyramid
+
+
+@kernel
 def scan(total: Floats, count: Floats) -> tuple[float, int, int]:
     """(sup L_n, start, stop), the best run being groups start:stop. Unchecked: see `Groups` for the input."""
-    best, outline, leaves = _survey(total, count)
-    pyramid = build_pyramid(outline, np.int64(1), leaves)  # type: ignore[arg-type]  # a literal would recompile
-    best, pairs = _narrow(outline, pyramid, len(total), best)
-    best = _revisit(total, count, outline, pyramid, pairs, best)
+    best = improve(total, count, 0.0)[0]
     return best[0] / 2, best[1], best[2]
 
 

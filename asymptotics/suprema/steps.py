@@ -21,7 +21,7 @@ MAX_TABLE = 2**28  # units times distinct inputs: 2 GiB
 
 
 @kernel
-def _tabulate(path: Path, hidden: int) -> Floats:
+def tabulate(path: Path, hidden: int) -> Floats:
     """Row k is F_k, the best gain on each prefix with at most k cuts, as far as the best fit needs it."""
     table = np.empty((hidden, len(path.size)))
     for t in range(len(path.size)):
@@ -56,7 +56,7 @@ def segment(total: Floats, count: Floats, hidden: int) -> tuple[float, Integers]
         return saturated / 2 if hidden >= groups - 1 else np.inf, cuts
     path = empty_path(groups)
     trace(total, count, (0, groups), whole / size, path, 0)  # centred: an offset in y costs no precision
-    table = _tabulate(path, hidden)
+    table = tabulate(path, hidden)
     value, cut = last_cut(path, table[hidden - 1], groups)
     unused = hidden
     while cut > 0:

@@ -16,6 +16,7 @@ class Bell(NetworkRegression):
     name = "bell"
     summary = "The truth plus a multiple of a bell made of two tanh units; a lower bound from a dense grid."
     measures = ("upper",)
+    largest_n = 10**8
 
     centres: Whole = Field(BellGrid.centres, description="centres of the grid per 1/ξ")
     widths: Whole = Field(BellGrid.widths, description="widths of the grid at each centre")
@@ -38,6 +39,10 @@ class Bell(NetworkRegression):
     @property
     def law(self) -> Law:
         return Law("log", "δ log n (Theorems 4 and 5), with δ ≥ 1")
+
+    def memory(self, n: int) -> int:
+        """Measured, and rounded up."""
+        return 2**23 + 160 * n
 
     def search(self, sample: Pairs) -> Supremum:
         return sup_bell(*sample, self.true_network, self.noise, grid=self.grid())

@@ -5,6 +5,8 @@ from numpy.random import Generator
 
 from asymptotics.suprema.interval import scan, sup_interval
 from asymptotics.suprema.result import Supremum
+from asymptotics.suprema.stream import HELD, NormalStream, Zoom, zoom
+from asymptotics.suprema.streamed_interval import scan_memory, scan_stream
 from simulations.model import Law
 from simulations.regression import NetworkRegression, Pairs
 from simulations.runner import Outcome
@@ -18,9 +20,20 @@ class Interval(NetworkRegression):
     def law(self) -> Law:
         return Law("log", "log n + (1/2) log log n + a Gumbel variable (Siegmund and Venkatraman 1995)")
 
+    def memory(self, n: int) -> int:
+        return scan_memory(n)
+
     def search(self, sample: Pairs) -> Supremum:
         return sup_interval(*sample, self.true_network, self.noise)
 
     def replicate(self, n: int, generator: Generator) -> Outcome:
         """The value depends on the residuals alone, so x is not drawn and no witness is built."""
+        if n > HELD:
+            return Outcome(scan_stream(NormalStream(n, generator))[0], True, {})
         return Outcome(scan(generator.standard_normal(n), np.ones(n))[0], True, {})
+
+    def zoom(self, n: int, generator: Generator) -> Zoom:
+        """The replicate's value, and the residuals and their fit around the best run, without holding all."""
+        stream = NormalStream(n, generator)
+        value, *ends = scan_stream(stream)
+        return zoom(stream, value, ends, self.sigma)

@@ -19,6 +19,7 @@ class FittedNetwork(NetworkRegression):
     name = "network"
     summary = "A tanh network with H units, all parameters refitted; a lower bound from a structured search."
     measures = ("upper", "restarts")
+    largest_n = 10**8
 
     hidden: Whole = Field(2, ge=1, le=MOST_UNITS, description="H, the number of fitted units")
     upper: bool = Field(
@@ -50,6 +51,11 @@ class FittedNetwork(NetworkRegression):
     def check(self, n: int) -> None:
         if self.upper and self.hidden == 2 and n > TWO_UNITS_LIMIT:
             raise ValueError(f"network: with upper, n must be at most {TWO_UNITS_LIMIT:,}, not {n:,}")
+        super().check(n)
+
+    def memory(self, n: int) -> int:
+        """Measured, and rounded up. Ordinary training holds a few floats for each unit and point."""
+        return 2**23 + (256 + 32 * self.hidden * bool(self.restarts)) * n
 
     def search(self, sample: Pairs) -> Supremum:
         return sup_network(*sample, self.hidden, self.true_network, self.noise)

@@ -11,6 +11,7 @@ from simulations.regression import Pairs, Regression
 class Regular(Regression):
     name = "regular"
     summary = "A polynomial with d coefficients against the zero function: an identifiable model."
+    largest_n = 10**8
 
     dimension: Whole = Field(3, ge=1, description="d, the number of coefficients")
 
@@ -19,8 +20,13 @@ class Regular(Regression):
         return Law("constant", f"χ² with {self.dimension} degrees of freedom, halved")
 
     def check(self, n: int) -> None:
+        super().check(n)
         if n < self.dimension:
             raise ValueError(f"regular: n = {n} is too few for dimension = {self.dimension}")
+
+    def memory(self, n: int) -> int:
+        """Measured, and rounded up: least squares holds the basis twice."""
+        return (64 + 18 * self.dimension) * n
 
     def search(self, sample: Pairs) -> Supremum:
         return sup_regular(*sample, self.dimension, self.noise)

@@ -3,12 +3,13 @@
 import math
 from typing import Any, Literal
 
-import numpy as np
 from numpy.random import Generator
 from pydantic import Field, field_validator
 
 from asymptotics.suprema.result import Supremum
-from asymptotics.suprema.steps import MAX_TABLE, segment, sup_steps
+from asymptotics.suprema.steps import MAX_TABLE, sup_steps
+from asymptotics.suprema.stream import NormalStream, Zoom, zoom
+from asymptotics.suprema.streamed_steps import segment_memory, segment_noise, segment_stream
 from simulations.model import Law
 from simulations.regression import Pairs, Regression
 from simulations.runner import Outcome
@@ -39,14 +40,24 @@ class Steps(Regression):
         return math.isqrt(n) if self.hidden == "sqrt" else self.hidden
 
     def check(self, n: int) -> None:
-        if self.jumps(n) < n - 1 and self.jumps(n) * n > MAX_TABLE:
+        super().check(n)
+        if 1 < self.jumps(n) < n - 1 and self.jumps(n) * n > MAX_TABLE:
             raise ValueError(
                 f"steps: hidden × n must be at most {MAX_TABLE:,}, not {self.jumps(n):,} × {n:,}"
             )
+
+    def memory(self, n: int) -> int:
+        return segment_memory(n, self.jumps(n))
 
     def search(self, sample: Pairs) -> Supremum:
         return sup_steps(*sample, self.jumps(len(sample.x)), self.noise)
 
     def replicate(self, n: int, generator: Generator) -> Outcome:
         """The value depends on the residuals alone, so x is not drawn and no witness is built."""
-        return Outcome(segment(generator.standard_normal(n), np.ones(n), min(self.jumps(n), n))[0], True, {})
+        return Outcome(segment_noise(n, generator, min(self.jumps(n), n)), True, {})
+
+    def zoom(self, n: int, generator: Generator) -> Zoom:
+        """The replicate's value, and the residuals and their fit around the shortest step."""
+        stream = NormalStream(n, generator)
+        value, cuts = segment_stream(stream, min(self.jumps(n), n))
+        return zoom(stream, value, [0, *cuts, n], self.sigma)
