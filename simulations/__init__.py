@@ -9,8 +9,10 @@ from typing import Any
 _MODULE_OF = {
     "Study": "study",
     "sweep": "sweeps",
+    "plan": "planning",
     "load": "tables",
     "describe": "tables",
+    "replay": "replays",
 }
 
 __all__ = sorted(_MODULE_OF)

@@ -25,6 +25,7 @@ class Entry(BaseModel):
     law: str | None
     formula: str
     replicates: dict[int, int]
+    standard_errors: dict[int, float] = {}  # the smallest ever asked for, at the n that asked for one
 
 
 class Manifest(BaseModel):
@@ -67,7 +68,10 @@ class Manifest(BaseModel):
                     raise ValueError(f"its {old.model} has {name} = {value}, not {entry.settings.get(name)}")
             sizes = sorted(old.replicates | entry.replicates)
             most = {n: max(old.replicates.get(n, 0), entry.replicates.get(n, 0)) for n in sizes}
-            models[key] = entry.model_copy(update={"replicates": most})
+            errors = old.standard_errors | {
+                n: min(error, old.standard_errors.get(n, error)) for n, error in entry.standard_errors.items()
+            }
+            models[key] = entry.model_copy(update={"replicates": most, "standard_errors": errors})
         return Manifest(
             seed=self.seed,
             title=new.title or self.title,

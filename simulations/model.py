@@ -40,7 +40,7 @@ class Model(BaseModel):
     def check(self, n: int) -> None:
         """Raise a ValueError if n is out of reach, so that a study is refused before it starts."""
         if n > self.largest_n:
-            raise ValueError(f"n must be at most {self.largest_n:,} for this model, not {n:,}")
+            raise ValueError(f"{self.name}: n must be at most {self.largest_n:,}, not {n:,}")
 
     def memory(self, n: int) -> int:
         """The peak bytes of one replicate, measures included. By default, eight arrays of n doubles."""

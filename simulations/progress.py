@@ -14,19 +14,17 @@ LOG_SECONDS = 30.0
 
 
 @contextmanager
-def progress_bar(run: Run, total: int, todo: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with each number of finished replicates. A log file gets a line at times."""
+def progress_bar(shown: bool) -> Iterator[Callable[[Run, int, int], None]]:
+    """Gives a function of a run, the replicates done and those wanted. A log file gets a line at times."""
     console = Console(stderr=True)
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.fields[left]}")
-    bar = Progress(
-        "Replicates", *columns, console=console, disable=not (shown and todo), refresh_per_second=4
-    )
-    task = bar.add_task("", total=total, completed=total - todo, left="")
+    bar = Progress("Replicates", *columns, console=console, disable=not shown, refresh_per_second=4)
+    task = bar.add_task("", total=None, left="")
     estimated = logged = time.monotonic()
 
-    def advance(count: int) -> None:
+    def show(run: Run, done: int, total: int) -> None:
         nonlocal estimated, logged
-        bar.advance(task, count)
+        bar.update(task, completed=done, total=total)
         now = time.monotonic()
         if now - estimated > 0.5:
             estimated, seconds = now, run.seconds_left()
@@ -36,5 +34,5 @@ def progress_bar(run: Run, total: int, todo: int, shown: bool) -> Iterator[Calla
             console.print(bar.get_renderable())
 
     with bar:
-        yield advance
+        yield show
         bar.update(task, left="")

@@ -38,12 +38,13 @@ class Outcome(NamedTuple):
 
 
 class Job(NamedTuple):
-    """Call `function(n, stream(key, r))` for each r in `replicates`."""
+    """Call `function(n, stream(key, r))` for each r in `replicates`. One call holds `memory` bytes."""
 
     function: Callable[[int, Generator], Outcome]
     n: int
     key: bytes
     replicates: Integers
+    memory: int = 0
 
 
 class Batch(NamedTuple):
@@ -60,14 +61,15 @@ class Batch(NamedTuple):
 def compute(job: Job, tiny: bool = False) -> Batch:
     """What a worker does. A replicate that raises is recorded, with value NaN."""
     size = len(job.replicates)
-    values, exact = np.full(size, np.nan), np.zeros(size, bool)
+    function, n, key = job.function, job.n, job.key
+    values, exact = [math.nan] * size, [False] * size  # lists, as this loop holds the GIL
     errors: list[str | None] = [None] * size
     measures: dict[str, Floats] = {}
     with _TURN if tiny else nullcontext():
         start = time.thread_time()
         for row, replicate in enumerate(job.replicates.tolist()):
             try:
-                outcome = job.function(job.n, stream(job.key, replicate))
+                outcome = function(n, stream(key, replicate))
                 if not math.isfinite(outcome.value):
                     raise ArithmeticError(f"the value is {outcome.value}")
                 for name, measure in outcome.measures.items():
@@ -79,7 +81,8 @@ def compute(job: Job, tiny: bool = False) -> Batch:
                 raise
             except Exception as error:
                 errors[row] = f"{type(error).__name__}: {error}"
-        return Batch(job.replicates, values, exact, errors, measures, (time.thread_time() - start) / size)
+        seconds = (time.thread_time() - start) / size
+    return Batch(job.replicates, np.array(values, float), np.array(exact, bool), errors, measures, seconds)
 
 
 @contextmanager
@@ -104,11 +107,20 @@ class _Pace:
 class Run:
     """Iterate to get (job's index, batch) as chunks finish, and None after each second in which none did.
 
-    The job that is least far along goes next, so that an interrupted run has a share of every job.
+    The job that is least far along goes next, so that an interrupted run has a share of every job. The chunks
+    in flight never hold more than `memory` bytes together: a job that must wait lets smaller ones pass.
     """
 
-    def __init__(self, jobs: Sequence[Job], executor: Executor, workers: int) -> None:
-        self._jobs, self._executor, self._workers = jobs, executor, workers
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        executor: Executor,
+        workers: int | Callable[[], int],
+        memory: float = math.inf,
+    ) -> None:
+        self._jobs, self._executor, self._memory = jobs, executor, memory
+        self._count_workers = workers if callable(workers) else lambda: workers  # a cluster's come and go
+        self._workers = self._count_workers()
         self._paces = [_Pace() for _ in jobs]
 
     def __iter__(self) -> Iterator[tuple[int, Batch] | None]:
@@ -117,15 +129,25 @@ class Run:
         finished: queue.SimpleQueue[Future[Batch]] = queue.SimpleQueue()
         try:
             while waiting or running:
+                self._workers = self._count_workers()
                 # One spare chunk keeps the workers busy while the caller stores results.
+                too_large = []
                 while waiting and len(running) <= self._workers:
-                    _, index = heapq.heappop(waiting)
+                    share, index = heapq.heappop(waiting)
+                    if (
+                        running
+                        and sum(self._jobs[at].memory for at in (index, *running.values())) > self._memory
+                    ):
+                        too_large.append((share, index))
+                        continue
                     future = self._submit(index)
                     running[future] = index
                     future.add_done_callback(finished.put)
                     share = self._paces[index].issued / len(self._jobs[index].replicates)
                     if share < 1:
                         heapq.heappush(waiting, (share, index))
+                for entry in too_large:
+                    heapq.heappush(waiting, entry)
                 try:
                     future = finished.get(timeout=1.0)
                 except queue.Empty:
@@ -147,12 +169,15 @@ class Run:
         pace.issued += len(chunk)
         return self._executor.submit(compute, job._replace(replicates=chunk), pace.seconds < TINY_SECONDS)
 
+    def _side_by_side(self, job: Job) -> int:
+        return max(1, int(min(self._workers, self._memory / max(1, job.memory))))
+
     def seconds_left(self) -> float | None:
         """Each job's remainder at its own pace. None until every job has been timed."""
         left = sum(
             (len(job.replicates) - pace.done)
             * pace.seconds
-            / (1 if pace.seconds < TINY_SECONDS else self._workers)
+            / (1 if pace.seconds < TINY_SECONDS else self._side_by_side(job))
             for job, pace in zip(self._jobs, self._paces, strict=True)
             if pace.done < len(job.replicates)
         )

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
@@ -50,17 +51,24 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Be the folder's only writer. The system releases the lock if the process dies."""
-    if folder.exists() and not folder.is_dir():
+def require_usable(folder: Path) -> None:
+    """Refuse a path that holds anything but a sweep."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
         raise ValueError(f"{folder} is a file, not a folder")
-    folder.mkdir(parents=True, exist_ok=True)
     visible = sorted(name for name in os.listdir(folder) if not name.startswith("."))
     if visible and manifest.FILE not in visible:
         raise ValueError(
             f"{folder} holds {visible[0]} but no {manifest.FILE}. Choose an empty or new folder."
         )
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Be the folder's only writer. The system releases the lock if the process dies."""
+    require_usable(folder)
+    folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".lock")
     try:
         lock.acquire(timeout=0)
@@ -116,7 +124,8 @@ class ShardWriter:
 
     def add(self, key: str, n: int, batch: Batch) -> None:
         size = len(batch.replicate)
-        columns = [[key] * size, [n] * size, *batch[:4], [batch.seconds] * size]
+        keys = pa.DictionaryArray.from_arrays(np.zeros(size, np.int32), [key])
+        columns = [keys, np.full(size, n), *batch[:4], np.full(size, batch.seconds, np.float32)]
         table = pa.table(columns, schema=self._schema)
         for name, values in batch.measures.items():
             table = table.append_column(name, pa.array(values))

@@ -20,16 +20,21 @@ from simulations.model import Model
 MAX_N = 10**15
 MAX_ROWS = 50_000_000
 MAX_CELLS = 10_000
-_PART_KEYS = ("model", "settings", "n", "replicates")
+DEFAULT_CAP = 100_000
+_PART_KEYS = ("model", "settings", "n", "replicates", "standard_error")
 _STUDY_KEYS = (*_PART_KEYS, "parts", "seed", "title", "aims")
 
 
 class Cell(NamedTuple):
-    """One model with one choice of settings at one n. It asks for replicates 0 to `replicates` - 1."""
+    """One model with one choice of settings at one n. It asks for replicates 0 to `replicates` - 1.
+
+    With a `standard_error`, it asks only for as many of those as give their mean that error.
+    """
 
     model: Model
     n: int
     replicates: int
+    standard_error: float | None = None
 
 
 class Study:
@@ -38,6 +43,9 @@ class Study:
     A setting given as a list is swept over. `n` is a number, a list, or a text such as "100,1e3",
     "1e2..1e6" (one a decade) or "1e2..1e6:9" (nine in all). `replicates` is one number, one for each n,
     or a range such as "2000..100" that runs from the first n to the last.
+
+    `standard_error` asks for as many replicates as give each mean that Monte Carlo standard error.
+    `replicates` is then the cap, and 100,000 unless given.
     """
 
     def __init__(
@@ -46,6 +54,7 @@ class Study:
         *,
         n: Any = None,
         replicates: Any = None,
+        standard_error: float | None = None,
         settings: Mapping[str, Any] | None = None,
         parts: Iterable[Mapping[str, Any]] | None = None,
         seed: int | str = 0,
@@ -56,18 +65,24 @@ class Study:
             raise ValueError("title and aims must be text")
         self.title, self.aims = title, aims
         self.seed = _whole("seed", seed, 0, 2**256)
-        shared = {"model": model, "n": n, "replicates": replicates}
+        shared = {"model": model, "n": n, "replicates": replicates, "standard_error": standard_error}
         cells: dict[tuple[str, int], Cell] = {}
         for part in [{}] if parts is None else _listed(parts):
             require_known("key of a part", _table("each part", part), _PART_KEYS)
             merged = _table("settings", settings) | _table("settings", part.get("settings"))
             for cell in _cells(**{**shared, **part, "settings": merged}):
                 place = (cell.model.key, cell.n)
+                if cells.get(place, cell).standard_error != cell.standard_error:
+                    raise ValueError(
+                        f"Two parts give {cell.model.name} at n = {cell.n} different standard_error"
+                    )
                 if place not in cells or cells[place].replicates < cell.replicates:
                     cells[place] = cell
         self.cells = tuple(cells.values())
         if not 0 < self.rows <= MAX_ROWS:
-            raise ValueError(f"A study holds from 1 to {MAX_ROWS:,} replicates in all, not {self.rows:,}")
+            raise ValueError(
+                f"A study holds from 1 to {MAX_ROWS:,} replicates, caps included, not {self.rows:,}"
+            )
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], **changes: Any) -> "Study":
@@ -93,8 +108,11 @@ class Study:
         return f"<Study of {len(self.cells)} cells and {self.rows} replicates, seed {self.seed}>"
 
 
-def _cells(model: Any, settings: dict[str, Any], n: Any, replicates: Any) -> list[Cell]:
-    for name, given in (("model", model), ("n", n), ("replicates", replicates)):
+def _cells(model: Any, settings: dict[str, Any], n: Any, replicates: Any, standard_error: Any) -> list[Cell]:
+    if standard_error is not None:
+        standard_error = _standard_error(standard_error)
+        replicates = DEFAULT_CAP if replicates is None else replicates
+    for name, given in (("model", model), ("n", n), ("replicates or standard_error", replicates)):
         if given is None:
             raise ValueError(f"The study does not give {name}")
     sizes = _sizes(n)
@@ -109,8 +127,19 @@ def _cells(model: Any, settings: dict[str, Any], n: Any, replicates: Any) -> lis
         models.build(model, dict(zip(axes, row, strict=True))) for row in itertools.product(*axes.values())
     ]
     for built, size in itertools.product(grid, sizes):
+        Model.check(built, size)  # the stated limit holds whatever a model's own check does
         built.check(size)
-    return [Cell(built, *pair) for built in grid for pair in zip(sizes, counts, strict=True)]
+    return [
+        Cell(built, size, count, standard_error)
+        for built in grid
+        for size, count in zip(sizes, counts, strict=True)
+    ]
+
+
+def _standard_error(given: Any) -> float:
+    if isinstance(given, bool) or not isinstance(given, int | float) or not 1e-100 < given < 1e100:
+        raise ValueError(f"standard_error must be a positive number, not {reprlib.repr(given)}")
+    return float(given)
 
 
 def _sizes(n: Any) -> list[int]:

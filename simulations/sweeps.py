@@ -4,18 +4,20 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
 from asymptotics._checks import Integers, whole_number
-from simulations import store
+from simulations import memory, store
 from simulations.manifest import FILE, Entry, Manifest, current_versions, label
 from simulations.model import Model
 from simulations.progress import progress_bar
+from simulations.quotas import Quota, positions, quotas_of
 from simulations.runner import Job, Run, threads
 from simulations.streams import stream_key
 from simulations.study import Study
@@ -27,6 +29,23 @@ RECHECK_SECONDS = 0.5
 TOLERANCE = 1e-6
 
 
+class _Pool(NamedTuple):
+    """Where replicates run: `largest` is the most bytes for one of them, and `total` for all at once."""
+
+    executor: Executor
+    workers: int | Callable[[], int]
+    largest: float
+    total: float
+    name: str
+
+    def start(self, jobs: list[Job]) -> Run:
+        return Run(jobs, self.executor, self.workers, self.total)
+
+    def require_room(self, quotas: list[Quota]) -> None:
+        memory.require_room((quota.cell for quota in quotas if len(quota.missing())), self.largest, self.name)
+        memory.require_room_for_table(sum(quota.count for quota in quotas))
+
+
 def sweep(
     study: Study | str | os.PathLike[str],
     out: str | os.PathLike[str],
@@ -34,52 +53,119 @@ def sweep(
     *,
     progress: bool = True,
     executor: Executor | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
 ) -> pd.DataFrame:
     """Compute the replicates of a study (or TOML file) that `out` lacks, and return the study's rows.
 
     `workers` defaults to all cores. They are threads, unless `executor` supplies that many of its own.
+    The address of a Dask `scheduler`, or a Dask `client`, runs the replicates on that cluster instead.
     """
     study = study if isinstance(study, Study) else Study.read(study)
-    workers = whole_number("workers", cpu_count() if workers is None else workers, 1)
-    if workers > MAX_WORKERS:
-        raise ValueError(f"workers must be at most {MAX_WORKERS}, not {workers}")
     folder = Path(out)
-    asked = manifest = _manifest_of(study)
-    with store.claimed(folder), threads(workers) if executor is None else nullcontext(executor) as pool:
-        if (folder / FILE).exists():
-            stored = Manifest.read(folder)
-            try:
-                manifest = stored.extended_by(asked)
-            except ValueError as error:
-                raise ValueError(f"{folder} holds another study: {error}. Choose another folder.") from None
-        rows, damaged = stored_rows(folder, manifest)
-        for difference in _differences(study, rows, lambda jobs: Run(jobs, pool, workers)):
-            raise ValueError(
-                f"{folder} is from code that computes other values: {difference}. Choose another folder."
-            )
-        store.write_atomically(folder / FILE, manifest.model_dump_json(indent=2).encode())
-        store.tidy(folder, damaged)
-        jobs = _missing(study, rows)
-        run = Run(jobs, pool, workers)
-        todo = sum(len(job.replicates) for job in jobs)
-        with (
-            store.ShardWriter(folder, manifest.seed) as writer,
-            progress_bar(run, study.rows, todo, progress) as advance,
-        ):
-            for finished in run:
-                if finished is not None:
-                    index, batch = finished
-                    writer.add(study.cells[index].model.key, study.cells[index].n, batch)
-                    advance(len(batch.replicate))
-                writer.flush_if_due()
-        rows, _ = stored_rows(folder, manifest)
-    table = present(_asked_for(study, rows), asked)
+    store.require_usable(folder)
+    with _pool(study, workers, executor, scheduler, client) as pool:
+        if not (folder / FILE).exists():
+            pool.require_room(quotas_of(study, None))  # before a folder is made
+        with store.claimed(folder):
+            manifest, quotas = _take_stock(study, folder, pool)
+            _fill(quotas, manifest, folder, pool, progress)
+            rows, _ = stored_rows(folder, manifest)
+    table = present(_asked_for(study, quotas, rows), manifest)
+    if capped := [quota.cell for quota in quotas if quota.too_noisy()]:
+        store.log.warning(
+            "%d of %d cells reached the cap on replicates before the standard error. The first: %s at n = %d",
+            *(len(capped), len(quotas), label(capped[0].model.key), capped[0].n),
+        )
     errors = table["error"].dropna()
     if len(errors):
         store.log.warning(
             "%d of %d replicates failed. The first: %s", len(errors), len(table), errors.iloc[0]
         )
     return table
+
+
+def worker_count(workers: int | None) -> int:
+    workers = whole_number("workers", cpu_count() if workers is None else workers, 1)
+    if workers > MAX_WORKERS:
+        raise ValueError(f"workers must be at most {MAX_WORKERS}, not {workers}")
+    return workers
+
+
+@contextmanager
+def _pool(
+    study: Study, workers: int | None, executor: Executor | None, scheduler: str | None, client: Any
+) -> Iterator[_Pool]:
+    if scheduler is None and client is None:
+        workers, room = worker_count(workers), memory.available()
+        with threads(workers) if executor is None else nullcontext(executor) as local:
+            yield _Pool(local, workers, room, room, "this machine")
+        return
+    if sum(given is not None for given in (workers, executor, scheduler, client)) > 1:
+        raise ValueError(
+            "A cluster has its own workers: give a scheduler, a client or workers, not two of them"
+        )
+    from simulations import cluster
+
+    target = client if scheduler is None else scheduler
+    with cluster.connect(target, list(study.models.values())) as (remote, _, each):
+        yield _Pool(remote, remote.threads, each, math.inf, "a worker of the cluster")
+
+
+def stored_state(study: Study, folder: Path) -> tuple[Manifest, pd.DataFrame, list[Path]]:
+    """The folder's design extended by the study's, its rows, and its damaged shards. Nothing is written."""
+    manifest = _manifest_of(study)
+    if (folder / FILE).exists():
+        stored = Manifest.read(folder)
+        try:
+            manifest = stored.extended_by(manifest)
+        except ValueError as error:
+            raise ValueError(f"{folder} holds another study: {error}. Choose another folder.") from None
+    return manifest, *stored_rows(folder, manifest)
+
+
+def _take_stock(study: Study, folder: Path, pool: _Pool) -> tuple[Manifest, list[Quota]]:
+    manifest, rows, damaged = stored_state(study, folder)
+    quotas = quotas_of(study, rows)
+    pool.require_room(quotas)
+    for difference in _differences(study, rows, pool):
+        raise ValueError(
+            f"{folder} is from code that computes other values: {difference}. Choose another folder."
+        )
+    _save_design(manifest, quotas, folder)
+    store.tidy(folder, damaged)
+    return manifest, quotas
+
+
+def _save_design(manifest: Manifest, quotas: list[Quota], folder: Path) -> None:
+    for quota in quotas:
+        counts = manifest.models[quota.cell.model.key].replicates
+        counts[quota.cell.n] = max(counts[quota.cell.n], quota.count)
+    store.write_atomically(folder / FILE, manifest.model_dump_json(indent=2).encode())
+
+
+def _fill(quotas: list[Quota], manifest: Manifest, folder: Path, pool: _Pool, progress: bool) -> None:
+    """Compute what is missing: in one round, unless a cell asks for a standard error."""
+    todo = _missing(int(manifest.seed), quotas)
+    with store.ShardWriter(folder, manifest.seed) as writer, progress_bar(progress and bool(todo)) as show:
+        while todo:
+            run = pool.start([job for _, job in todo])
+            total = sum(quota.count for quota in quotas)
+            done = total - sum(len(job.replicates) for _, job in todo)
+            show(run, done, total)
+            for finished in run:
+                if finished is not None:
+                    quota, batch = todo[finished[0]][0], finished[1]
+                    writer.add(quota.cell.model.key, quota.cell.n, batch)
+                    quota.record(batch.replicate, batch.value)
+                    done += len(batch.replicate)
+                show(run, done, total)
+                writer.flush_if_due()
+            for quota in quotas:
+                quota.climb()
+            if sum(quota.count for quota in quotas) > total:
+                _save_design(manifest, quotas, folder)
+            todo = _missing(int(manifest.seed), quotas)
 
 
 def _manifest_of(study: Study) -> Manifest:
@@ -96,45 +182,38 @@ def _manifest_of(study: Study) -> Manifest:
         for key, model in study.models.items()
     }
     for cell in study.cells:
-        models[cell.model.key].replicates[cell.n] = cell.replicates
+        models[cell.model.key].replicates[cell.n] = Quota(cell).count
+        if cell.standard_error is not None:
+            models[cell.model.key].standard_errors[cell.n] = cell.standard_error
     return Manifest(
         seed=str(study.seed), title=study.title, aims=study.aims, models=models, versions=[current_versions()]
     )
 
 
-def _job(seed: int, model: Model, n: int, replicates: Integers) -> Job:
-    return Job(model.replicate, n, stream_key(seed, model.key, n), replicates)
+def job_of(seed: int, model: Model, n: int, replicates: Integers) -> Job:
+    return Job(model.replicate, n, stream_key(seed, model.key, n), replicates, model.memory(n))
 
 
-def _positions(study: Study, rows: pd.DataFrame) -> list[Integers]:
-    """Where in `rows` the replicates that each cell asks for are."""
-    groups = rows.groupby(["key", "n"], observed=True).indices
+def _missing(seed: int, quotas: list[Quota]) -> list[tuple[Quota, Job]]:
+    jobs = ((quota, job_of(seed, quota.cell.model, quota.cell.n, quota.missing())) for quota in quotas)
+    return [(quota, job) for quota, job in jobs if len(job.replicates)]
+
+
+def _asked_for(study: Study, quotas: list[Quota], rows: pd.DataFrame) -> pd.DataFrame:
     replicate = rows["replicate"].to_numpy()
-    stored = [groups.get((cell.model.key, cell.n), np.empty(0, np.int64)) for cell in study.cells]
-    return [at[replicate[at] < cell.replicates] for cell, at in zip(study.cells, stored, strict=True)]
+    kept = [at[replicate[at] < quota.count] for quota, at in zip(quotas, positions(study, rows), strict=True)]
+    return rows.take(np.sort(np.concatenate(kept)))
 
 
-def _missing(study: Study, rows: pd.DataFrame) -> list[Job]:
-    replicate = rows["replicate"].to_numpy()
-    return [
-        _job(study.seed, cell.model, cell.n, np.delete(np.arange(cell.replicates), replicate[at]))
-        for cell, at in zip(study.cells, _positions(study, rows), strict=True)
-    ]
-
-
-def _asked_for(study: Study, rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.take(np.sort(np.concatenate(_positions(study, rows))))
-
-
-def _differences(study: Study, rows: pd.DataFrame, start: Callable[[list[Job]], Run]) -> Iterator[str]:
+def _differences(study: Study, rows: pd.DataFrame, pool: _Pool) -> Iterator[str]:
     """Recompute a few stored rows of every model, and name each figure that comes out otherwise.
 
     Unlike a version number or a digest of the source, this lets a harmless upgrade through.
     """
     models = study.models
-    samples = list(_rows_to_recheck(rows))
-    jobs = [_job(study.seed, models[key], n, stored.index.to_numpy()) for key, n, stored in samples]
-    for index, batch in filter(None, start(jobs)):
+    samples = [found for found in _rows_to_recheck(rows) if models[found[0]].memory(found[1]) <= pool.largest]
+    jobs = [job_of(study.seed, models[key], n, stored.index.to_numpy()) for key, n, stored in samples]
+    for index, batch in filter(None, pool.start(jobs)):
         key, n, stored = samples[index]
         for name, values in {"value": batch.value, **batch.measures}.items():
             for replicate, new in zip(batch.replicate, values, strict=True):

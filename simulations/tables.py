@@ -33,6 +33,7 @@ def describe(folder: str | os.PathLike[str]) -> dict[str, Any]:
                     "replicates": count,
                     "done": done.get((key, n), 0),
                     "failed": failed.get((key, n), 0),
+                    **({"standard_error": entry.standard_errors[n]} if n in entry.standard_errors else {}),
                 }
                 for n, count in sorted(entry.replicates.items())
             ],

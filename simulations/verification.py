@@ -16,7 +16,7 @@ import pandas as pd
 
 from analysis.claims import Verdict
 from simulations.messages import require_known
-from simulations.runner import Job, compute
+from simulations.runner import Job, compute, threads
 from simulations.store import write_atomically
 from simulations.study import Study
 from simulations.sweeps import sweep
@@ -65,9 +65,10 @@ def claim_folder(folder: Path, preset: str, seed: int) -> None:
 
 def warm_up(studies: Iterable[Study]) -> None:
     """Compile or load every kernel now, so that no progress bar stalls for it later."""
-    for study in studies:
-        for model in study.models.values():
-            compute(Job(model.replicate, WARM_UP_SIZE, b"warm-up", np.arange(1)))
+    with threads(1) as pool:  # in this thread, the compiler would hold up or swallow Ctrl-C
+        for study in studies:
+            for model in study.models.values():
+                pool.submit(compute, Job(model.replicate, WARM_UP_SIZE, b"warm-up", np.arange(1))).result()
 
 
 def simulate(
@@ -75,13 +76,16 @@ def simulate(
     folder: Path,
     workers: int | None = None,
     announce: Callable[[str], None] | None = None,
+    scheduler: str | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Each study's replicates, computing those that the folder lacks. `announce` turns on progress."""
     tables = {}
     for number, (name, study) in enumerate(studies.items(), 1):
         if announce:
             announce(f"Study {number} of {len(studies)}: {study.title}")
-        tables[name] = sweep(study, folder / SWEEPS / name, workers, progress=announce is not None)
+        tables[name] = sweep(
+            study, folder / SWEEPS / name, workers, progress=announce is not None, scheduler=scheduler
+        )
     return tables
 
 

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from simulations.cli.models import models
+from simulations.cli.replay import replay
 from simulations.cli.report import report
 from simulations.cli.sweep import sweep
 from simulations.cli.verify import verify
@@ -19,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (verify, sweep, report, models):
+for command in (verify, sweep, report, replay, models):
     app.command()(command)
 
 
@@ -31,6 +32,8 @@ def main() -> None:
     except SystemExit as stop:
         if stop.code != INTERRUPTED:
             raise
-        print("\nInterrupted. Finished work is saved: run the same command to go on.", file=sys.stderr)
+        resumable = sys.argv[1:2] in (["sweep"], ["verify"]) and "--dry-run" not in sys.argv
+        advice = " Finished work is saved: run the same command to go on." if resumable else ""
+        print(f"\nInterrupted.{advice}", file=sys.stderr)
         sys.stdout.flush()
         os._exit(INTERRUPTED)  # a normal exit would wait for the replicates in flight

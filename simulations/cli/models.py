@@ -6,12 +6,15 @@ import typer
 
 
 def models() -> None:
-    """List the models, with their settings and predicted laws."""
+    """List the models, with their settings, predicted laws and limits."""
+    from simulations.memory import in_units
     from simulations.models import available
 
     for name, kind in available().items():
         typer.secho(name, bold=True)
         typer.echo(f"  {kind.summary}\n  Predicted sup L_n, at the defaults: {kind().law.formula}")
+        largest = kind().largest_n
+        typer.echo(f"  Largest n: {largest:,}, where a replicate holds {in_units(kind().memory(largest))}")
         for setting, field in kind.model_fields.items():
             default = setting if field.default is None else f"{setting} = {json.dumps(field.default)}"
             typer.echo(f"    {default:<20}{field.description}")

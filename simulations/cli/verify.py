@@ -17,6 +17,10 @@ def verify(
     preset: Annotated[str, Option(help="quick (minutes) or full (more replicates, larger n).")] = "quick",
     seed: Annotated[int, Option(min=0, help="The seed of every study.")] = 0,
     workers: Annotated[int | None, Option(min=1, help="Threads.  [default: all cores]")] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler, not on threads."),
+    ] = None,
     out: Annotated[
         Path | None,
         Option(
@@ -36,9 +40,10 @@ def verify(
     folder = out or Path("results", f"{preset}-{seed}")
     check_folder(folder)
     verification.claim_folder(folder, preset, seed)
-    say("Compiling the kernels: up to a minute the first time, then cached.")
-    verification.warm_up(studies.values())
-    verification.simulate(studies, folder, workers, say)
+    if scheduler is None:
+        say("Compiling the kernels: up to a minute the first time, then cached.")
+        verification.warm_up(studies.values())
+    verification.simulate(studies, folder, workers, say, scheduler)
     say("Judging the claims and writing the report.")
     run = reporting.read_run(folder)
     verification.write_verdicts(run.verdicts, folder)

@@ -206,8 +206,9 @@ def test_failures_are_recorded_and_never_redrawn(tmp_path, monkeypatch, caplog):
     assert contents(tmp_path) == before
 
 
-def test_a_sweep_that_stopped_before_its_first_row_still_opens(tmp_path):
+def test_a_sweep_that_stopped_before_its_first_row_still_opens(tmp_path, monkeypatch):
+    monkeypatch.setattr(Interval, "replicate", lambda *args: np.empty(2**58))
     with pytest.raises(MemoryError):
-        sweep(study(n=1e15), tmp_path)
+        sweep(study(), tmp_path)
     assert load(tmp_path).empty
     assert describe(tmp_path)["models"][0]["cells"][0]["done"] == 0
