@@ -10,6 +10,7 @@ _MODULES = (
     "theorem_3",
     "theorem_4",
     "theorem_5",
+    "hartigan",
 )
 
 

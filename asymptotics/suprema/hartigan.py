@@ -43,6 +43,10 @@ class HartiganMixture:
     weight: float
     mean: float
 
+    def density(self, z: ArrayLike) -> Floats:
+        null, shifted = (np.exp(-np.square(np.subtract(z, mean)) / 2) for mean in (0.0, self.mean))
+        return ((1 - self.weight) * null + self.weight * shifted) / math.sqrt(2 * math.pi)
+
 
 @formula
 def _tangent(z: float, mean: float) -> float:

@@ -69,7 +69,8 @@ def test_verify_writes_verdicts_and_resumes(tmp_path, monkeypatch):
     """On studies cut far too short, which must not be enough for any verdict."""
     studies = verification.preset_studies("quick")
     for study in studies.values():
-        study.cells = tuple(cell._replace(replicates=3) for cell in study.cells if cell.n <= 1000)
+        largest = max(1000, study.cells[0].n)
+        study.cells = tuple(cell._replace(replicates=3) for cell in study.cells if cell.n <= largest)
     monkeypatch.setattr(verification, "preset_studies", lambda preset, seed: studies)
     command = ["verify", "--out", str(tmp_path)]
     result = CliRunner().invoke(app, command, catch_exceptions=False)

@@ -1,0 +1,41 @@
+"""One slowly growing curve on two scales of n: bent against log n, and straight against log log n."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from analysis.figures.series import Data, drawable
+from analysis.figures.style import INK, MEAN, SOFT, key, panels, size_axis, size_text, themed
+from analysis.growth import fit_growth, log_log
+from analysis.summaries import means
+
+SMALLEST_FITTED = 100
+
+
+@themed
+def plot_log_log(data: Data) -> Figure:
+    """The first curve's mean, with the best a + b log log n and a + b log n from n = 100 on."""
+    curve = drawable(data)[0]
+    rows = curve.rows[curve.rows["n"] >= SMALLEST_FITTED]
+    cells, fit = means(rows).dropna(subset="mean"), fit_growth(rows)
+    sizes = cells["n"].to_numpy(float)
+    grid = np.geomspace(sizes.min(), sizes.max(), 200)
+    lines = {"loglog": {"color": INK, "lw": 1.1}, "log": {"color": SOFT, "lw": 1.1, "ls": "--"}}
+
+    figure, (bent, straight) = panels(["n on a log scale", "n on a log log scale"], "n", MEAN)
+    figure.set_figheight(3.3)
+    for ax, place in ((bent, np.asarray), (straight, log_log)):
+        for law, line in lines.items():
+            ax.plot(place(grid), fit.predict(grid, law), **line)  # type: ignore[arg-type]
+        margin = cells["high"] - cells["mean"]
+        ax.errorbar(place(sizes), cells["mean"], margin, fmt="o", ms=4, color=curve.colour, zorder=3)
+    size_axis(bent, sizes)
+    ticks = np.array([n for n in 10.0 ** np.array([2, 3, 4, 6, 9, 15]) if sizes.min() <= n <= sizes.max()])
+    straight.set_xticks(log_log(ticks), map(size_text, ticks))
+    slow = fit.fits["loglog"]
+    entries = {
+        "mean, with its 95% interval": {"marker": "o", "ls": "", "color": curve.colour},
+        f"{slow.intercept:.2f} + {slow.coefficient:.2f} log log n": lines["loglog"],
+        "best a + b log n": lines["log"],
+    }
+    key(figure, entries)  # type: ignore[arg-type]
+    return figure
