@@ -1,0 +1,155 @@
+"""One replicate's sample and witness. The kind of plot follows from the columns and the witness."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.integrate import cumulative_trapezoid
+from scipy.special import expit
+
+from analysis.figures.style import INK, SOFT, WIDTH, key, themed, wrap
+from asymptotics._checks import Floats
+
+MOST_POINTS = 5000
+MOST_COLUMNS = 4
+NEIGHBOURS = 25  # points on either side in the close view
+_POINTS: dict[str, Any] = {"color": SOFT, "marker": "o", "ms": 2.5, "mew": 0, "alpha": 0.6, "ls": ""}
+_WITNESS: dict[str, Any] = {"color": "#d55e00", "lw": 1.4}
+_TRUTH: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": "--"}
+
+Function = Callable[[Floats], Floats]
+Legend = dict[str, dict[str, Any]]
+
+
+@themed
+def plot_replay(
+    title: str, sample: pd.DataFrame, witness: Any, truth: Function | None, cell: Floats, value: float
+) -> Figure:
+    """With no sample, it shows where `value` lies among the values in `cell`."""
+    figure = Figure(figsize=(WIDTH, 3.6), layout="constrained")
+    lines = [part for line in title.splitlines() for part in wrap(line, 90)[:2]]
+    figure.suptitle("\n".join(lines[:4]), x=0.01, ha="left", fontsize=9.5)
+    sample = sample.select_dtypes(["number", "bool"]).astype(float)
+    columns, inputs = set(sample), sample.filter(regex=r"^x\d*$")
+    if sample.empty:
+        legend = _among_others(figure.subplots(), cell, value)
+    elif columns == {"row", "residual", "fitted"}:
+        legend = _window(figure.subplots(), sample)
+    elif callable(witness) and columns == {"x", "y"}:
+        legend = _curve(figure, sample.sort_values("x"), witness, truth)
+    elif callable(witness) and columns - set(inputs) == {"y"} and len(columns) > 1:
+        legend = _against_fit(figure.subplots(), inputs.to_numpy(), sample["y"].to_numpy(), witness)
+    elif hasattr(witness, "density") and len(columns - {"counts"}) == 1:
+        legend = _tails(figure.subplots(), sample, witness.density, truth)
+    else:
+        legend = _in_order(figure, sample)
+    key(figure, legend)
+    return figure
+
+
+def _scatter(ax: Axes, x: Floats, y: Floats) -> Legend:
+    """A large sample is thinned evenly, but keeps its extremes: they are what a witness fits."""
+    if len(y) <= MOST_POINTS:
+        ax.plot(x, y, **_POINTS)
+        return {"observations": _POINTS}
+    step = -(-len(y) // MOST_POINTS)
+    kept = np.union1d(np.arange(0, len(y), step), np.argpartition(np.abs(y - np.nanmean(y)), -100)[-100:])
+    ax.plot(x[kept], y[kept], **_POINTS)
+    return {f"1 in {step:,}, and the extremes": _POINTS}
+
+
+def _on_scale_of(y: Floats, function: Function) -> Function:
+    """For labels 0 and 1, a function gives log odds."""
+    return (lambda x: expit(function(x))) if np.isin(y, (0, 1)).all() else function
+
+
+def _curve(figure: Figure, sample: pd.DataFrame, witness: Function, truth: Function | None) -> Legend:
+    """Curves join their values at the inputs: between those, the likelihood does not see them."""
+    x, y = sample["x"].to_numpy(), sample["y"].to_numpy()
+    fitted = _on_scale_of(y, witness)(x)
+    true = _on_scale_of(y, truth)(x) if truth else np.zeros(len(x))
+    peak = int(np.abs(np.diff(fitted - true, prepend=(fitted - true)[0])).argmax())
+    near = slice(max(peak - NEIGHBOURS, 0), peak + NEIGHBOURS)
+    whole, close = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])
+    legend = _scatter(whole, x, y) | {"witness": _WITNESS}
+    _scatter(close, x[near], y[near])
+    for ax, part in ((whole, slice(None)), (close, near)):
+        ax.plot(x[part], fitted[part], marker="." if ax is close else "", **_WITNESS)
+        if truth:
+            ax.plot(x[part], true[part], **_TRUTH)
+            legend["truth"] = _TRUTH
+    whole.axvspan(x[near][0], x[near][-1], color=_WITNESS["color"], alpha=0.1, lw=0)
+    whole.set(xlabel="x", ylabel="y", title="The whole sample")
+    close.set(xlabel="x", title="Around the sharpest departure")
+    close.locator_params(axis="x", nbins=3)
+    return legend
+
+
+def _against_fit(ax: Axes, x: Floats, y: Floats, witness: Function) -> Legend:
+    fitted = _on_scale_of(y, witness)(x)
+    ends = [fitted.min(), fitted.max()]
+    ax.plot(ends, ends, **_WITNESS)
+    ax.set(xlabel="the witness's fitted value", ylabel="y")
+    return _scatter(ax, fitted, y) | {"y = fitted value": _WITNESS}
+
+
+def _window(ax: Axes, window: pd.DataFrame) -> Legend:
+    first = window["row"].iloc[0]
+    rows = window["row"].to_numpy() - first
+    ax.plot(rows, window["fitted"], drawstyle="steps-mid", zorder=3, **_WITNESS)
+    ax.set(xlabel=f"rows after row {first:,.0f}, in order of x", ylabel="y − truth")
+    return _scatter(ax, rows, window["residual"].to_numpy()) | {"witness": _WITNESS}
+
+
+def _tails(ax: Axes, sample: pd.DataFrame, density: Function, truth: Function | None) -> Legend:
+    """Counts in the nearer tail: unlike a histogram, this shows one outlier among 1e15 observations."""
+    (name,) = set(sample) - {"counts"}
+    sample = sample.sort_values(name)
+    z = sample[name].to_numpy()
+    counts = sample["counts"].to_numpy() if "counts" in sample else np.ones(len(z))
+    beyond = np.minimum(counts.cumsum(), counts[::-1].cumsum()[::-1]) - counts / 2
+    legend = _scatter(ax, z, beyond) if len(z) <= MOST_POINTS else _ranked(ax, z, beyond)
+    reach = max(z[-1] - z[0], 8.0)
+    grid = np.linspace(z[0] - reach, z[-1] + reach, 20_000)
+    for text, function, line in (("witness", density, _WITNESS), ("truth", truth, _TRUTH)):
+        if function:
+            height = counts.sum() * function(grid)
+            left, right = (cumulative_trapezoid(h, grid, initial=0) for h in (height, height[::-1]))
+            ax.plot(grid, np.minimum(left, right[::-1]), **line)
+            legend[text] = line
+    ax.set(xlabel="z", ylabel="observations beyond z", yscale="log")
+    ax.set(xlim=(z[0] - 0.7, z[-1] + 0.7), ylim=(0.05, 2 * counts.sum()))
+    if hasattr(density, "__self__"):
+        parts = getattr(density.__self__, "__dict__", {}).items()
+        ax.set_title(", ".join(f"{k} = {v:.4g}" for k, v in parts if isinstance(v, float)))
+    return legend
+
+
+def _ranked(ax: Axes, z: Floats, beyond: Floats) -> Legend:
+    ranks = np.geomspace(1, len(z) / 2, 150).astype(int)
+    kept = np.union1d(ranks - 1, len(z) - ranks)
+    return {"selected order statistics": _scatter(ax, z[kept], beyond[kept]).popitem()[1]}
+
+
+def _in_order(figure: Figure, sample: pd.DataFrame) -> Legend:
+    """Any other sample, such as a time series."""
+    shown = sample.iloc[:, -MOST_COLUMNS:]
+    axes = figure.subplots(shown.shape[1], sharex=True, squeeze=False)[:, 0]
+    for ax, (name, column) in zip(axes, shown.items(), strict=True):
+        legend = _scatter(ax, np.arange(len(column), dtype=float), column.to_numpy())
+        ax.set_ylabel(str(name))
+    axes[-1].set_xlabel("row")
+    return legend
+
+
+def _among_others(ax: Axes, cell: Floats, value: float) -> Legend:
+    ax.hist(cell[np.isfinite(cell)], bins="sturges", color=SOFT, alpha=0.5)
+    ax.set(xlabel="sup Lₙ", ylabel="replicates", title="There is no sample to show")
+    legend: Legend = {"stored replicates at this n": {"lw": 6, "alpha": 0.5}}
+    if np.isfinite(value):
+        ax.axvline(value, **_WITNESS)
+        legend["this replicate"] = _WITNESS
+    return legend
