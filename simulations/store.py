@@ -46,7 +46,8 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:  # a full disk is reported without a file's name
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        advice = "Saved work is kept: put this right, and run the same command to go on"
+        raise OSError(error.errno, f"{error.strerror}: cannot write {path}. {advice}") from None
     finally:
         draft.unlink(missing_ok=True)
 

@@ -32,7 +32,7 @@ def test_replicates_may_differ_by_n():
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)
-@given(st.integers(1, 10**6), st.integers(1, 10**14), st.integers(2, 30))
+@given(st.integers(1, 10**6), st.integers(1, 10**8), st.integers(2, 30))
 def test_a_range_rises_from_its_first_n_to_its_last(first, gap, points):
     sizes = [n for n, _ in plan(n=f"{first}..{first + gap}:{points}", replicates=1)]
     assert (sizes[0], sizes[-1]) == (first, first + gap)

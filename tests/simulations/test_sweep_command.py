@@ -50,6 +50,15 @@ def test_own_truth_as_a_flag(run):
     assert set(simulations.load("out")["true_units"]) == {2}
 
 
+def test_a_dry_run_and_a_standard_error_as_flags(run):
+    line = "sweep --model interval --n 20 --se 0.1 --out out"
+    status, printed = run(f"{line} --dry-run")
+    assert status == 0 and "replicates to compute: about" in printed
+    assert not Path("out").exists()
+    assert run(line)[0] == 0
+    assert simulations.load("out")["value"].sem() <= 0.1
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -58,6 +67,8 @@ def test_own_truth_as_a_flag(run):
         (f"{SMALL} steps --set hidden", "NAME=VALUE"),
         (f"{SMALL} steps --workers 0", "workers must be"),
         (f"{SMALL} steps bad.toml", "cannot go with a study file"),
+        (f"{SMALL} steps --se 0", "must be a positive number"),
+        ("sweep --model steps --n 5 --replicates 1", "Give --out"),
         ("sweep --out out", "Give a study file"),
         ("sweep absent.toml --out out", "absent.toml"),
         ("sweep bad.toml --out out", "bad.toml: Invalid value"),
@@ -74,7 +85,10 @@ def test_mistakes_give_one_line_and_write_nothing(run, line, message):
 def test_models_lists_every_setting_and_law(run):
     _, printed = run("models")
     for name, kind in models.available().items():
-        assert all(text in printed for text in (name, kind().law.formula, *kind.model_fields))
+        assert all(
+            text in printed
+            for text in (name, kind().law.formula, f"{kind().largest_n:,}", *kind.model_fields)
+        )
 
 
 def test_help_imports_nothing_heavy():
