@@ -55,7 +55,7 @@ class FittedNetwork(NetworkRegression):
 
     def memory(self, n: int) -> int:
         """Measured, and rounded up. Ordinary training holds a few floats for each unit and point."""
-        return 2**23 + (256 + 32 * self.hidden * bool(self.restarts)) * n
+        return 2**23 + (240 + (40 if self.restarts else 8) * self.hidden) * n
 
     def search(self, sample: Pairs) -> Supremum:
         return sup_network(*sample, self.hidden, self.true_network, self.noise)
