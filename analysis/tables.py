@@ -2,6 +2,7 @@
 
 Columns: `model`, one for each setting, `n`, `replicate`, `value` (sup L_n; NaN if the replicate failed),
 `exact`, `error`, and any further measures. Only `n` and `value` are required.
+In place of `model`, a column `curve` names curves about which no theory is assumed.
 """
 
 import math
@@ -61,9 +62,9 @@ def label(settings: Mapping[str, Any]) -> str:
     details = ", ".join(
         f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in settings.items()
-        if name != "model"
+        if name not in ("model", "curve")
     )
-    model = str(settings.get("model", "sample"))
+    model = str(settings.get("model", settings.get("curve", "sample")))
     return f"{model} ({details})" if details else model
 
 

@@ -1,11 +1,13 @@
-"""From a folder of results to its report."""
+"""From a folder of results, or a file of replicates, to its report."""
 
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from analysis.claims import judge
 from analysis.report import Run, build_report, check_folder, write_report
 from simulations import illustrations, manifest, verification
+from simulations.imported import read_replicates
 from simulations.tables import describe, load
 
 VERIFY_TITLE = "The likelihood ratio of unidentifiable models, checked by simulation"
@@ -38,8 +40,35 @@ def read_run(folder: str | os.PathLike[str]) -> Run:
     return Run(VERIFY_TITLE, tables, designs, verdicts, samples, f"Preset {record['preset']}, seed {seed}")
 
 
-def report(folder: str | os.PathLike[str], out: str | os.PathLike[str] | None = None) -> Path:
-    """Write the report on a folder of results into `out`, by default that folder. Returns the page's path."""
-    destination = folder if out is None else out
-    check_folder(destination)
-    return write_report(build_report(read_run(folder)), destination)
+def read_file_run(source: str | os.PathLike[str], by: Sequence[str] | None = None) -> Run:
+    """Replicates from elsewhere: a file with the columns `n` and `value`, or "-" for standard input."""
+    table, notes = read_replicates(source, by)
+    name = "standard input" if os.fspath(source) == "-" else Path(source).name
+    return Run(f"Replicates from {name}", {"file": table}, notes=notes)
+
+
+def report(
+    source: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    by: Sequence[str] | None = None,
+    say: Callable[[str], object] = lambda note: None,
+) -> Path:
+    """Write the report on a folder of results, or on a file of `n` and `value`. Returns the page's path.
+
+    `out` is by default that folder, or NAME-report beside the file. The columns `by` split a file into
+    curves, and `say` gets each note on how it was read; the report holds those notes too.
+    """
+    path = Path(source)
+    piped = os.fspath(source) == "-"
+    if not piped and not path.exists():
+        raise FileNotFoundError(f"{path} is not a folder or a file")
+    stored = not piped and path.is_dir()
+    if stored and by is not None:
+        raise ValueError(f"--by splits a file into curves, but {path} is a folder")
+    if out is None:
+        out = path if stored else path.with_name("report" if piped else f"{path.stem}-report")
+    check_folder(out)
+    run = read_run(path) if stored else read_file_run(source, by)
+    for note in run.notes:
+        say(note)
+    return write_report(build_report(run), out)

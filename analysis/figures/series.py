@@ -40,6 +40,8 @@ class Series:
 
     @property
     def colour(self) -> str:
+        if "curve" in self.settings:
+            return _OTHER_COLOURS[MARKERS.index(self.marker) % len(_OTHER_COLOURS)]
         model = str(self.settings.get("model", ""))
         return COLOURS.get(model, _OTHER_COLOURS[zlib.crc32(model.encode()) % len(_OTHER_COLOURS)])
 

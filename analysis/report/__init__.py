@@ -2,6 +2,7 @@
 
 from analysis.report.document import Document, Figure, Paragraph, Section, Table
 from analysis.report.files import check_folder, write_report
+from analysis.report.latex import to_latex
 from analysis.report.run import Run
 from analysis.report.sections import build_report
 
@@ -14,5 +15,6 @@ __all__ = [
     "Table",
     "build_report",
     "check_folder",
+    "to_latex",
     "write_report",
 ]

@@ -15,6 +15,7 @@ import matplotlib
 import pandas as pd
 
 from analysis.report.document import Document, Figure, Table
+from analysis.report.latex import table_to_latex
 from analysis.report.markdown import to_markdown
 from analysis.report.page import to_html
 
@@ -51,6 +52,7 @@ def _images(block: Figure) -> tuple[bytes, bytes]:
 
 def _render(document: Document) -> dict[str, bytes]:
     files = {f"tables/{table.name}.csv": to_csv(table.data).encode() for table in document.all(Table)}
+    files |= {f"tables/{table.name}.tex": table_to_latex(table).encode() for table in document.all(Table)}
     images = {}
     for block in document.all(Figure):
         images[block.name], files[f"figures/{block.name}.pdf"] = _images(block)
@@ -77,7 +79,7 @@ def check_folder(folder: str | PathLike[str], names: Iterable[str] = (PAGE, MARK
 
 
 def write_report(document: Document, folder: str | PathLike[str]) -> Path:
-    """Write index.html, report.md, figures/*.png, figures/*.pdf and tables/*.csv; return the page's path."""
+    """Write index.html, report.md, figures/*.{png,pdf} and tables/*.{csv,tex}; return the page's path."""
     folder = Path(folder)
     check_folder(folder)
     files = _render(document)

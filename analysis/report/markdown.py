@@ -25,11 +25,12 @@ def _block(document: Document, block: Block) -> str:
     caption = f"**{label}.** {escape(block.caption)}"
     if isinstance(block, Figure):
         return f"![{label}](figures/{block.name}.png)\n\n{caption} ([PDF](figures/{block.name}.pdf))"
+    latex = f"[LaTeX](tables/{block.name}.tex)"
     if block.folded:
-        return f"{caption} ([CSV, {len(block.data):,} rows](tables/{block.name}.csv))"
+        return f"{caption} ([CSV, {len(block.data):,} rows](tables/{block.name}.csv), {latex})"
     header, *body = (_row([escape(cell) for cell in row]) for row in [block.header, *block.rows])
     rule = _row(["---:" if numeric else "---" for numeric in block.numeric])
-    return "\n".join([f"{caption} ([CSV](tables/{block.name}.csv))", "", header, rule, *body])
+    return "\n".join([f"{caption} ([CSV](tables/{block.name}.csv), {latex})", "", header, rule, *body])
 
 
 def to_markdown(document: Document) -> str:

@@ -19,6 +19,7 @@ class Run:
     verdicts: Sequence[Verdict] = ()
     illustrations: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     origin: str = ""  # such as "Preset quick, seed 0"
+    notes: Sequence[str] = ()  # how a file from elsewhere was read
 
     @cached_property
     def series(self) -> dict[str, list[Series]]:

@@ -6,14 +6,22 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+_SOURCE = (
+    "A folder that `sweep` or `verify` wrote, or a CSV, TSV or Parquet file with the columns n and value "
+    "(- for standard input)."
+)
+_OUT = "Folder for the report.  [default: that of the results, or NAME-report beside a file]"
+_BY = "A file's columns that tell curves apart, with commas between them; '' pools all rows."
+
 
 def report(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A folder that `sweep` or `verify` wrote.")],
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="Folder for the report.  [default: that of the results]")
-    ] = None,
+    source: Annotated[Path, Argument(metavar="DIR|FILE", help=_SOURCE)],
+    out: Annotated[Path | None, Option(metavar="DIR", help=_OUT)] = None,
+    by: Annotated[str | None, Option(metavar="COLUMNS", help=_BY)] = None,
 ) -> None:
-    """Write a page, its Markdown version, figures and tables from stored results."""
+    """Write a page, its Markdown version, figures and tables from stored results or a file of your own."""
     from simulations import reporting
 
-    typer.echo(f"The report is {reporting.report(folder, out).resolve()}")
+    columns = None if by is None else [name for name in by.split(",") if name.strip()]
+    page = reporting.report(source, out, columns, say=lambda note: typer.echo(note, err=True))
+    typer.echo(f"The report is {page.resolve()}")

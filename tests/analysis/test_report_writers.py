@@ -111,7 +111,7 @@ def test_a_second_report_replaces_the_first_and_nothing_else(tmp_path):
     write_report(document(table("old")), tmp_path)
     (tmp_path / "tables/mine.csv").write_text("mine")
     write_report(document(table("new")), tmp_path)
-    assert sorted(path.name for path in (tmp_path / "tables").iterdir()) == ["mine.csv", "new.csv"]
+    assert sorted(path.name for path in (tmp_path / "tables").iterdir()) == ["mine.csv", "new.csv", "new.tex"]
 
 
 @pytest.mark.parametrize("names", [["same", "same"], ["a/b"]])

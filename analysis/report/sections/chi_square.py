@@ -32,11 +32,16 @@ def _rates(data: pd.DataFrame, name: str) -> list[str]:
     return [percent(*row) for row in data[[name, f"{name}_low", f"{name}_high"]].to_numpy()]
 
 
+def _rates_with_errors(data: pd.DataFrame, name: str) -> list[str]:
+    rows = data[[name, f"{name}_se", f"{name}_low", f"{name}_high"]].to_numpy(float) * 100
+    return ["–" if pd.isna(p) else f"{p:.1f} ± {se:.1f} ({low:.1f}–{high:.1f})" for p, se, low, high in rows]
+
+
 def _table(name: str, caption: str, data: pd.DataFrame, supplement: bool = False) -> Table:
     distance = [
         f"{row.distance:.2f} ({row.noise:.2f})".replace("nan (nan)", "–") for row in data.itertuples()
     ]
-    rates = {criterion: _rates(data, column) for criterion, column in _COLUMN_OF.items()}
+    rates = {f"{criterion}, %": _rates_with_errors(data, column) for criterion, column in _COLUMN_OF.items()}
     readable = shown(data, {"d": data["d"], "Distance": distance, **rates})
     return Table(name, caption, data, readable, supplement)
 
@@ -58,11 +63,16 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
     caption = (
         f"Rates of rejecting the truth, at each model's largest n (with {ENOUGH_REPLICATES} replicates, if "
         "any has). Distance is Kolmogorov's, from χ² on d degrees of freedom; in brackets is its 95% point "
-        "if χ² were exact."
+        "if χ² were exact. A rate has its standard error and 95% interval."
     )
     yield _table("chi-square-largest-n", caption, last)
     if len(data) > len(last):
-        yield _table("chi-square", "The same at every n.", data, supplement=True)
+        yield _table(
+            "chi-square",
+            "Rates of rejecting the truth, and the distance from χ², at every n.",
+            data,
+            supplement=True,
+        )
 
 
 def sections(run: Run) -> Iterator[Section]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.claims import Verdict
+from analysis.claims.cases import subject
 from analysis.figures import plot_growth, plot_log_ratio, plot_probability_below
-from analysis.report.blocks import Plot, figures, notation
+from analysis.report.blocks import Plot, estimates, figures, notation
 from analysis.report.document import Block, Paragraph, Section, Table, slug
 from analysis.report.run import Run
 
@@ -54,6 +55,26 @@ def _evidence(verdict: Verdict) -> Table:
     return Table(f"{slug(verdict.claim)}-evidence", caption, data, pd.DataFrame(readable))
 
 
+def _readable(data: pd.DataFrame) -> pd.DataFrame:
+    """A summary narrow enough to print: the settings become a name, and an estimate joins its error."""
+    sizes = [name for name in ("n", "n_min") if name in data]
+    if "model" not in data or "se" not in data or not sizes:
+        return data
+    first = list(data.columns).index(sizes[0])
+    names = [
+        subject(
+            {key: f"{value:g}" if isinstance(value, float) else value for key, value in row.dropna().items()}
+        )
+        for _, row in data.iloc[:, :first].iterrows()
+    ]
+    estimated = data.columns[list(data.columns).index("se") - 1]
+    rest = data.iloc[:, first:].assign(**{estimated: estimates(data, estimated, digits=3)}).drop(columns="se")
+    rest.insert(0, "Model", names)
+    headings = {"n_min": "From n", "n_max": "To n", "failures": "Failed", "delta": "δ", "bound": "M"}
+    headings |= {"low": "95% from", "high": "95% to", "n": "n", "sd": "s.d."}
+    return rest.rename(columns=lambda name: headings.get(name, name.capitalize()))
+
+
 def _blocks(run: Run, verdict: Verdict) -> Iterator[Block]:
     yield Paragraph(notation(verdict.statement), "Claim.")
     yield Paragraph(notation(verdict.rule), "Rule.")
@@ -64,7 +85,7 @@ def _blocks(run: Run, verdict: Verdict) -> Iterator[Block]:
         yield from figures(name, caption, draw, run.curves(run.studies_of(verdict.claim)), each=9)
     for caption, data in verdict.tables.items():
         name = slug(f"{verdict.claim} {caption.replace('δ', 'delta')}")
-        yield Table(name, f"{notation(caption)}, in full.", data, supplement=True)
+        yield Table(name, f"{notation(caption)}, in full.", data, _readable(data), supplement=True)
 
 
 def sections(run: Run) -> Iterator[Section]:

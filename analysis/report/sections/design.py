@@ -1,55 +1,119 @@
-"""What was run, with which software, and why any replicate failed."""
+"""Each study's aims, data, estimands, methods, measures, seed and versions, and why any replicate failed."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
+from analysis.claims import all_claims
+from analysis.figures.series import Series
 from analysis.report.blocks import notation
-from analysis.report.document import Block, Paragraph, Section, Table
+from analysis.report.document import Block, Paragraph, Section, Table, slug
 from analysis.report.run import Run
 
 POSITION = 90
+ESTIMANDS = (
+    "At each n, the mean, median and 95% point of sup Lₙ and the probability that it stays below a bound; "
+    "across n, the slope δ of the mean on log n."
+)
+MEASURES = (
+    "Monte Carlo standard errors: s / √R for a mean of R replicates, binomial for a share (with Wilson's "
+    "95% interval), Maritz and Jarrett's for a quantile, and a sandwich (HC3) for the weighted least-squares "
+    "slope. Failed replicates are counted, left out of the estimates and not redrawn."
+)
+UNKNOWN = "Not recorded in the file."
 
 
 def _span(values: list[int]) -> str:
     return f"{values[0]:,}" if len(set(values)) == 1 else f"{values[0]:,} to {values[-1]:,}"
 
 
-def _design(study: str, model: Mapping[str, Any]) -> dict[str, str]:
+def _model(model: Mapping[str, Any]) -> str:
     settings = ", ".join(f"{key} = {value}" for key, value in model["settings"].items() if value is not None)
+    return f"{model['model']} ({settings})" if settings else str(model["model"])
+
+
+def _plan(study: str, model: Mapping[str, Any]) -> dict[str, object]:
     return {
         "Study": study,
-        "Model": f"{model['model']} ({settings})" if settings else model["model"],
+        "Model": _model(model),
         "Predicted law": notation(model["formula"]),
         "n": _span([cell["n"] for cell in model["cells"]]),
-        "Replicates": _span([cell["replicates"] for cell in model["cells"]]),
+        "Planned": sum(cell["replicates"] for cell in model["cells"]),
+        "Replicates": sum(cell["done"] for cell in model["cells"]),
+        "Failed": sum(cell["failed"] for cell in model["cells"]),
     }
 
 
+def _sizes(curve: Series) -> str:
+    counts = curve.rows.groupby("n").size()
+    if len(counts) > 20:
+        return f"{curve.name}: {counts.sum():,} replicates at n = {_span(list(counts.index))}."
+    return f"{curve.name}: n (replicates) = {'; '.join(f'{n:,} ({count:,})' for n, count in counts.items())}."
+
+
+def _method(curve: Series) -> str:
+    if not curve.has("value") or not curve.has("exact"):
+        return f"{curve.name}: whether the values are exact maxima is not recorded."
+    found = "a search, which gives a lower bound" if curve.lower_bound else "the exact maximum"
+    extras = {"upper": ", with an upper bound", "restarts": ", beside training from random weights"}
+    return f"{curve.name}: {found}{''.join(text for name, text in extras.items() if curve.has(name))}."
+
+
+def _statement(run: Run, study: str) -> Table:
+    curves, design = run.series.get(study, []), run.designs.get(study)
+    aims, data, methods = "", list(map(_sizes, curves)), list(map(_method, curves))
+    seed = versions = UNKNOWN
+    if design:
+        claims = [claim.name.replace("-", " ") for claim in all_claims() if study in claim.studies]
+        aims = design["aims"] or (f"To check {', '.join(claims)}." if run.verdicts and claims else "")
+        data = [f"Drawn under the truth by {_model(model)}." for model in design["models"]] + data
+        summaries = dict.fromkeys(f"{model['model']}: {model['summary']}" for model in design["models"])
+        methods = [f"{summary.rstrip('.')}." for summary in summaries] + methods
+        seed = f"{design['seed']}. Each replicate's stream is keyed by the seed, the model, n and its number."
+        used = (*design["earlier_versions"], design["versions"])
+        versions = "; ".join(", ".join(" ".join(item) for item in found.items()) for found in used)
+    parts = {
+        "Aims": [aims or "None stated. The report measures how sup Lₙ grows with n."],
+        "Data": data,
+        "Estimands": [ESTIMANDS],
+        "Methods": methods,
+        "Measures": [MEASURES],
+        "Seed": [seed],
+        "Versions": [versions],
+    }
+    rows = [(part, notation(text)) for part, texts in parts.items() for text in texts]
+    table = pd.DataFrame(rows, columns=["Part", "Design"])
+    readable = table.assign(Part=table["Part"].mask(table["Part"].duplicated(), ""))
+    several = len(run.tables) > 1
+    caption = f"The design of the study “{study}”." if several else "The design of the study."
+    return Table(f"design-{slug(study)}", caption, table, readable, supplement=several)
+
+
 def _failures(run: Run) -> Iterator[Table]:
-    failed = [
-        table.loc[table["value"].isna()].reindex(columns=["model", "n", "error"])
-        for table in run.tables.values()
-    ]
-    if len(rows := pd.concat(failed)):
-        counts = rows.groupby(["model", "n", "error"], dropna=False).size().reset_index(name="failures")
-        yield Table("failures", "The replicates that failed, by their error. None was redrawn.", counts)
+    parts = []
+    for study, table in run.tables.items():
+        for curve in run.series[study]:
+            sizes = curve.rows.groupby("n").size()
+            # Series and table share their row labels only if those are unique.
+            errors = table["error"] if "error" in table and table.index.is_unique else None
+            failed = curve.rows.assign(error=errors).loc[curve.rows["value"].isna(), ["n", "error"]]
+            failed["error"] = failed["error"].astype(object).fillna("no value")
+            counts = failed.groupby(["n", "error"]).size().reset_index(name="failures")
+            counts.insert(2, "replicates", counts["n"].map(sizes))
+            counts.insert(0, "model", curve.name)
+            parts += [counts] * bool(len(counts))
+    if parts:
+        caption = "The replicates that failed, by their error, out of all at that n. None was redrawn."
+        yield Table("failures", caption, pd.concat(parts, ignore_index=True))
 
 
 def sections(run: Run) -> Iterator[Section]:
-    blocks: list[Block] = []
-    if designs := run.designs.values():
-        seeds = ", ".join(dict.fromkeys(str(design["seed"]) for design in designs))
-        used = [found for design in designs for found in (*design["earlier_versions"], design["versions"])]
-        software = dict.fromkeys(", ".join(" ".join(item) for item in found.items()) for found in used)
-        text = (
-            f"Each replicate has its own random stream, keyed by the seed ({seeds}), the model, n and its "
-            f"number, so results do not depend on the number of workers. Software: {'; '.join(software)}."
-        )
-        rows = [_design(study, model) for study, design in run.designs.items() for model in design["models"]]
-        caption = "The studies as planned. Replicates run from the smallest n to the largest."
-        blocks += [Paragraph(text), Table("design", caption, pd.DataFrame(rows), supplement=len(rows) > 6)]
-    blocks += _failures(run)
-    if blocks:
-        yield Section("Design", blocks)
+    blocks: list[Block] = [
+        Paragraph("Each study's aims, data, estimands, methods and measures, with its seed and versions."),
+        *(_statement(run, study) for study in run.tables),
+    ]
+    if rows := [_plan(study, model) for study, design in run.designs.items() for model in design["models"]]:
+        caption = "The replicates planned, finished and failed, over all n."
+        blocks.append(Table("design", caption, pd.DataFrame(rows), supplement=len(rows) > 6))
+    yield Section("Design", [*blocks, *_failures(run)])

@@ -61,5 +61,12 @@ def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = list(figures("laws", plotted, plot_laws, curves))
     blocks.append(_table("laws-best-measured", caption, best))
     if len(data) > len(best):
-        blocks.append(_table("laws", "The same at every n.", data, supplement=True))
+        blocks.append(
+            _table(
+                "laws",
+                "The distance from each law, and the size of its 5% test, at every n.",
+                data,
+                supplement=True,
+            )
+        )
     yield Section("Comparison with known laws", [Paragraph(text), *blocks])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.claims import CAVEAT, all_claims
+from analysis.claims import CAVEAT, Verdict, all_claims
 from analysis.figures import plot_growth
 from analysis.report.blocks import figures, notation
 from analysis.report.document import Block, Paragraph, Section, Table
@@ -30,6 +30,8 @@ def _warnings(run: Run) -> Iterator[Paragraph]:
         lacking += [f"studies needed for {', '.join(unjudged)}"] * bool(unjudged)
         text = f"It lacks {' and '.join(lacking)}. Repeat the command that started it to finish it."
         yield Paragraph(text, "This run is unfinished.", note=True)
+    if run.notes:
+        yield Paragraph(" ".join(run.notes), "How the file was read.", note=True)
     if failures := sum(int(table["value"].isna().sum()) for table in run.tables.values()):
         yield Paragraph(
             "They are counted in the tables and left out of the estimates. Hard fits tend to have large "
@@ -37,6 +39,11 @@ def _warnings(run: Run) -> Iterator[Paragraph]:
             f"{failures:,} of the replicates failed.",
             note=True,
         )
+
+
+def _counts(verdict: Verdict) -> tuple[int, int]:
+    cases = (*verdict.evidence, *verdict.controls)
+    return sum(case.replicates for case in cases), sum(case.failures for case in cases)
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -47,8 +54,8 @@ def sections(run: Run) -> Iterator[Section]:
         yield Section("Overview", [*aims, *blocks, *growth])
         return
     verdicts = pd.DataFrame(
-        [(verdict.title, verdict.verdict, verdict.summary) for verdict in run.verdicts],
-        columns=["Claim", "Verdict", "Basis"],
+        [(v.title, v.verdict, v.summary, *_counts(v)) for v in run.verdicts],
+        columns=["Claim", "Verdict", "Basis", "Replicates", "Failed"],
     )
     caption = "A claim is supported if every case passes its rule and no control does."
     yield Section(

@@ -1,0 +1,78 @@
+"""Replicates computed elsewhere: a file with `n` and `value`, as the table that the analysis reads."""
+
+import os
+from collections.abc import Sequence
+
+import pandas as pd
+
+from simulations.reader import DataFile, read_file
+
+MOST_CURVES = 24
+LARGEST_N, LARGEST_VALUE = 1e18, 1e100  # n is a 64-bit integer, and values are squared
+_NUMBERING = {"replicate", "replication", "rep", "seed", "id", "index", "run", "iter", "iteration", "sim"}
+_TRUE, _FALSE = ("true", "t", "yes", "1"), ("false", "f", "no", "0")
+
+
+def _names_curves(file: DataFile, column: str, n: pd.Series) -> bool:
+    """Text does, unless it is a remark. Numbers do unless they count or measure replicates, or follow n."""
+    cells = file.text(column)
+    if column.casefold() in _NUMBERING or file.missing(column).all():
+        return False
+    if not file.holds_numbers(column):
+        return column.casefold() == "model" or bool(cells.nunique() > 1 and cells.ne("").mean() > 0.5)
+    few = cells.nunique() <= min(MOST_CURVES, len(cells) / 2)
+    return bool(few and cells.groupby(n).nunique().max() > 1)
+
+
+def _curve_names(file: DataFile, columns: list[str]) -> pd.Series:
+    parts = []
+    for column in columns:
+        cells = file.text(column).replace("", "(blank)")
+        parts.append(cells if column.casefold() == "model" else f"{column} = " + cells)
+    names = parts[0].str.cat(parts[1:], sep=", ") if parts[1:] else parts[0]
+    if names.nunique() > MOST_CURVES:
+        raise ValueError(
+            f"{file.name}: the columns {columns} split the rows into {names.nunique():,} curves, and the "
+            f"limit is {MOST_CURVES}. Choose the columns with --by, or pool all rows with --by ''."
+        )
+    return names.astype(str)
+
+
+def read_replicates(
+    source: str | os.PathLike[str], by: Sequence[str] | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each replicate, and notes on how the file was read. The columns `by` name the curves.
+
+    The names go in a column `curve`, not `model`: someone else's "interval" need not be ours.
+    """
+    file = read_file(source, expected=("n", "value"))
+    n, value = file.numbers("n"), file.numbers("value")
+    file.require("n", n.between(1, LARGEST_N) & (n % 1 == 0), "is not a whole number from 1 to 1e18")
+    file.require("value", ~(value.abs() > LARGEST_VALUE), f"is beyond the limit of {LARGEST_VALUE:g}")
+    table = pd.DataFrame({"n": n.astype("int64"), "value": value})
+    used, notes = [file.find("n"), file.find("value")], list(file.notes)
+    for column in file.columns:
+        if column.casefold() == "exact":
+            words = file.text(column).str.lower()
+            file.require(column, words.isin(_TRUE + _FALSE) | value.isna(), "is neither true nor false")
+            table["exact"] = words.isin(_TRUE)
+            used.append(column)
+        elif column.casefold() == "error":
+            table["error"] = file.text(column).astype(object).mask(file.missing(column))
+            used.append(column)
+    others = [column for column in file.columns if column not in used]
+    if by is None:
+        splitting = [column for column in others if _names_curves(file, column, n)]
+    else:
+        splitting = [file.find(column) for column in by]
+    if splitting:
+        table.insert(0, "curve", _curve_names(file, splitting))
+        notes.append(f"Split the rows into curves by {', '.join(map(repr, splitting))}.")
+    if unused := [column for column in others if column not in splitting]:
+        notes.append(f"Left out the columns {', '.join(map(repr, unused))}; --by can split curves by them.")
+    if len(failed := value.index[value.isna()]):
+        notes.append(
+            f"Counted {len(failed):,} of {len(value):,} rows as failed replicates, because the value is "
+            f"missing; the first is at {failed.name} {failed[0]}."
+        )
+    return table.reset_index(drop=True), notes

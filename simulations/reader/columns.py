@@ -1,0 +1,113 @@
+"""A file's cells as numbers or as text. A cell that is neither a number nor missing is named."""
+
+import re
+import reprlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from simulations.messages import require_known
+
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
+# Also "1,000", "5%" and "$3": a column of these is a number column in error, and not text to leave out.
+NUMBER_LIKE = r"[-+−(<>$€£ ]*[.,]?[0-9][0-9.,'’ " + "\u00a0\u202f" + r"]*(?:[eE][-+−]?[0-9]+)?[-%)$€£ ]*"
+
+
+def number_pattern(decimal: str) -> str:
+    mark = re.escape(decimal)
+    return rf"[-+−]?(?:[0-9]+{mark}?[0-9]*|{mark}[0-9]+)(?:[eE][-+−]?[0-9]+)?"
+
+
+@dataclass(frozen=True, eq=False)
+class DataFile:
+    """`cells` is indexed by line (by row, for Parquet). `notes` tell users what was left out."""
+
+    name: str
+    cells: pd.DataFrame
+    decimal: str = "."
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.cells.empty:
+            raise ValueError(f"{self.name} has no rows of data")
+        if len(twice := self.cells.columns[self.cells.columns.duplicated()]):
+            raise ValueError(f"{self.name} has two columns named {twice[0]!r}")
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells.columns)
+
+    def find(self, wanted: str) -> str:
+        """The file's own spelling of a column's name. Letter case matters only between namesakes."""
+        if wanted in self.columns:
+            return wanted
+        alike = [name for name in self.columns if name.casefold() == wanted.strip().casefold()]
+        if len(alike) > 1:
+            raise ValueError(f"{self.name}: {wanted!r} could be any of the columns {alike}")
+        if not alike:
+            require_known(f"column in {self.name}", [wanted], self.columns)
+        return alike[0]
+
+    def text(self, column: str) -> pd.Series:
+        """The cells as written, and "" for an empty one."""
+        return self.cells[self.find(column)].astype("string[pyarrow]").fillna("").str.strip()
+
+    def missing(self, column: str) -> pd.Series:
+        return self.text(column).str.lower().isin(MISSING)
+
+    def holds_numbers(self, column: str) -> bool:
+        """Whether at least half of the cells that are not missing look like numbers."""
+        present = self.text(column)[~self.missing(column)]
+        return bool(len(present) and present.str.fullmatch(NUMBER_LIKE).mean() >= 0.5)
+
+    def require(self, column: str, good: pd.Series, problem: str) -> None:
+        """Refuse the first cell that is not `good`, by its place and content."""
+        if len(bad := self.text(column)[~good]):
+            more = f" The column has {len(bad):,} such cells." if len(bad) > 1 else ""
+            raise ValueError(
+                f"{self.name}, {bad.index.name} {bad.index[0]}, column {self.find(column)!r}: "
+                f"{reprlib.repr(bad.iloc[0])} {problem}.{more}"
+            )
+
+    def numbers(self, column: str) -> pd.Series:
+        """Finite floats, and NaN where a cell is missing."""
+        values = self.cells[self.find(column)]
+        if pd.api.types.is_any_real_numeric_dtype(values):
+            values = values.astype(float)
+        else:
+            text, missing = self.text(column), self.missing(column)
+            good = missing | text.str.fullmatch(number_pattern(self.decimal))
+            problem = "is not a number"
+            if not good.all() and re.fullmatch(NUMBER_LIKE, text[~good].iloc[0]):
+                problem = (
+                    f"is ambiguous or not a plain number: write it with {self.decimal!r} as the decimal "
+                    "mark, and with no thousands separator or unit"
+                )
+            self.require(column, good, problem)
+            values = text.mask(missing, "nan").str.replace(",", ".").str.replace("−", "-").astype(float)
+        self.require(column, ~np.isinf(values), "is not finite")
+        return values
+
+    def complete_numbers(self, columns: Sequence[str] | None = None) -> tuple[pd.DataFrame, list[str]]:
+        """The rows with a number in each of `columns` (by default every number column), and all notes."""
+        notes = list(self.notes)
+        if columns is None:
+            columns = [name for name in self.columns if self.holds_numbers(name)]
+            if others := [name for name in self.columns if name not in columns]:
+                notes.append(
+                    f"Left out the columns that do not hold numbers: {', '.join(map(repr, others))}."
+                )
+        if not columns:
+            raise ValueError(f"{self.name} has no column of numbers; it has {self.columns}")
+        table = pd.DataFrame({self.find(name): self.numbers(name) for name in columns})
+        gaps = table.index[table.isna().any(axis=1)]
+        if len(gaps) == len(table):
+            raise ValueError(f"{self.name} has no row with a number in each of {list(table.columns)}")
+        if len(gaps):
+            notes.append(
+                f"Left out {len(gaps):,} of {len(table):,} rows for missing values, "
+                f"the first at {gaps.name} {gaps[0]}."
+            )
+        return table.drop(gaps), notes
