@@ -4,10 +4,11 @@ Dask itself repeats the tasks of a worker that dies.
 """
 
 import logging
+import math
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
+from concurrent.futures import CancelledError, Executor, Future, InvalidStateError, wait
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 CONNECT_SECONDS = 5
+POLL_SECONDS = 0.2
 RECOUNT_SECONDS = 1.0
 USABLE_MEMORY = 0.8  # Dask pauses a worker at this share of its limit
 
@@ -41,15 +43,23 @@ def connect(
         stack.callback(executor.shutdown)
         if not _workers(client):
             log.warning("Waiting for a worker to join %s", client.scheduler.address)
-        while not (workers := _workers(client)):
-            time.sleep(0.2)
-        # A first task for each, so that a wrong worker is refused before anything is written.
-        machines = [executor.submit_to(address, _machine_memory) for address in workers]
-        memory = min(
-            min(machine.result(), worker["memory_limit"] or machine.result()) / worker["nthreads"]
-            for machine, worker in zip(machines, workers.values(), strict=True)
-        )
-        yield executor, sum(worker["nthreads"] for worker in workers.values()), int(USABLE_MEMORY * memory)
+        while not (workers := _checked_workers(client, executor)):
+            time.sleep(POLL_SECONDS)
+        memory = min(limit / threads for threads, limit in workers)
+        yield executor, sum(threads for threads, _ in workers), int(USABLE_MEMORY * memory)
+
+
+def _checked_workers(client: "Client", executor: "ClusterExecutor") -> list[tuple[int, int]]:
+    """Each one's threads and bytes. This first task refuses a wrong worker before anything is written."""
+    workers = _workers(client)
+    machines = {address: executor.submit_to(address, _machine_memory) for address in workers}
+    while wait(machines.values(), POLL_SECONDS).not_done:
+        for gone in machines.keys() - _workers(client).keys():
+            machines.pop(gone).cancel()  # its task would wait for ever
+    return [
+        (workers[address]["nthreads"], min(machine.result(), workers[address]["memory_limit"] or math.inf))
+        for address, machine in machines.items()
+    ]
 
 
 def _client(scheduler: "str | Client", stack: ExitStack) -> "Client":
@@ -115,12 +125,10 @@ class ClusterExecutor(Executor):
         return self.submit_to(None, partial(function, *arguments, **keywords))
 
     def submit_to(self, worker: str | None, call: Callable[[], Any]) -> Future[Any]:
-        """Prefer this worker. Another takes the task if it has gone."""
         if self._client.status != "running":
             raise self._lost()
         payload = _Call(agreement.checked_call, agreement.SOURCES, self._probes, pickle.dumps(call))
-        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        task = self._client.submit(pickle.loads, pickle.dumps(payload), pure=False, **place)
+        task = self._client.submit(pickle.loads, pickle.dumps(payload), pure=False, workers=worker)
         future: Future[Any] = Future()
         self._tasks[future] = task
         future.add_done_callback(self._tasks.pop)  # Dask drops a task that nobody holds

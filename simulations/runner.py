@@ -130,9 +130,8 @@ class Run:
         try:
             while waiting or running:
                 self._workers = self._count_workers()
-                # One spare chunk keeps the workers busy while the caller stores results.
-                too_large = []
-                while waiting and len(running) <= self._workers:
+                too_large, spare = [], self._spare_chunks()
+                while waiting and len(running) < self._workers + spare:
                     share, index = heapq.heappop(waiting)
                     if (
                         running
@@ -160,6 +159,14 @@ class Run:
         finally:
             for future in running:
                 future.cancel()
+
+    def _spare_chunks(self) -> int:
+        """One keeps threads busy while the caller stores results. An executor that counts its own `threads`
+        is a cluster: its size changes, and each thread needs a spare to hide the network's delay."""
+        if not hasattr(self._executor, "threads"):
+            return 1
+        self._workers = self._executor.threads()
+        return self._workers
 
     def _submit(self, index: int) -> Future[Batch]:
         job, pace = self._jobs[index], self._paces[index]

@@ -6,9 +6,10 @@ import numbers
 import os
 import reprlib
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from simulations import models
 from simulations.messages import require_known
 from simulations.model import Model
+from simulations.user_model import located, require_distinct
 
 MAX_N = 10**15
 MAX_ROWS = 50_000_000
@@ -50,7 +52,7 @@ class Study:
 
     def __init__(
         self,
-        model: str | None = None,
+        model: str | Callable[..., Any] | None = None,
         *,
         n: Any = None,
         replicates: Any = None,
@@ -67,10 +69,12 @@ class Study:
         self.seed = _whole("seed", seed, 0, 2**256)
         shared = {"model": model, "n": n, "replicates": replicates, "standard_error": standard_error}
         cells: dict[tuple[str, int], Cell] = {}
+        named: dict[str, Model] = {}
         for part in [{}] if parts is None else _listed(parts):
             require_known("key of a part", _table("each part", part), _PART_KEYS)
             merged = _table("settings", settings) | _table("settings", part.get("settings"))
             for cell in _cells(**{**shared, **part, "settings": merged}):
+                require_distinct(named.setdefault(cell.model.name, cell.model), cell.model)
                 place = (cell.model.key, cell.n)
                 if cells.get(place, cell).standard_error != cell.standard_error:
                     raise ValueError(
@@ -89,7 +93,7 @@ class Study:
         """The study in a TOML file, whose keys are this class's arguments. `changes` replace its own."""
         try:
             with open(path, encoding="utf-8-sig") as file:
-                fields = tomllib.loads(file.read()) | changes
+                fields = located(tomllib.loads(file.read()), Path(path).parent) | changes
             require_known("key of a study", fields, _STUDY_KEYS)
             return cls(**fields)
         except ValueError as error:

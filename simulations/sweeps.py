@@ -215,7 +215,9 @@ def _differences(study: Study, rows: pd.DataFrame, pool: _Pool) -> Iterator[str]
     jobs = [job_of(study.seed, models[key], n, stored.index.to_numpy()) for key, n, stored in samples]
     for index, batch in filter(None, pool.start(jobs)):
         key, n, stored = samples[index]
-        for name, values in {"value": batch.value, **batch.measures}.items():
+        absent = np.full(len(batch.replicate), np.nan)  # a measure that has gone is a difference too
+        measures = dict.fromkeys(stored.columns.difference(store.SCHEMA.names), absent) | batch.measures
+        for name, values in {"value": batch.value, "exact": batch.exact, **measures}.items():
             for replicate, new in zip(batch.replicate, values, strict=True):
                 old = stored.loc[replicate].get(name, math.nan)
                 if not np.isclose(new, old, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True):

@@ -99,6 +99,12 @@ class UserModel(Model):
         return _outcome(result, settings)
 
 
+def require_distinct(first: Model, second: Model) -> None:
+    """Of two models with one name. Rows and streams go by that name, so it must mean one function."""
+    if isinstance(first, UserModel) and isinstance(second, UserModel) and first.function != second.function:
+        raise ValueError(f"Two different functions are called {first.name}: rename one")
+
+
 def _plain(name: Any, value: Any) -> Any:
     """The value as a folder stores it, so that a resumed sweep passes the same."""
     if not isinstance(name, str) or name in COLUMNS:
