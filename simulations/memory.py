@@ -9,7 +9,7 @@ from simulations.manifest import label
 from simulations.study import Cell
 
 SHARE = 0.9  # the rest is for the interpreter, the compiler and the rows not yet saved
-ROW_BYTES = 250  # at the peak of reading a folder back into a table
+ROW_BYTES = 300  # measured at the peak of reading a folder into a table, and rounded up
 
 
 def available() -> int:

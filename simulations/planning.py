@@ -23,7 +23,7 @@ from simulations.sweeps import job_of, stored_state, worker_count
 PILOT_SECONDS = 6.0  # shared between the models
 SECONDS_A_MODEL = (0.3, 3.0)
 FIRST_SIZE = 100
-FEWEST_FOR_SPREAD = 10
+FEWEST_FOR_SPREAD = 50
 
 
 @dataclass(frozen=True, repr=False)
