@@ -10,6 +10,7 @@ from simulations.models.hartigan import Hartigan
 from simulations.streams import stream, stream_key
 
 REPLICATES = {20_000: 20_000, 1_000_000: 1000}
+PLAIN, COMPRESSED = Hartigan(every_point=True), Hartigan(every_point=False)
 
 
 def simulate(model: Hartigan, n: int, replicates: int) -> Floats:
@@ -25,7 +26,7 @@ def simulate(model: Hartigan, n: int, replicates: int) -> Floats:
 
 if __name__ == "__main__":
     for n, replicates in REPLICATES.items():
-        sides = simulate(Hartigan(every_point=True), n, replicates), simulate(Hartigan(), n, 20_000)
+        sides = simulate(PLAIN, n, replicates), simulate(COMPRESSED, n, 20_000)
         test = stats.ks_2samp(*sides)
         print(f"Kolmogorov's distance {test.statistic:.4f}, p = {test.pvalue:.2f}")
-    simulate(Hartigan(), 10**15, 2000)
+    simulate(COMPRESSED, 10**15, 2000)
