@@ -49,7 +49,7 @@ def connect(
         yield executor, sum(threads for threads, _ in workers), int(USABLE_MEMORY * memory)
 
 
-def _checked_workers(client: "Client", executor: "ClusterExecutor") -> list[tuple[int, int]]:
+def _checked_workers(client: "Client", executor: "ClusterExecutor") -> list[tuple[int, float]]:
     """Each one's threads and bytes. This first task refuses a wrong worker before anything is written."""
     workers = _workers(client)
     machines = {address: executor.submit_to(address, _machine_memory) for address in workers}
