@@ -66,7 +66,7 @@ def compute(job: Job, tiny: bool = False) -> Batch:
     errors: list[str | None] = [None] * size
     measures: dict[str, Floats] = {}
     with _TURN if tiny else nullcontext():
-        start = time.thread_time()
+        start, clock = time.thread_time(), time.perf_counter()
         for row, replicate in enumerate(job.replicates.tolist()):
             try:
                 outcome = function(n, stream(key, replicate))
@@ -81,7 +81,8 @@ def compute(job: Job, tiny: bool = False) -> Batch:
                 raise
             except Exception as error:
                 errors[row] = f"{type(error).__name__}: {error}"
-        seconds = (time.thread_time() - start) / size
+        # A function that mostly waits, for another program say, must not pass for a quick one.
+        seconds = max(time.thread_time() - start, (time.perf_counter() - clock) / 8) / size
     return Batch(job.replicates, np.array(values, float), np.array(exact, bool), errors, measures, seconds)
 
 

@@ -7,6 +7,7 @@ So when the truth is 0 it is chi-square with `dimension` degrees of freedom at e
 import numpy as np
 from numpy.polynomial import Legendre, legendre
 from numpy.typing import ArrayLike
+from scipy.linalg import qr_multiply
 
 from asymptotics._checks import whole_number
 from asymptotics.noise import STANDARD_NOISE, Noise
@@ -30,7 +31,8 @@ def sup_regular(
         raise ValueError(f"dimension is {dimension}, but x has only {sample.distinct} distinct values")
     domain = (sample.x[0], sample.x[-1]) if dimension > 1 else (-1.0, 1.0)
     basis = legendre.legvander(np.polynomial.polyutils.mapdomain(sample.x, domain, (-1, 1)), dimension - 1)
-    coefficients, _, rank, _ = np.linalg.lstsq(basis, sample.y, rcond=1 / _LARGEST_CONDITION_NUMBER)
+    projected, triangle = qr_multiply(basis, sample.y)  # unlike lstsq, it lets other threads run
+    coefficients, _, rank, _ = np.linalg.lstsq(triangle, projected, rcond=1 / _LARGEST_CONDITION_NUMBER)
     if rank < dimension:
         raise ValueError(f"x is too unevenly spread to determine {dimension} coefficients; lower dimension")
     value = noise.log_ratio(sample.y, basis @ coefficients, sample.true_output)
