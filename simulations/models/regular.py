@@ -26,7 +26,7 @@ class Regular(Regression):
 
     def memory(self, n: int) -> int:
         """Measured, and rounded up: least squares holds the basis twice."""
-        return (64 + 18 * self.dimension) * n
+        return (64 + 18 * self.dimension) * n + 2**20
 
     def search(self, sample: Pairs) -> Supremum:
         return sup_regular(*sample, self.dimension, self.noise)
