@@ -8,7 +8,9 @@ from typing import Any
 
 _MODULE_OF = {
     "Network": "network",
+    "RBFNetwork": "radial",
     "Gaussian": "noise",
+    "Bernoulli": "noise",
     "Supremum": "suprema.result",
     "sup_interval": "suprema.interval",
     "sup_steps": "suprema.steps",

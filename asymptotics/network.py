@@ -1,6 +1,8 @@
 """The three-layer perceptron of the paper's eq. 12: sum_j b[j] tanh(a[j] @ x + c[j]) + d."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,31 +10,43 @@ from numpy.typing import ArrayLike
 from asymptotics._checks import Floats, finite_array
 
 
-@dataclass(frozen=True, init=False, eq=False)
-class Network:
-    """A tanh network with H hidden units. `a` is (H, inputs), or (H,) for one input; b and c are (H,)."""
+class Layer(ABC):
+    """A weighted sum of hidden units and a bias (eq. 1). A unit has a vector, a weight b and a number."""
 
-    a: Floats
+    __match_args__: ClassVar[tuple[str, ...]]  # the dataclass's fields, in that order, and then d
+    _IDLE: ClassVar[float]  # the number of a unit that has no use
     b: Floats
-    c: Floats
     d: float
 
-    def __init__(self, a: ArrayLike, b: ArrayLike, c: ArrayLike, d: float = 0.0) -> None:
-        slopes, heights, shifts = (
-            np.array(finite_array(name, values), ndmin=1) for name, values in (("a", a), ("b", b), ("c", c))
-        )
-        if slopes.ndim == 1:
-            slopes = slopes[:, None]
-        if slopes.ndim != 2 or not heights.shape == shifts.shape == slopes.shape[:1]:
-            shapes = f"{slopes.shape}, {heights.shape} and {shifts.shape}"
-            raise ValueError(f"a, b and c need one entry for each hidden unit, but have shapes {shapes}")
-        for name, array in (("a", slopes), ("b", heights), ("c", shifts)):
+    @abstractmethod
+    def __init__(self, vectors: ArrayLike, b: ArrayLike, numbers: ArrayLike, d: float = 0.0) -> None: ...
+
+    @abstractmethod
+    def _unit(self, j: int, points: Floats) -> Floats:
+        """A new array of unit j's outputs at points (n, inputs)."""
+
+    def _store(self, vectors: ArrayLike, b: ArrayLike, numbers: ArrayLike, d: float) -> None:
+        names = self.__match_args__[:3]
+        arrays = [
+            np.array(finite_array(*named), ndmin=1)
+            for named in zip(names, (vectors, b, numbers), strict=True)
+        ]
+        if arrays[0].ndim == 1:
+            arrays[0] = arrays[0][:, None]
+        if arrays[0].ndim != 2 or not arrays[1].shape == arrays[2].shape == arrays[0].shape[:1]:
+            shapes = ", ".join(f"{name} {array.shape}" for name, array in zip(names, arrays, strict=True))
+            raise ValueError(f"each hidden unit needs one entry in each array, but the shapes are {shapes}")
+        for name, array in zip(names, arrays, strict=True):
             array.flags.writeable = False
             object.__setattr__(self, name, array)
         object.__setattr__(self, "d", finite_array("d", d).item())
 
+    @property
+    def _arrays(self) -> list[Floats]:
+        return [getattr(self, name) for name in self.__match_args__[:3]]
+
     @classmethod
-    def constant(cls, value: float = 0.0, inputs: int = 1) -> "Network":
+    def constant(cls, value: float = 0.0, inputs: int = 1) -> Self:
         """The network with no hidden unit."""
         return cls(np.empty((0, inputs)), [], [], value)
 
@@ -42,7 +56,7 @@ class Network:
 
     @property
     def inputs(self) -> int:
-        return int(self.a.shape[1])
+        return int(self._arrays[0].shape[1])
 
     def __call__(self, x: ArrayLike) -> Floats:
         """The outputs (n,) at x, which is (n, inputs), or (n,) for one input."""
@@ -52,21 +66,42 @@ class Network:
         if points.ndim != 2 or points.shape[1] != self.inputs:
             raise ValueError(f"x must have shape (n, {self.inputs}) for this network, not {np.shape(x)}")
         output = np.zeros(len(points))
-        for a, b, c in zip(self.a, self.b, self.c, strict=True):
-            activation = points[:, 0] * a[0] if self.inputs == 1 else points @ a
-            activation += c
-            np.tanh(activation, out=activation)
-            activation *= b
-            output += activation
+        for j, b in enumerate(self.b):
+            unit = self._unit(j, points)
+            unit *= b
+            output += unit
         output += self.d
         return output
 
-    def __add__(self, other: "Network") -> "Network":
+    def __add__(self, other: Self) -> Self:
         """The network whose output is the sum: this one's units, then the other's."""
-        a, b, c = (np.concatenate([getattr(self, name), getattr(other, name)]) for name in "abc")
-        return Network(a, b, c, self.d + other.d)
+        if type(other) is not type(self):
+            return NotImplemented
+        vectors, b, numbers = map(np.concatenate, zip(self._arrays, other._arrays, strict=True))
+        return type(self)(vectors, b, numbers, self.d + other.d)
 
-    def padded(self, hidden: int) -> "Network":
+    def padded(self, hidden: int) -> Self:
         """The same function with `hidden` units; the added ones have output weight 0."""
-        idle = np.zeros(hidden - self.hidden)
-        return self + Network(np.zeros((len(idle), self.inputs)), idle, idle) if len(idle) else self
+        idle = hidden - self.hidden
+        if idle == 0:
+            return self
+        return self + type(self)(np.zeros((idle, self.inputs)), np.zeros(idle), np.full(idle, self._IDLE))
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Network(Layer):
+    """A tanh network with H hidden units. `a` is (H, inputs), or (H,) for one input; b and c are (H,)."""
+
+    a: Floats
+    b: Floats
+    c: Floats
+    d: float
+    _IDLE = 0.0
+
+    def __init__(self, a: ArrayLike, b: ArrayLike, c: ArrayLike, d: float = 0.0) -> None:
+        self._store(a, b, c, d)
+
+    def _unit(self, j: int, points: Floats) -> Floats:
+        activation = points[:, 0] * self.a[j, 0] if self.inputs == 1 else points @ self.a[j]
+        activation += self.c[j]
+        return np.tanh(activation, out=activation)

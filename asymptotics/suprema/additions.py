@@ -10,23 +10,27 @@ import numpy as np
 from asymptotics._checks import Floats, Integers
 from asymptotics._jit import any_int, kernel, vector_kernel
 from asymptotics.suprema.dictionary import propose, units_over
+from asymptotics.suprema.growth import joined
 from asymptotics.suprema.line import COARSE, Line, cuts_for, pooled
-from asymptotics.suprema.polish import HEIGHT
+from asymptotics.training.likelihood import least_squares_view
+from asymptotics.training.weights import HEIGHT, SHIFT, SLOPE
 
 _STRIDE = 8  # stretches between blocks
 _FLANK = (1, 2, 3, 5, 8, 14)  # cuts beyond a block, in stretches, so that its units' tails are seen
 _BLOCKS, _PER_BLOCK, _LOCAL_PAIRS, _WIDE_PAIRS, _SINGLES = 40, 8, 100, 8, 5
+_SCATTERED = 32
+_IRRATIONALS = np.sqrt([[2.0, 3.0], [5.0, 7.0]])  # their multiples fill a cube evenly
 
 
 @vector_kernel
-def _block_heat(line: Line, length: int) -> Floats:
-    """For each block at one stretch length, the best 2 L_n of two runs that meet in its middle half."""
+def _block_heat(line: Line, length: int, runs: int) -> Floats:
+    """For each block at one stretch length, the best 2 L_n of one run, or two, that end in its middle."""
     stretches = -(-len(line.x) // length)
     blocks = stretches // _STRIDE + 1
     sums, counts = np.empty((blocks + 2) * _STRIDE), np.empty((blocks + 2) * _STRIDE)
     for k in range(len(sums)):
         cut = min(max(k - _STRIDE, 0) * length, len(line.x))
-        sums[k], counts[k] = line.residuals[cut], line.counts[cut]
+        sums[k], counts[k] = line.residuals[cut], line.information[cut]
     before, after = np.zeros(blocks * _STRIDE), np.zeros(blocks * _STRIDE)
     here, count = sums[_STRIDE:], counts[_STRIDE:]
     for run in range(-_STRIDE, _STRIDE + 1):
@@ -36,7 +40,9 @@ def _block_heat(line: Line, length: int) -> Floats:
             best[k] = score if score > best[k] else best[k]
     heat = np.zeros(blocks)
     for k in range(len(before)):
-        heat[k // _STRIDE] = max(heat[k // _STRIDE], before[k] + after[k])
+        heat[k // _STRIDE] = max(
+            heat[k // _STRIDE], before[k] + after[k] if runs == 2 else max(before[k], after[k])
+        )
     return heat
 
 
@@ -60,42 +66,69 @@ def _search_blocks(line: Line, lengths: Integers, blocks: Integers, proposals: F
             first, last = used if k == 0 else first, used - 1 if beyond == 0 else last
         points = pooled(line, cuts[: used + 1])
         for k in range(used):
-            points.target[k] -= points.reference[k]
-        propose(points, constant, units_over(points.inputs[0], first, last, any_int(4)), proposals[index])
+            points.size[k] = line.information[cuts[k + 1]] - line.information[cuts[k]]
+            points.target[k] = (line.residuals[cuts[k + 1]] - line.residuals[cuts[k]]) / points.size[k]
+        units = units_over(line.form, points.inputs[0], first, last, any_int(4))
+        propose(points, line.form.radial, constant, units, proposals[index])
 
 
-def _local_pairs(line: Line) -> Floats:
+def _local(line: Line, added: int, blocks: int, count: int) -> Floats:
+    """The best `count` additions of `added` units to the base's residuals, from the hottest `blocks`."""
     lengths = 2 ** np.arange(max(1, (len(line.x) // (2 * _STRIDE)).bit_length()))
-    heats = [_block_heat(line, length) for length in lengths.tolist()]
+    heats = [_block_heat(line, length, added) for length in lengths.tolist()]
     heat, starts = np.concatenate(heats), np.cumsum([0, *map(len, heats)])
-    hottest = np.sort(np.argpartition(-heat, min(_BLOCKS, len(heat) - 1))[:_BLOCKS])
+    hottest = np.sort(np.argpartition(-heat, min(blocks, len(heat) - 1))[:blocks])
     level = np.searchsorted(starts, hottest, side="right") - 1
-    proposals = np.zeros((len(hottest), _PER_BLOCK, 2, 3))
+    proposals = np.zeros((len(hottest), _PER_BLOCK, added, 3))
     _search_blocks(line, lengths[level], hottest - starts[level], proposals)
-    pairs = proposals.reshape(-1, 2, 3)
-    return pairs[np.argsort(-pairs[:, 0, HEIGHT], kind="stable")[:_LOCAL_PAIRS]]
+    found = proposals.reshape(-1, added, 3)
+    return found[np.argsort(-found[:, 0, HEIGHT], kind="stable")[:count]]
 
 
 def _surveyed(line: Line, kept: Floats, count: int, added: int) -> Floats:
     """Additions anywhere, seen finely near the base's units and the ends, and scored jointly with `kept`."""
-    points = pooled(line, cuts_for(line, kept, 2 * COARSE, True))
+    points = least_squares_view(line.form.binary, pooled(line, cuts_for(line, kept, 2 * COARSE, True)))
     size = len(points.size)
     proposals = np.zeros((count, added, 3))
-    propose(points, kept, units_over(points.inputs[0], 0, size - 1, size), proposals)
+    propose(
+        points, line.form.radial, kept, units_over(line.form, points.inputs[0], 0, size - 1, size), proposals
+    )
+    return proposals
+
+
+def _scattered(line: Line, added: int) -> Floats:
+    """Additions spread evenly over places and slopes, for the forms that the dictionary scores poorly.
+
+    Least squares undervalues a run of equal labels, and a bound cuts the dictionary's units short.
+    """
+    form = line.form
+    count = _SCATTERED if form.binary or form.bound < np.inf else 0
+    spread = np.arange(1, count + 1)[:, None, None] * _IRRATIONALS[:added] % 1.0
+    proposals = np.ones((count, added, 3))
+    if form.bound < np.inf:
+        proposals[..., SLOPE] = form.bound * np.minimum(1.5 * spread[..., 0], 1.0)
+        proposals[..., SHIFT] = form.bound * (2 * spread[..., 1] - 1)
+    else:
+        proposals[..., SLOPE] = 2.0 * 200.0 ** spread[..., 0]
+        proposals[..., SHIFT] = -proposals[..., SLOPE] * line.x[(spread[..., 1] * len(line.x)).astype(int)]
     return proposals
 
 
 def _joined(kept: Floats, proposals: Floats) -> Floats:
-    proposals = proposals[proposals[:, 0, HEIGHT] > 0]
-    return np.concatenate([np.repeat(kept[None], len(proposals), axis=0), proposals], axis=1)
+    return joined(kept, proposals[proposals[:, 0, HEIGHT] > 0])
 
 
 def with_one_more(line: Line, kept: Floats) -> Floats:
     """Starts (count, 1 + H, 3): the network `kept` and one new unit."""
-    return _joined(kept, _surveyed(line, kept, _SINGLES, 1))
+    found = np.concatenate([_surveyed(line, kept, _SINGLES, 1), _scattered(line, 1)])
+    if line.form.radial and kept is line.weights:  # one radial unit is a spike by itself
+        found = np.concatenate([found, _local(line, 1, _BLOCKS // 2, _LOCAL_PAIRS // 4)])
+    return _joined(kept, found)
 
 
 def with_two_more(line: Line) -> Floats:
     """Starts (count, 1 + H, 3): the base network and two new units."""
     wide = _surveyed(line, line.weights, _WIDE_PAIRS, 2)
-    return _joined(line.weights, np.concatenate([_local_pairs(line), wide]))
+    return _joined(
+        line.weights, np.concatenate([_local(line, 2, _BLOCKS, _LOCAL_PAIRS), wide, _scattered(line, 2)])
+    )

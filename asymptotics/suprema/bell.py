@@ -5,6 +5,7 @@
 With Gaussian noise the best L_n along w is U_n^2 / 2, where U_n = sum e_i w_i / sqrt(sum w_i^2).
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,12 +15,12 @@ from asymptotics._checks import positive_number, whole_number
 from asymptotics.network import Network
 from asymptotics.noise import STANDARD_NOISE, Noise
 from asymptotics.suprema.bell_grid import leading_bells
-from asymptotics.suprema.frame import residual_line, softened
+from asymptotics.suprema.frame import framed, softened
 from asymptotics.suprema.interval import best_interval
-from asymptotics.suprema.polish import SHIFT, SLOPE
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import Sample, prepare
 from asymptotics.suprema.tournament import converged, winner
+from asymptotics.training.weights import SHIFT, SLOPE, Form
 
 
 @dataclass(frozen=True)
@@ -56,28 +57,36 @@ def sup_bell(
     truth: Network | None = None,
     noise: Noise = STANDARD_NOISE,
     grid: BellGrid = DEFAULT_GRID,
+    *,
+    bound: float | None = None,
 ) -> Supremum[Network]:
     """A lower bound on sup L_n over the truth plus one bell, never below `sup_interval`.
 
-    The witness holds the true units, unchanged, and then the bell's two.
+    The witness holds the true units, unchanged, and then the bell's two. A `bound` holds their a and c
+    within [-bound, bound], which excludes the interval; the bell's height stays free.
     """
     if not isinstance(grid, BellGrid):
         raise TypeError(f"grid must be a BellGrid, not {type(grid).__name__}")
-    return best_bell(prepare(x, y, truth, noise), grid)
+    sample = prepare(x, y, truth, noise)
+    return sample.reported(best_bell(sample, grid, checked_bound(bound)))
 
 
-def best_bell(sample: Sample, grid: BellGrid = DEFAULT_GRID) -> Supremum[Network]:
-    steep = replace(best_interval(sample), exact=False)
-    if sample.distinct == 1:
-        return steep
-    frame, line = residual_line(sample)
+def checked_bound(bound: float | None) -> float:
+    return math.inf if bound is None else positive_number("bound", bound)
+
+
+def best_bell(sample: Sample, grid: BellGrid = DEFAULT_GRID, bound: float = math.inf) -> Supremum[Network]:
+    floor = Supremum(0.0, False, sample.truth.padded(sample.truth.hidden + 2))
+    if bound == math.inf:
+        floor = replace(best_interval(sample), exact=False)
+    frame, line = framed(sample, Form(False, sample.noise.binary, True, bound))
     _, steepness, *edges = leading_bells(line, grid.centres, grid.widths, grid.sharpness, grid.polished).T
     from_grid = np.zeros((len(steepness), 3, 3))
     from_grid[:, 1:, SLOPE] = steepness[:, None]
     from_grid[:, 1:, SHIFT] = -(steepness * edges).T
-    from_interval = softened(frame, line, frame.weights(steep.witness)[[0, -2, -1]], (1, 2, 8))
-    shared = from_interval[:, 1:, SLOPE].min(axis=1)[:, None] / from_interval[:, 1:, SLOPE]
-    from_interval[:, 1:, SHIFT:] *= shared[:, :, None]
-    best = converged(winner(line, np.concatenate([from_grid, from_interval]), bell=True), bell=True)
+    from_floor = softened(frame, line, frame.weights(floor.witness)[[0, -2, -1]], (1, 2, 8))
+    shared = from_floor[:, 1:, SLOPE].min(axis=1)[:, None] / from_floor[:, 1:, SLOPE]
+    from_floor[:, 1:, SHIFT:] *= shared[:, :, None]
+    best = converged(winner(line, np.concatenate([from_grid, from_floor])))
     smooth = sample.attained_by(sample.truth + frame.network(best.weights))
-    return smooth if smooth.value > steep.value else steep
+    return smooth if smooth.value > floor.value else floor

@@ -43,7 +43,7 @@ def _tables(centres: int, widths: int) -> _Tables:
 @kernel
 def _spread(line: Line, first: int, origin: float, density: float, sites: int) -> tuple[Floats, Floats]:
     """The residuals and counts of the points from `first` on, shared out among the sites."""
-    x, residuals, counts = line.x, line.residuals, line.counts
+    x, residuals, counts = line.x, line.residuals, line.information
     total, count = np.zeros(sites), np.zeros(sites)
     i = first
     while i < len(x) and (x[i] - origin) * density < sites - 1:
@@ -155,13 +155,13 @@ def _scan_level(line: Line, steepness: float, spacing: float, tables: _Tables, l
 
 @kernel
 def _scan(line: Line, sharpness: float, tables: _Tables, leaders: Floats) -> None:
-    steepness = 1.0
-    # The level before must have been too coarse for the data; the first level is always scanned.
-    while steepness < _STEEPEST:
-        spacing = np.inf if steepness == 1.0 else 2.0 * sharpness / steepness
-        if not _scan_level(line, steepness, spacing, tables, leaders):
+    extent = line.x[-1] - line.x[0]
+    steepness, spacing = min(1.0 / extent if extent > 0 else 1.0, line.form.bound), np.inf
+    while steepness < min(_STEEPEST, 2.0 * line.form.bound):
+        if not _scan_level(line, min(steepness, line.form.bound), spacing, tables, leaders):
             break
-        steepness *= 2.0
+        # The next level is for the data that this one was too coarse for.
+        steepness, spacing = 2.0 * steepness, sharpness / steepness
 
 
 def leading_bells(line: Line, centres: int, widths: int, sharpness: float, count: int) -> Floats:

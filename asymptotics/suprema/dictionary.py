@@ -6,9 +6,11 @@ Every unit and every pair is scored exactly, with all output weights refitted, f
 import numpy as np
 
 from asymptotics._checks import Floats, Integers
-from asymptotics._jit import any_int, kernel, vector_kernel
+from asymptotics._jit import any_bool, any_int, kernel, vector_kernel
 from asymptotics._linalg import row_dot
-from asymptotics.suprema.polish import HEIGHT, SHIFT, SLOPE, Points, activate
+from asymptotics.training.likelihood import Points
+from asymptotics.training.units import activate
+from asymptotics.training.weights import HEIGHT, SHIFT, SLOPE, Form, confine
 
 _ALIKE = 0.93  # two proposals whose fitted functions correlate more would reach one optimum
 
@@ -21,14 +23,17 @@ def _place(units: Floats, size: int, centre: float, extent: float, rise: float) 
 
 
 @kernel
-def units_over(x: Floats, first: int, last: int, widest: int) -> Floats:
+def units_over(form: Form, x: Floats, first: int, last: int, widest: int) -> Floats:
     """Units centred among x[first .. last], from steps to ones that rise over about 2 `widest` gaps."""
-    units = np.zeros((10 * (last - first) + 2, 3))
+    units = np.zeros((10 * (last - first) + 3, 3))
     size = any_int(1)
     for i in range(first + 1, last + 1):
         centre = (x[i - 1] + x[i]) / 2
         gap = x[i] - x[i - 1]
-        size = _place(units, size, centre, gap, 12.0)
+        if form.radial:  # isolate the point
+            size = _place(units, size, x[i], min(gap, x[i + 1] - x[i]) if i < last else gap, 3.0)
+        else:
+            size = _place(units, size, centre, gap, 12.0)
         size = _place(units, size, centre - 0.15 * gap, gap, 4.0)
         size = _place(units, size, centre + 0.15 * gap, gap, 4.0)
         if i < last:
@@ -37,6 +42,9 @@ def units_over(x: Floats, first: int, last: int, widest: int) -> Floats:
         while span <= widest and (i - first) % max(1, span // 2) == 0:
             size = _place(units, size, centre, x[min(i + span - 1, len(x) - 1)] - x[max(i - span, 0)], 2.0)
             span *= 2
+    if form.radial and last > first:
+        size = _place(units, size, x[first], x[first + 1] - x[first], 3.0)
+    confine(units[:size], form.bound, any_bool(True))
     return units[:size]
 
 
@@ -54,9 +62,9 @@ def _orthonormalise(rows: Floats, i: int, basis: Floats, size: int) -> None:
 
 
 @vector_kernel
-def _directions(points: Points, weights: Floats, root: Floats) -> Floats:
+def _directions(points: Points, radial: bool, weights: Floats, root: Floats) -> Floats:
     rows = np.empty((len(weights), len(root)))
-    activate(points.inputs, weights, rows)
+    activate(points.inputs, weights, radial, rows)
     for j in range(len(rows)):
         for k in range(len(root)):
             rows[j, k] *= root[k]
@@ -92,14 +100,17 @@ def _best_partners(rows: Floats, scores: Floats) -> tuple[Floats, Integers]:
 
 
 @vector_kernel
-def propose(points: Points, kept: Floats, units: Floats, proposals: Floats) -> None:
-    """Fill `proposals` (count, 1 or 2, 3) with unlike additions to `kept`. Their HEIGHT holds their 2 L_n."""
+def propose(points: Points, radial: bool, kept: Floats, units: Floats, proposals: Floats) -> None:
+    """Fill `proposals` (count, 1 or 2, 2 + inputs) with unlike additions to `kept`, by least squares.
+
+    Their HEIGHT holds their 2 L_n, which stays 0 where there are too few.
+    """
     length, pairs = len(points.size), proposals.shape[1] == 2
     root, target = np.empty(length), np.empty((1, length))
     for k in range(length):
         root[k] = np.sqrt(points.size[k])
         target[0, k] = root[k] * points.target[k]
-    basis, rows = _directions(points, kept, root), _directions(points, units, root)
+    basis, rows = _directions(points, radial, kept, root), _directions(points, radial, units, root)
     for j in range(len(basis)):
         _orthonormalise(basis, j, basis, j)
     scores, gains, partners = np.empty(len(rows)), np.empty(len(rows)), np.zeros(len(rows), np.int64)
@@ -128,7 +139,8 @@ def propose(points: Points, kept: Floats, units: Floats, proposals: Floats) -> N
             fresh &= row_dot(fits, chosen, fits, j) < _ALIKE
         if fresh:
             for slot in range(proposals.shape[1]):
-                unit, proposal = units[partner if slot else i], proposals[chosen, slot]
-                proposal[HEIGHT], proposal[SHIFT], proposal[SLOPE] = gains[i], unit[SHIFT], unit[SLOPE]
+                for column in range(units.shape[1]):
+                    proposals[chosen, slot, column] = units[partner if slot else i, column]
+                proposals[chosen, slot, HEIGHT] = gains[i]
             chosen += 1
         gains[i] = 0.0

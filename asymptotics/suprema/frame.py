@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics.network import Network
-from asymptotics.suprema.line import Line, fitted_line
-from asymptotics.suprema.polish import HEIGHT, SHIFT, SLOPE
+from asymptotics.network import Layer
+from asymptotics.suprema.line import Line, rebased
 from asymptotics.suprema.sample import Sample
+from asymptotics.training.weights import HEIGHT, SHIFT, SLOPE, Form, network_of, weights_of
 
 
 @dataclass(frozen=True)
@@ -18,38 +18,56 @@ class Frame:
     origin: float
     scale: float
     sigma: float
+    radial: bool
 
-    def weights(self, network: Network) -> Floats:
-        weights = np.zeros((1 + network.hidden, 3))
-        weights[0, HEIGHT] = network.d / self.sigma
-        weights[1:, HEIGHT] = network.b / self.sigma
-        weights[1:, SHIFT] = network.c + network.a[:, 0] * self.origin
-        weights[1:, SLOPE] = network.a[:, 0] * self.scale
+    def weights(self, network: Layer) -> Floats:
+        weights = weights_of(network)
+        weights[:, HEIGHT] /= self.sigma
+        weights[:, SHIFT] += weights[:, SLOPE] * self.origin
+        weights[:, SLOPE] *= self.scale
         return weights
 
-    def network(self, weights: Floats) -> Network:
-        slopes, heights = weights[1:, SLOPE] / self.scale, weights[:, HEIGHT] * self.sigma
-        return Network(slopes, heights[1:], weights[1:, SHIFT] - slopes * self.origin, heights[0])
+    def network(self, weights: Floats) -> Layer:
+        weights = weights * (self.sigma, 1.0, 1.0)
+        weights[:, SLOPE] /= self.scale
+        weights[:, SHIFT] -= weights[:, SLOPE] * self.origin
+        return network_of(weights, self.radial)
 
 
-def residual_line(sample: Sample) -> tuple[Frame, Line]:
-    """The truth's residuals, with the zero function as the base."""
-    x, total, count = sample.groups
-    half = len(x) // 2
-    # The data choose the direction, so that x and -x are searched alike.
-    direction = 1 if np.abs(total[:half]).sum() >= np.abs(total[len(x) - half :]).sum() else -1
-    x, total, count = x[::direction], total[::direction], count[::direction]
-    frame = Frame(x[half], x[-1] - x[0] or 1.0, sample.noise.sigma)
+def framed(sample: Sample, form: Form) -> tuple[Frame, Line]:
+    """The sample as a line. The truth is its base network; for a bell, it is the fixed offset."""
+    x, total, size = sample.groups
+    truth, noise, half = sample.truth, sample.noise, len(x) // 2
+    true_output = sample.true_output if sample.distinct == len(sample.x) else truth(x)
+    target = total / size + noise.mean(true_output) / noise.scale
+    if noise.binary:
+        target = np.rint(target * size) / size
+    offset = true_output / noise.scale if form.bell else np.zeros(len(x))
+    frame = Frame(0.0, 1.0, noise.scale, form.radial)
+    if form.bound == np.inf:  # a bound is on the user's own coordinates
+        if _leans_right(total):
+            x, size, target, offset = (values[::-1].copy() for values in (x, size, target, offset))
+        frame = Frame(x[half], x[-1] - x[0] or 1.0, noise.scale, form.radial)
     counts = np.zeros(len(x) + 1)
-    np.cumsum(count, out=counts[1:])
-    return frame, fitted_line((x - frame.origin) / frame.scale, total / count, counts, np.zeros((1, 3)))
+    np.cumsum(size, out=counts[1:])
+    base = np.zeros((1, 3)) if form.bell else frame.weights(truth)
+    unfitted = base, offset, counts, counts, 0.0, 0.0
+    return frame, rebased(
+        Line(form, (x - frame.origin) / frame.scale, size, target, offset, counts, *unfitted), base
+    )
+
+
+def _leans_right(total: Floats) -> bool:
+    """Lets the data choose the direction, so that x and -x are searched alike."""
+    first = np.argmax(total != total[::-1])
+    return bool(total[first] < total[-1 - first])
 
 
 def softened(frame: Frame, line: Line, steep: Floats, spans: tuple[int, ...]) -> Floats:
     """Starts (spans, 1 + H, 3) whose units rise over that many gaps. A true step has no gradient."""
     x, slopes = line.x, steep[1:, SLOPE]
     beyond = np.sort(x.searchsorted(-steep[1:, SHIFT] / np.where(slopes == 0, np.sign(frame.scale), slopes)))
-    above = beyond.clip(1, len(x) - 1)
+    above = beyond.clip(min(1, len(x) - 1), len(x) - 1)
     # A step outside the data goes half a gap out, wherever its witness had it.
     centres = (x[above - 1] + x[above]) / 2 + (beyond - above) * (x[above] - x[above - 1])
     reach = np.array(spans)[:, None]

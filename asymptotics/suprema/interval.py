@@ -175,7 +175,7 @@ def best_interval(sample: Sample) -> Supremum[Network]:
     start, stop = sample.rows_before(ends)
     total = float(sample.residual[start:stop].sum())  # pairwise: more precise than a difference of sums
     mean = total / (stop - start)
-    box = staircase(sample.x, (start, stop), (0.0, sample.noise.sigma * mean, 0.0))
+    box = staircase(sample.x, (start, stop), (0.0, sample.noise.scale * mean, 0.0))
     return Supremum(total * mean / 2, True, sample.truth + box)
 
 

@@ -12,58 +12,76 @@ import numpy as np
 
 from asymptotics._checks import Floats, Integers
 from asymptotics._jit import kernel, vector_kernel
-from asymptotics.suprema.polish import SHIFT, SLOPE, Points, activate, combine
+from asymptotics.training.likelihood import INFORMATION, OUTPUT, SCORE, Points, assess, logistic
+from asymptotics.training.units import activate, combine
+from asymptotics.training.weights import SHIFT, SLOPE, Form
 
 # Widths of a pooled stretch at a unit's centre, in units of its activation.
 COARSE, FINE = 0.25, 0.02
 _TILE = 1024
+_LEAST_INFORMATION = 0.01  # a label that is fitted almost surely would otherwise score without limit
 
 
 class Line(NamedTuple):
     """m distinct inputs and a base network's fit to them, in units of sigma."""
 
+    form: Form
     x: Floats  # (m,) rising
-    target: Floats  # (m,) mean response
-    counts: Floats  # (m + 1,) partial sums of the number of points
+    size: Floats  # (m,) the number of points at each
+    target: Floats  # (m,) their mean response
+    offset: Floats  # (m,) a fixed function that every network is added to
+    counts: Floats  # (m + 1,) partial sums of `size`
     weights: Floats  # the base network
-    output: Floats  # (m,) the base network's
-    residuals: Floats  # (m + 1,) partial sums of the base network's residuals
-    misfit: float  # minus the base network's log likelihood, up to a constant
+    output: Floats  # (m,) the base network's, offset included
+    residuals: Floats  # (m + 1,) partial sums of its residuals
+    information: Floats  # (m + 1,) partial sums of their variances
+    misfit: float  # minus its log likelihood, up to a constant
+    variance: float  # the scale of gains in likelihood
 
 
 @vector_kernel
-def fitted_line(x: Floats, target: Floats, counts: Floats, weights: Floats) -> Line:
-    output, residuals = np.empty(len(x)), np.empty(len(x) + 1)
-    rows = np.empty((len(weights), _TILE))
-    for start in range(0, len(x), _TILE):
-        tile = x[start : start + _TILE]
-        activate(tile.reshape(1, len(tile)), weights, rows)
-        combine(weights, rows, output[start : start + _TILE])
-    residuals[0] = total = misfit = 0.0
-    for i in range(len(x)):
-        residual = (counts[i + 1] - counts[i]) * (target[i] - output[i])
-        misfit += residual * (target[i] - output[i])
-        total += residual
-        residuals[i + 1] = total
-    return Line(x, target, counts, weights, output, residuals, misfit / 2)
-
-
 def rebased(line: Line, weights: Floats) -> Line:
-    return fitted_line(line.x, line.target, line.counts, weights)
+    """The same sample with `weights` as its base network."""
+    form, x, size, target, offset, counts = line[:6]
+    output, residuals = np.empty(len(x)), np.empty(len(x) + 1)
+    information = np.empty(len(x) + 1) if form.binary else counts
+    rows, state = np.empty((len(weights), _TILE)), np.empty((3, _TILE))
+    residuals[0] = information[0] = residual_sum = information_sum = misfit = 0.0
+    for start in range(0, len(x), _TILE):
+        stop = min(start + _TILE, len(x))
+        activate(x[start:stop].reshape(1, stop - start), weights, form.radial, rows)
+        combine(weights, rows, offset[start:stop], state[OUTPUT])
+        misfit += assess(form.binary, size[start:stop], target[start:stop], state)
+        for i in range(start, stop):
+            residual_sum += state[SCORE, i - start]
+            output[i], residuals[i + 1] = state[OUTPUT, i - start], residual_sum
+        for i in range(start, stop if form.binary else 0):
+            information_sum += max(state[INFORMATION, i - start], _LEAST_INFORMATION * size[i])
+            information[i + 1] = information_sum
+    variance = 1.0 if form.binary else max(2 * misfit / len(x), 1e-200)
+    fit = weights, output, residuals, information, misfit, variance
+    return Line(form, x, size, target, offset, counts, *fit)
 
 
 @kernel
 def pooled(line: Line, cuts: Integers) -> Points:
     """One point for each stretch cuts[k] .. cuts[k + 1], placed at the stretch's middle input."""
     size = len(cuts) - 1
-    inputs, count, target, reference = np.empty((1, size)), np.empty(size), np.empty(size), np.empty(size)
+    inputs, columns = np.empty((1, size)), np.empty((4, size))
+    count, target, offset, reference = columns[0], columns[1], columns[2], columns[3]
     for k in range(size):
         start, stop = cuts[k], cuts[k + 1]
         middle = (start + stop) // 2
-        inputs[0, k], reference[k] = line.x[middle], line.output[middle]
+        inputs[0, k], offset[k], reference[k] = line.x[middle], line.offset[middle], line.output[middle]
         count[k] = line.counts[stop] - line.counts[start]
-        target[k] = reference[k] + (line.residuals[stop] - line.residuals[start]) / count[k]
-    return Points(inputs, count, target, reference)
+        residual = (line.residuals[stop] - line.residuals[start]) / count[k]
+        if stop == start + 1:
+            target[k] = line.target[start]
+        elif line.form.binary:
+            target[k] = min(max(logistic(reference[k]) + residual, 0.0), 1.0)
+        else:
+            target[k] = reference[k] + residual
+    return Points(inputs, count, target, offset, reference)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-Witness = TypeVar("Witness")
+Witness = TypeVar("Witness", covariant=True)
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,21 @@
 """A regression sample as the searches want it: validated, sorted, and with tied inputs pooled."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats, finite_vector
+from asymptotics._checks import Floats, finite_array, finite_vector
 from asymptotics._jit import formula, kernel
-from asymptotics.network import Network
-from asymptotics.noise import Noise
+from asymptotics.network import Layer, Network
+from asymptotics.noise import Gaussian, Noise
 from asymptotics.suprema.result import Supremum
 
 ZERO = Network.constant()
+Witness = TypeVar("Witness", bound=Layer)
 NARROWEST = 2.0**-1015  # a step across a narrower half-gap would need a slope that overflows
 
 
@@ -55,13 +57,17 @@ def _pool(x: Floats, residual: Floats, knots: Floats, total: Floats, count: Floa
 
 @dataclass(frozen=True)
 class Sample:
-    """x and y are (n,) and sorted by x. They may be the user's own arrays, so nothing writes to them."""
+    """x and y are (n,) and sorted by x; x is (n, inputs) for several inputs, which have no `groups`.
+
+    They may be the user's own arrays, so nothing writes to them.
+    """
 
     x: Floats
     y: Floats
-    truth: Network
-    noise: Noise
+    truth: Any  # a Layer, of the kind that `prepare` was told to expect
+    noise: Noise  # with a known scale
     distinct: int
+    profiled: bool = False
 
     @cached_property
     def true_output(self) -> Floats:
@@ -69,9 +75,10 @@ class Sample:
 
     @cached_property
     def residual(self) -> Floats:
-        """e_i = (y_i - truth(x_i)) / sigma."""
-        residual = self.y if self.truth is ZERO else self.y - self.true_output
-        return residual if self.noise.sigma == 1.0 else residual / self.noise.sigma
+        """e_i = (y_i - E y_i) / sigma under the truth, the score of its output. Labels have sigma = 1."""
+        centred = self.truth is ZERO and not self.noise.binary
+        residual = self.y if centred else self.y - self.noise.mean(self.true_output)
+        return residual if self.noise.scale == 1.0 else residual / self.noise.scale
 
     @cached_property
     def groups(self) -> Groups:
@@ -88,9 +95,15 @@ class Sample:
         knots = self.groups.x
         return [int(self.x.searchsorted(knots[g])) if g < len(knots) else len(self.x) for g in groups]
 
-    def attained_by(self, witness: Network) -> Supremum[Network]:
+    def attained_by(self, witness: Witness) -> Supremum[Witness]:
         """The lower bound that a network really gives on this sample, rounding included."""
         return Supremum(self.noise.log_ratio(self.y, witness(self.x), self.true_output), False, witness)
+
+    def reported(self, found: Supremum[Witness]) -> Supremum[Witness]:
+        """The result under the user's noise. Profiling sigma changes the value, but not the maximiser."""
+        if not self.profiled:
+            return found
+        return replace(found, value=Gaussian(None).log_ratio(self.y, found.witness(self.x), self.true_output))
 
 
 def finite_value(value: float) -> None:
@@ -98,19 +111,48 @@ def finite_value(value: float) -> None:
         raise ValueError("y is too large for sigma: the likelihood ratio overflows")
 
 
-def prepare(x: ArrayLike, y: ArrayLike, truth: Network | None, noise: Noise) -> Sample:
-    x, y = finite_vector("x", x), finite_vector("y", y)
-    if len(x) != len(y):
-        raise ValueError(f"x and y must have the same length, but have {len(x)} and {len(y)}")
-    if not isinstance(noise, Noise):
-        raise TypeError(f"noise must be a noise model such as Gaussian(1.0), not {noise!r}")
-    if truth is not None and not isinstance(truth, Network):
-        raise TypeError(f"truth must be a Network or None, not {type(truth).__name__}")
-    if truth is not None and truth.inputs != 1:
-        raise ValueError(f"truth has {truth.inputs} inputs, but x has 1")
+def _in_order(x: Floats, y: Floats) -> tuple[Floats, Floats, int]:
+    """The rows in an order that does not depend on the user's, and how many inputs count as distinct."""
+    if x.ndim == 2:
+        order = np.lexsort((y, *x.T))
+        return x[order], y[order], len(x)
     descents, cuts = _count_descents_and_cuts(x)
     if descents:
         order = np.argsort(x)
         x, y = x[order], y[order]
         _, cuts = _count_descents_and_cuts(x)
-    return Sample(x, y, ZERO if truth is None else truth, noise, cuts + 1)
+    return x, y, cuts + 1
+
+
+def prepare(
+    x: ArrayLike,
+    y: ArrayLike,
+    truth: Layer | None,
+    noise: Noise,
+    kind: type[Layer] = Network,
+    most_inputs: int = 1,
+) -> Sample:
+    shape = np.shape(x)
+    inputs = shape[1] if len(shape) == 2 else 1
+    if inputs > most_inputs:
+        raise ValueError(f"x has shape {shape}, but this search takes at most {most_inputs} input(s)")
+    x, y = (finite_array if inputs > 1 else finite_vector)("x", x), finite_vector("y", y)
+    if len(x) != len(y):
+        raise ValueError(f"x and y must have the same length, but have {len(x)} and {len(y)}")
+    if not isinstance(noise, Noise):
+        raise TypeError(f"noise must be a noise model such as Gaussian(1.0), not {noise!r}")
+    if truth is not None and not isinstance(truth, kind):
+        raise TypeError(f"truth must be a {kind.__name__} or None, not {type(truth).__name__}")
+    if truth is not None and truth.inputs != inputs:
+        raise ValueError(f"truth has {truth.inputs} inputs, but x has {inputs}")
+    if noise.binary and np.any(y * (1 - y)):
+        raise ValueError(f"y must hold only 0 and 1 under Bernoulli noise, not {y[y * (1 - y) != 0][0]:g}")
+    x, y, distinct = _in_order(x, y)
+    zero = ZERO if (kind, inputs) == (Network, 1) else kind.constant(0.0, inputs)
+    sample = Sample(x, y, zero if truth is None else truth, noise, distinct)
+    if noise != Gaussian(None):
+        return sample
+    spread = math.sqrt(np.mean((y - sample.true_output) ** 2))
+    if spread == 0:
+        raise ValueError("y equals the truth exactly, so sigma cannot be estimated")
+    return replace(sample, noise=Gaussian(spread), profiled=True)

@@ -76,7 +76,7 @@ def best_steps(sample: Sample, hidden: int) -> Supremum[Network]:
     edges = np.array([0, *rows, len(sample.x)])
     totals = np.add.reduceat(sample.residual, edges[:-1])  # more precise than differences of partial sums
     means = totals / (edges[1:] - edges[:-1])
-    steps = staircase(sample.x, rows, (sample.noise.sigma * means).tolist())
+    steps = staircase(sample.x, rows, (sample.noise.scale * means).tolist())
     return Supremum(float(totals @ means) / 2, True, sample.truth + steps.padded(hidden))
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from oracles.scans import plain_log_ratio
 
 import asymptotics as asy
+from oracles.scans import plain_log_ratio
 
 X, Y = np.arange(300.0), np.random.default_rng(0).standard_normal(300)
 ULP = np.spacing(1.7e9)

@@ -7,6 +7,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+import asymptotics as asy
+from asymptotics.suprema.interval import CHUNK, LEAF, SHORT, scan
+from asymptotics.suprema.sample import prepare
+from asymptotics.suprema.steps import best_steps, segment
 from oracles.scans import (
     every_interval,
     every_segmentation,
@@ -14,11 +19,6 @@ from oracles.scans import (
     plain_output,
     unpruned_recursion,
 )
-
-import asymptotics as asy
-from asymptotics.suprema.interval import CHUNK, LEAF, SHORT, scan
-from asymptotics.suprema.sample import prepare
-from asymptotics.suprema.steps import best_steps, segment
 
 SIGNALS = {
     "noise": lambda x, e: e,

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import hartigan as oracle
 
 import asymptotics as asy
 from asymptotics.suprema.compression import CompressedSample, compress
 from asymptotics.suprema.hartigan import maximise
+from oracles import hartigan as oracle
 
 NOISE = np.random.default_rng(0).standard_normal(300)
 HARD_SAMPLES = {

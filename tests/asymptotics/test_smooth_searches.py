@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles.networks import bell_score, best_bell_on_grid, log_ratio, output, trained_from
 
 import asymptotics as asy
+from oracles.networks import bell_score, best_bell_on_grid, log_ratio, output, trained_from
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "data" / "networks.json").read_text())
 TRUTH = asy.Network([2.0], [1.5], [0.3], -0.2)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles.shapes import best_monotone_pieces, three_pieces_by_prefixes
 
 import asymptotics as asy
 from asymptotics.suprema.upper import MODELS, TWO_UNITS_LIMIT
+from oracles.shapes import best_monotone_pieces, three_pieces_by_prefixes
 
 UNIT = asy.Network([2.0], [1.5], [0.3])
 

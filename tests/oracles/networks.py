@@ -1,7 +1,8 @@
 """Networks and bells evaluated from their definitions."""
 
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import least_squares, minimize
+from scipy.special import log_expit
 
 
 def output(network, x):
@@ -43,3 +44,33 @@ def trained_from(network, x, y):
         return y - np.tanh(np.outer(x, a) + c) @ b - weights[-1]
 
     return 2 * least_squares(residual, np.r_[network.a[:, 0], network.b, network.c, network.d]).cost
+
+
+def radial_output(network, x):
+    x = np.asarray(x, float).reshape(len(x), -1)
+    distances = np.linalg.norm(x[:, None] - network.centres, axis=2)
+    return np.exp(-(distances**2) / (2 * network.widths**2)) @ network.b + network.d
+
+
+def label_log_ratio(fitted, true, y):
+    return np.sum(
+        y * (log_expit(fitted) - log_expit(true)) + (1 - y) * (log_expit(-fitted) - log_expit(-true))
+    )
+
+
+def best_single_column(columns, y, bias=True):
+    """The best Gaussian L_n of any one row of `columns`, with or without a constant beside it."""
+    if bias:
+        return len(y) * y.mean() ** 2 / 2 + best_single_column(
+            columns - columns.mean(axis=1, keepdims=True), y - y.mean(), False
+        )
+    return np.max((columns @ y) ** 2 / np.maximum(np.sum(columns**2, axis=1), 1e-12)) / 2
+
+
+def best_of_random_starts(gain, start, count, seed, bounds=None):
+    """The largest `gain(parameters)` that L-BFGS-B reaches from `count` draws of `start(generator)`."""
+    generator = np.random.default_rng(seed)
+    fits = (
+        minimize(lambda w: -gain(w), start(generator), method="L-BFGS-B", bounds=bounds) for _ in range(count)
+    )
+    return max(-fit.fun for fit in fits)

@@ -1,0 +1,1 @@
+"""Second-order training of small networks in kernels, shared by every search."""
