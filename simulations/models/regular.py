@@ -25,8 +25,8 @@ class Regular(Regression):
             raise ValueError(f"regular: n = {n} is too few for dimension = {self.dimension}")
 
     def memory(self, n: int) -> int:
-        """Measured, and rounded up: least squares holds the basis twice."""
-        return (64 + 18 * self.dimension) * n + 2**20
+        """Measured, and rounded up: least squares holds the basis three times."""
+        return (64 + 24 * self.dimension) * n
 
     def search(self, sample: Pairs) -> Supremum:
         return sup_regular(*sample, self.dimension, self.noise)
