@@ -1,110 +1,159 @@
-"""What the regression models share: y = truth(x) + sigma * N(0, 1), with one random input."""
+"""What the regression models share: random inputs, a truth, and Gaussian or Bernoulli noise around it."""
 
+import reprlib
+from abc import abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
-import numpy as np
 from numpy.random import Generator
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
-from scipy.special import ndtri
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from asymptotics._checks import Floats
-from asymptotics.network import Network
-from asymptotics.noise import Gaussian
-from simulations.model import Model, Whole
+from asymptotics.noise import Bernoulli, Gaussian, Noise
+from simulations.input_laws import STOCK, OwnLaw, draw_stock
+from simulations.model import Law, Model, Whole
+from simulations.truths import RadialWeights, Weights, as_weights, stock_truth
+
+OWN_INPUTS = Law(None, "none stated: it depends on your input law, and on any ties in it")
+BOUNDED = Law("constant", "bounded, by conjecture: with bounded weights the score process converges")
 
 
 class Pairs(NamedTuple):
-    """Inputs in rising order and their responses, both (n,)."""
+    """Inputs and their responses (n,). One input is (n,) and in rising order; several are (n, inputs)."""
 
     x: Floats
     y: Floats
-
-
-class Weights(BaseModel):
-    """A `Network` with one input, as plain numbers."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    a: tuple[float, ...]
-    b: tuple[float, ...]
-    c: tuple[float, ...]
-    d: float = 0.0
-
-    @model_validator(mode="after")
-    def _every_unit_counts(self) -> Self:
-        """Otherwise the truth has fewer units than it seems to, and the surplus is miscounted."""
-        if not len(self.a) == len(self.b) == len(self.c):
-            raise ValueError("truth needs one a, one b and one c for each unit")
-        units = {max((a, c), (-a, -c)) for a, c in zip(self.a, self.c, strict=True)}
-        if 0 in self.a or 0 in self.b or len(units) < len(self.a):
-            raise ValueError("truth must be minimal: no a or b is 0, and no two units share ±(a, c)")
-        return self
-
-
-def sorted_uniforms(n: int, generator: Generator) -> Floats:
-    """The order statistics of n uniforms on (0, 1), in O(n): normalised sums of exponentials."""
-    sums = generator.standard_exponential(n + 1)
-    np.cumsum(sums, out=sums)
-    return sums[:-1] / sums[-1]
-
-
-def stock_truth(units: int) -> Network:
-    """Units of slope 2K and heights 1, -1, 1, ..., at the middles of K equal parts of (-1, 1)."""
-    j = np.arange(units)
-    return Network(np.full(units, 2.0 * units), (-1.0) ** j, 2.0 * (units - 1 - 2 * j))
 
 
 class Regression(Model):
     """The truth is the zero function."""
 
     sigma: float = Field(1.0, ge=1e-100, le=1e100, strict=True, description="the noise's standard deviation")
-    inputs: Literal["uniform", "normal"] = Field(
-        "uniform", description='the law of x: "uniform" on (-1, 1), or standard "normal"'
+    inputs: str = Field(
+        "uniform",
+        description='the law of x: "uniform" on (-1, 1), "normal", "disc", or file.py:function',
     )
+    noise: Literal["gaussian", "bernoulli"] = Field(
+        "gaussian", description='"gaussian", or "bernoulli" for labels whose log odds are the output'
+    )
+    unknown_sigma: bool = Field(
+        False, strict=True, description="estimate sigma too, under both the truth and the model"
+    )
+    _own_law: OwnLaw | None = PrivateAttr(None)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _name_own_law(cls, settings: Any, validate: Callable[[Any], Self]) -> Self:
+        """The setting keeps only the law's name, which is what streams and folders go by."""
+        given = settings.get("inputs", "uniform") if isinstance(settings, dict) else "uniform"
+        if isinstance(given, str) and given in STOCK:
+            return validate(settings)
+        if not callable(given) and not (isinstance(given, str) and ".py:" in given):
+            raise ValueError(
+                f"inputs must be {', '.join(map(repr, STOCK))}, a function or file.py:function, "
+                f"not {reprlib.repr(given)}"
+            )
+        law = OwnLaw(given)
+        model = validate(settings | {"inputs": law.name})
+        model._own_law = law
+        return model
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        if self.noise == "bernoulli" and (self.sigma != 1 or self.unknown_sigma):
+            raise ValueError("bernoulli noise has no sigma: leave out sigma and unknown_sigma")
+        if self.inputs == "disc" and self.input_count == 1:
+            raise ValueError('inputs = "disc" needs the network model, with an input_dimension of 2 or more')
+        return self
+
+    @property
+    def input_count(self) -> int:
+        return 1
+
+    @property
+    def known_gaussian(self) -> bool:
+        return self.noise == "gaussian" and not self.unknown_sigma
+
+    @property
+    def theorems(self) -> str:
+        """Those that give the order log n. The upper bound is proved only for Gaussian noise."""
+        return "Theorems 4 and 5" if self.noise == "gaussian" else "Theorem 4"
 
     @cached_property
-    def noise(self) -> Gaussian:
-        return Gaussian(self.sigma)
+    def noise_model(self) -> Noise:
+        if self.noise == "bernoulli":
+            return Bernoulli()
+        return Gaussian(None if self.unknown_sigma else self.sigma)
 
     @cached_property
-    def true_network(self) -> Network:
-        return Network.constant()
+    def true_network(self) -> Any:
+        return stock_truth(0)
+
+    @abstractmethod
+    def parameters(self, n: int) -> int:
+        """How many numbers are fitted, sigma apart."""
+
+    def check(self, n: int) -> None:
+        super().check(n)
+        if self.unknown_sigma and n <= self.parameters(n):
+            raise ValueError(
+                f"{self.name}: with unknown_sigma, n must exceed the {self.parameters(n)} fitted parameters, "
+                "or a perfect fit could make the ratio infinite"
+            )
+        if self._own_law:
+            self._own_law.load()
 
     def draw(self, n: int, generator: Generator) -> Pairs:
+        if self.noise == "bernoulli":
+            x = self._draw_inputs(n, generator)
+            return Pairs(x, self.noise_model.draw(self.true_network(x), generator))
         # The noise comes first in the stream, so that a model that needs no x can stop there.
         residual = generator.standard_normal(n)
-        uniforms = sorted_uniforms(n, generator)
-        x = ndtri(uniforms) if self.inputs == "normal" else 2 * uniforms - 1
+        x = self._draw_inputs(n, generator)
         return Pairs(x, self.true_network(x) + self.sigma * residual)
+
+    def _draw_inputs(self, n: int, generator: Generator) -> Floats:
+        if self.inputs in STOCK:
+            return draw_stock(self.inputs, n, self.input_count, generator)
+        assert self._own_law
+        return self._own_law.draw(n, self.input_count, generator, self.model_dump(mode="json"))
 
 
 class NetworkRegression(Regression):
-    """The truth is a tanh network: a stock one, or the user's."""
+    """The truth is a network: a stock one, or the user's."""
 
     true_units: Whole = Field(0, ge=0, le=100, description="K, the number of units in the true network")
-    truth: Weights | None = Field(
+    truth: Weights | RadialWeights | None = Field(
         None, description="your own true network, as {a = [...], b = [...], c = [...], d = 0}"
     )
 
     @field_validator("truth", mode="before")
     @classmethod
     def _accept_network(cls, truth: Any) -> Any:
-        if not isinstance(truth, Network):
-            return truth
-        if truth.inputs != 1:
-            raise ValueError(f"truth must have one input, not {truth.inputs}")
-        return {"a": truth.a[:, 0].tolist(), "b": truth.b.tolist(), "c": truth.c.tolist(), "d": truth.d}
+        return None if truth is None else as_weights(truth)
 
     @model_validator(mode="after")
-    def _count_true_units(self) -> Self:
-        if self.truth is not None:
-            units = len(self.truth.b)
-            if "true_units" in self.model_fields_set and self.true_units != units:
-                raise ValueError(f"true_units is {self.true_units}, but truth has {units}: give only one")
-            object.__setattr__(self, "true_units", units)
+    def _truth_fits_the_model(self) -> Self:
+        if self.truth is None:
+            return self
+        units = len(self.truth.b)
+        if "true_units" in self.model_fields_set and self.true_units != units:
+            raise ValueError(f"true_units is {self.true_units}, but truth has {units}: give only one")
+        object.__setattr__(self, "true_units", units)
+        if self.truth.unit != self.unit_type:
+            raise ValueError(f"truth has {self.truth.unit} units, but the model has {self.unit_type} units")
+        if (inputs := self.true_network.inputs) != self.input_count:
+            wanted = "one input" if self.input_count == 1 else f"{self.input_count} inputs"
+            raise ValueError(f"truth must have {wanted}, like the model, not {inputs}")
         return self
 
+    @property
+    def unit_type(self) -> str:
+        return "tanh"
+
     @cached_property
-    def true_network(self) -> Network:
-        return stock_truth(self.true_units) if self.truth is None else Network(**self.truth.model_dump())
+    def true_network(self) -> Any:
+        if self.truth is None:
+            return stock_truth(self.true_units, self.input_count, self.unit_type)
+        return self.truth.network(self.input_count)

@@ -1,6 +1,6 @@
 """From a claim's studies to its evidence: each curve of each study is one case."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -24,9 +24,24 @@ _WORDS = {
 def subject(settings: Mapping[str, Any]) -> str:
     """A curve in words, or else as its model and settings."""
     try:
-        return _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
+        words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
         return label(settings)
+    return ", ".join([words, *_departures(settings)])
+
+
+def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
+    """What sets a curve apart from tanh units of one input under Gaussian noise of known σ."""
+    if settings.get("unit") == "rbf":
+        yield "RBF units"
+    if (dimension := float(settings.get("input_dimension", 1))) > 1:
+        yield f"{dimension:g} inputs"
+    if settings.get("noise") == "bernoulli":
+        yield "Bernoulli noise"
+    if settings.get("unknown_sigma"):
+        yield "unknown σ"
+    if "bound" in settings and settings["model"] in ("bell", "network"):
+        yield f"weights within ±{float(settings['bound']):g}"
 
 
 def judge_cases(rule: Rule, tables: Tables, studies: Iterable[str]) -> tuple[Evidence, ...]:

@@ -10,7 +10,7 @@ _PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
     "bell": lambda settings: 4,  # a height, ξ, h and t
     "residual-step": lambda settings: 3,  # a height, a place and a bias
     "steps": lambda settings: 2 * int(settings["hidden"]) + 1,
-    "network": lambda settings: 3 * int(settings["hidden"]) + 1,
+    "network": lambda settings: (int(settings.get("input_dimension", 1)) + 2) * int(settings["hidden"]) + 1,
     "hartigan": lambda settings: 2,
     "regular": lambda settings: int(settings["dimension"]),
 }
@@ -24,8 +24,19 @@ def parameter_count(settings: Mapping[str, Any]) -> int | None:
         return None
 
 
+def has_normal_residuals(settings: Mapping[str, Any]) -> bool:
+    """Whether a scan sees independent N(0, 1) residuals at distinct inputs, as the known laws assume."""
+    return (
+        settings.get("noise", "gaussian") == "gaussian"
+        and not settings.get("unknown_sigma")
+        and settings.get("inputs", "uniform") in ("uniform", "normal")
+    )
+
+
 def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], laws.Law]]:
     """The known laws of a curve's sup L_n, by name, each as a function of n."""
+    if not has_normal_residuals(settings):
+        return {}
     match dict(settings):
         case {"model": "interval"}:
             return {"finite-n law": laws.IntervalScan, "Gumbel limit": laws.IntervalLimit}

@@ -8,8 +8,9 @@ from pydantic import Field, model_validator
 from asymptotics.suprema.bell import BellGrid, sup_bell
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.upper import upper_bound
+from simulations.input_laws import STOCK
 from simulations.model import Law, Whole
-from simulations.regression import NetworkRegression, Pairs
+from simulations.regression import BOUNDED, OWN_INPUTS, NetworkRegression, Pairs
 
 
 class Bell(NetworkRegression):
@@ -27,10 +28,18 @@ class Bell(NetworkRegression):
         BellGrid.polished, description="how many of the best bells are moved off the grid"
     )
     upper: bool = Field(False, strict=True, description="also record an upper bound, the best unimodal fit")
+    bound: float | None = Field(
+        None,
+        gt=0,
+        strict=True,
+        description="holds every a and c of the bell's two units within [-bound, bound]",
+    )
 
     @model_validator(mode="after")
-    def _grid_is_valid(self) -> Self:
+    def _can_be_computed(self) -> Self:
         self.grid()
+        if self.upper and not self.known_gaussian:
+            raise ValueError("upper needs gaussian noise of known sigma: the bound is a least-squares fit")
         return self
 
     def grid(self) -> BellGrid:
@@ -38,16 +47,23 @@ class Bell(NetworkRegression):
 
     @property
     def law(self) -> Law:
-        return Law("log", "δ log n (Theorems 4 and 5), with δ ≥ 1")
+        if self.bound:
+            return BOUNDED
+        if self.inputs not in STOCK:
+            return OWN_INPUTS
+        return Law("log", f"δ log n ({self.theorems}), with δ ≥ 1")
+
+    def parameters(self, n: int) -> int:
+        return 4
 
     def memory(self, n: int) -> int:
         """Measured, and rounded up."""
-        return 2**23 + 160 * n
+        return 2**23 + (160 if self.known_gaussian else 240) * n
 
     def search(self, sample: Pairs) -> Supremum:
-        return sup_bell(*sample, self.true_network, self.noise, grid=self.grid())
+        return sup_bell(*sample, self.true_network, self.noise_model, grid=self.grid(), bound=self.bound)
 
     def measure(self, sample: Pairs, generator: Generator) -> dict[str, float]:
         if not self.upper:
             return {}
-        return {"upper": upper_bound(*sample, "bell", self.true_network, self.noise)}
+        return {"upper": upper_bound(*sample, "bell", self.true_network, self.noise_model)}

@@ -7,32 +7,42 @@ from asymptotics.suprema.interval import scan, sup_interval
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.stream import HELD, NormalStream, Zoom, zoom
 from asymptotics.suprema.streamed_interval import scan_memory, scan_stream
+from simulations.input_laws import STOCK
 from simulations.model import Law
-from simulations.regression import NetworkRegression, Pairs
+from simulations.regression import OWN_INPUTS, NetworkRegression, Pairs
 from simulations.runner import Outcome
+from simulations.scanned import Scanned
 
 
-class Interval(NetworkRegression):
+class Interval(Scanned, NetworkRegression):
     name = "interval"
     summary = "The truth plus a multiple of the indicator of an interval, maximised exactly."
 
     @property
     def law(self) -> Law:
+        if self.inputs not in STOCK:
+            return OWN_INPUTS
+        if self.noise == "bernoulli":
+            return Law("log", "δ log n (Theorem 4), with δ = 1 conjectured")
+        if self.unknown_sigma:
+            return Law("log", "log n: as for known sigma in the limit, but larger at any finite n")
         return Law("log", "log n + (1/2) log log n + a Gumbel variable (Siegmund and Venkatraman 1995)")
 
+    def parameters(self, n: int) -> int:
+        return 3
+
     def memory(self, n: int) -> int:
-        return scan_memory(n)
+        return scan_memory(n) if self.streamed else 2**23 + 160 * n
 
     def search(self, sample: Pairs) -> Supremum:
-        return sup_interval(*sample, self.true_network, self.noise)
+        return sup_interval(*sample, self.true_network, self.noise_model)
 
-    def replicate(self, n: int, generator: Generator) -> Outcome:
-        """The value depends on the residuals alone, so x is not drawn and no witness is built."""
+    def scan_residuals(self, n: int, generator: Generator) -> Outcome:
         if n > HELD:
             return Outcome(scan_stream(NormalStream(n, generator))[0], True, {})
         return Outcome(scan(generator.standard_normal(n), np.ones(n))[0], True, {})
 
-    def zoom(self, n: int, generator: Generator) -> Zoom:
+    def scan_window(self, n: int, generator: Generator) -> Zoom:
         """The replicate's value, and the residuals and their fit around the best run, without holding all."""
         stream = NormalStream(n, generator)
         value, *ends = scan_stream(stream)

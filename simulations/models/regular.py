@@ -1,6 +1,8 @@
 """The identifiable control: a linear model, whose 2 L_n is χ² at every n (the paper's eq. 7)."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from asymptotics.suprema.regular import sup_regular
 from asymptotics.suprema.result import Supremum
@@ -15,18 +17,28 @@ class Regular(Regression):
 
     dimension: Whole = Field(3, ge=1, description="d, the number of coefficients")
 
+    @model_validator(mode="after")
+    def _is_least_squares(self) -> Self:
+        if self.noise == "bernoulli":
+            raise ValueError("it is fitted by least squares: for labels, use network with no surplus unit")
+        return self
+
     @property
     def law(self) -> Law:
-        return Law("constant", f"χ² with {self.dimension} degrees of freedom, halved")
+        limit = ", in the limit" if self.unknown_sigma else ""
+        return Law("constant", f"χ² with {self.dimension} degrees of freedom, halved{limit}")
 
     def check(self, n: int) -> None:
         super().check(n)
         if n < self.dimension:
             raise ValueError(f"regular: n = {n} is too few for dimension = {self.dimension}")
 
+    def parameters(self, n: int) -> int:
+        return self.dimension
+
     def memory(self, n: int) -> int:
         """Measured, and rounded up: least squares holds the basis three times."""
         return (64 + 24 * self.dimension) * n
 
     def search(self, sample: Pairs) -> Supremum:
-        return sup_regular(*sample, self.dimension, self.noise)
+        return sup_regular(*sample, self.dimension, self.noise_model)

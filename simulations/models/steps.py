@@ -6,16 +6,19 @@ from typing import Any, Literal
 from numpy.random import Generator
 from pydantic import Field, field_validator
 
+from analysis.conjectures import conjecture
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.steps import MAX_TABLE, sup_steps
 from asymptotics.suprema.stream import NormalStream, Zoom, zoom
 from asymptotics.suprema.streamed_steps import segment_memory, segment_noise, segment_stream
+from simulations.input_laws import STOCK
 from simulations.model import Law
-from simulations.regression import Pairs, Regression
+from simulations.regression import OWN_INPUTS, Pairs
 from simulations.runner import Outcome
+from simulations.scanned import Scanned
 
 
-class Steps(Regression):
+class Steps(Scanned):
     name = "steps"
     summary = "A step function with H jumps against the zero function, maximised exactly."
 
@@ -30,11 +33,13 @@ class Steps(Regression):
 
     @property
     def law(self) -> Law:
+        if self.inputs not in STOCK:
+            return OWN_INPUTS
         if self.hidden == "sqrt":
             return Law("power", "√n, up to a logarithmic factor: the class grows with n")
         if self.hidden == 1:
             return Law("loglog", "log log n (Darling and Erdős)")
-        return Law("log", f"δ log n (Theorems 4 and 5), with δ = {self.hidden // 2} conjectured")
+        return Law("log", f"δ log n ({self.theorems}), with {conjecture(self.hidden)} conjectured")
 
     def jumps(self, n: int) -> int:
         return math.isqrt(n) if self.hidden == "sqrt" else self.hidden
@@ -46,17 +51,21 @@ class Steps(Regression):
                 f"steps: hidden × n must be at most {MAX_TABLE:,}, not {self.jumps(n):,} × {n:,}"
             )
 
+    def parameters(self, n: int) -> int:
+        return 2 * self.jumps(n) + 1
+
     def memory(self, n: int) -> int:
-        return segment_memory(n, self.jumps(n))
+        if self.streamed:
+            return segment_memory(n, self.jumps(n))
+        return 2**23 + (160 + 16 * min(self.jumps(n), n)) * n
 
     def search(self, sample: Pairs) -> Supremum:
-        return sup_steps(*sample, self.jumps(len(sample.x)), self.noise)
+        return sup_steps(*sample, self.jumps(len(sample.x)), self.noise_model)
 
-    def replicate(self, n: int, generator: Generator) -> Outcome:
-        """The value depends on the residuals alone, so x is not drawn and no witness is built."""
+    def scan_residuals(self, n: int, generator: Generator) -> Outcome:
         return Outcome(segment_noise(n, generator, min(self.jumps(n), n)), True, {})
 
-    def zoom(self, n: int, generator: Generator) -> Zoom:
+    def scan_window(self, n: int, generator: Generator) -> Zoom:
         """The replicate's value, and the residuals and their fit around the shortest step."""
         stream = NormalStream(n, generator)
         value, cuts = segment_stream(stream, min(self.jumps(n), n))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.figures import plot_probability_below
+from analysis.figures.references import has_normal_residuals
 from analysis.figures.series import SATURATED, SMALL, Series
 from analysis.figures.style import size_text
 from analysis.growth import FORMULAS, growth_table
@@ -35,7 +36,7 @@ def _growth(curves: list[Series], verdicts: bool) -> Table:
     if verdicts:
         caption += " The verdicts use every size, so their δ can differ."
     for curve, fit in ((curve, curve.growth) for curve in curves):
-        if fit and curve.settings.get("model") == "interval":
+        if fit and curve.settings.get("model") == "interval" and has_normal_residuals(curve.settings):
             caption += (
                 " For the interval scan theory gives δ = 1 and a further ½ log log n; with that term fixed, "
                 f"the slope is {fit.delta_given(0.5):.3f} ± {fit.delta_se:.3f}."

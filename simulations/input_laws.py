@@ -1,0 +1,71 @@
+"""The laws of a regression model's inputs: three stock ones, and a user's own."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import ndtri
+
+from asymptotics._checks import Floats, finite_array
+from simulations.user_code import Code, explained
+from simulations.user_model import ModelError
+
+STOCK = ("uniform", "normal", "disc")
+
+
+def sorted_uniforms(n: int, generator: Generator) -> Floats:
+    """The order statistics of n uniforms on (0, 1), in O(n): normalised sums of exponentials."""
+    sums = generator.standard_exponential(n + 1)
+    np.cumsum(sums, out=sums)
+    return sums[:-1] / sums[-1]
+
+
+def draw_stock(law: str, n: int, dimension: int, generator: Generator) -> Floats:
+    """(n,) in rising order for one input, and otherwise (n, dimension)."""
+    if dimension == 1:
+        uniforms = sorted_uniforms(n, generator)
+        return ndtri(uniforms) if law == "normal" else 2 * uniforms - 1
+    if law == "uniform":
+        return generator.uniform(-1, 1, (n, dimension))
+    x = generator.standard_normal((n, dimension))
+    if law == "disc":
+        x *= (generator.random(n) ** (1 / dimension) / np.linalg.norm(x, axis=1))[:, None]
+    return x
+
+
+class OwnLaw:
+    """A function of (n, generator, settings), or the `file.py:function` that names one.
+
+    Naming a file does not run it. Only `load` does, so a model rebuilt from a folder runs no code.
+    """
+
+    def __init__(self, source: str | Callable[..., Any]) -> None:
+        self.reference = source if isinstance(source, str) else ""
+        self.code = None if isinstance(source, str) else Code.of(source)
+        self.name = self.code.name if self.code else os.path.basename(self.reference)
+        if self.name.endswith(":<lambda>"):
+            raise ValueError("inputs cannot be a lambda: streams and stored rows go by the function's name")
+
+    def load(self) -> None:
+        self.code = self.code or Code.in_file(self.reference)
+
+    def draw(self, n: int, dimension: int, generator: Generator, settings: dict[str, Any]) -> Floats:
+        """In the shape and order of `draw_stock`."""
+        if self.code is None:
+            raise ValueError(f"A folder holds no code, and the input law {self.name} was not given again")
+        try:
+            drawn = self.code.function(n, generator, settings)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            # The runner stops at an OSError: a missing file or module says nothing about the sample.
+            kind = OSError if isinstance(error, OSError | ImportError) else ModelError
+            raise kind(explained(error, self.name.rpartition(":")[0])) from error
+        x = finite_array(f"the result of {self.name}", drawn)
+        if x.shape != (n, dimension) and (dimension, x.shape) != (1, (n,)):
+            raise ValueError(
+                f"{self.name} must return shape (n, input_dimension) = {n, dimension}, not {x.shape}"
+            )
+        return np.sort(x.ravel()) if dimension == 1 else x
