@@ -11,6 +11,7 @@ from asymptotics._jit import vector_kernel
 from asymptotics._vector_math import exp
 from asymptotics.network import Network
 from asymptotics.noise import STANDARD_NOISE, Noise
+from asymptotics.suprema.labels import group_edges
 from asymptotics.suprema.sample import Groups, prepare
 
 
@@ -43,8 +44,16 @@ def bell_surface(
     truth: Network | None = None,
     noise: Noise = STANDARD_NOISE,
 ) -> Floats:
-    """U_n(xi, h, t), of shape (len(steepness), len(half_widths), len(centres))."""
-    groups = prepare(x, y, truth, noise).groups
+    """U_n(xi, h, t), of shape (len(steepness), len(half_widths), len(centres)).
+
+    It is the score statistic. For labels, e = y - p and each w^2 is weighted by p (1 - p), where p is the
+    true probability. An unknown sigma is estimated under the truth.
+    """
+    sample = prepare(x, y, truth, noise)
+    groups = sample.groups
+    if noise.binary:
+        variance = noise.mean(sample.true_output) * noise.mean(-sample.true_output)
+        groups = groups._replace(count=np.add.reduceat(variance, group_edges(sample)[:-1]))
     named = {"steepness": steepness, "half_widths": half_widths, "centres": centres}
     xis, hs, ts = (finite_vector(name, np.atleast_1d(values)) for name, values in named.items())
     if xis.min() <= 0 or hs.min() <= 0:

@@ -1,6 +1,6 @@
 """The path of partial sums (N_i, S_i), and a pyramid of parallelograms that enclose its dyadic blocks.
 
-A run's gain (S_j - S_i)^2 / (N_j - N_i) is convex in both end points, so over a block it is largest at a
+A run's gain (see `gains`) is convex in both end points, so over a block it is largest at a
 corner. Each parallelogram follows its block's chord: on a smooth signal its error is of second order in
 the block's length, like the gain's fall around its maximum, so only a few blocks a level stay in play.
 """
@@ -32,12 +32,6 @@ class Pyramid(NamedTuple):
     slope: Floats
     below: Floats
     above: Floats
-
-
-@formula
-def gain(total: float, size: float) -> float:
-    """Twice the L_n of fitting its own mean to a run of residuals."""
-    return total * total / size
 
 
 @formula

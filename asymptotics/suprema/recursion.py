@@ -1,6 +1,6 @@
 """One round of Bellman's recursion for change points. With F_k(t) the best gain on t groups with k cuts,
 
-    F_k(t) = max over s < t of F_(k-1)(s) + (S_t - S_s)^2 / (N_t - N_s).
+    F_k(t) = max over s < t of F_(k-1)(s) + the gain of groups s:t.
 
 The maximum is taken for a batch of t at once, by branch and bound over blocks of s.
 """
@@ -11,7 +11,8 @@ import numpy as np
 
 from asymptotics._checks import Floats
 from asymptotics._jit import formula, kernel
-from asymptotics.suprema.pyramid import Path, Pyramid, gain
+from asymptotics.suprema.gains import Chance, beats, either_beats, gain
+from asymptotics.suprema.pyramid import Path, Pyramid
 from asymptotics.suprema.roofs import Corners, Point, Roofs, corners, flattened, point_at, raise_roofs
 
 LEAF = 16  # groups in the pyramid's smallest block
@@ -45,58 +46,71 @@ def _box_around(batch: Batch) -> Box:
 
 
 @formula
-def _beats(cut: Point, size: float, rise: float, record: float) -> bool:
+def _beats(cut: Point, size: float, rise: float, record: float, chance: Chance) -> bool:
     """Whether a last run from `cut`, to N = size with the sum `rise`, beats the record."""
-    return rise * rise > (record - cut[2]) * (size - cut[0])
+    return beats(rise, size - cut[0], record - cut[2], chance)
 
 
 @formula
-def _beats_box(cut: Point, box: Box) -> bool:
-    return _beats(cut, box.size, max(box.high - cut[1], cut[1] - box.low), box.record)
+def _beats_box(cut: Point, box: Box, chance: Chance) -> bool:
+    return either_beats(box.high - cut[1], cut[1] - box.low, box.size - cut[0], box.record - cut[2], chance)
 
 
 @formula
-def _may_beat(roof: Corners, box: Box, batch: Batch) -> bool:
+def _may_beat(roof: Corners, box: Box, batch: Batch, chance: Chance) -> bool:
     """Whether a cut under this roof could beat a record. On noise, the box settles most distant blocks."""
     a, b, c, d = roof
     found = False
-    if _beats_box(a, box) | _beats_box(b, box) | _beats_box(c, box) | _beats_box(d, box):
+    if (
+        _beats_box(a, box, chance)
+        | _beats_box(b, box, chance)
+        | _beats_box(c, box, chance)
+        | _beats_box(d, box, chance)
+    ):
         for t in range(len(batch.record)):
             size, total, record = batch.size[t], batch.total[t], batch.record[t] * TIE
-            found |= _beats(a, size, total - a[1], record) | _beats(b, size, total - b[1], record)
-            found |= _beats(c, size, total - c[1], record) | _beats(d, size, total - d[1], record)
+            found |= _beats(a, size, total - a[1], record, chance) | _beats(
+                b, size, total - b[1], record, chance
+            )
+            found |= _beats(c, size, total - c[1], record, chance) | _beats(
+                d, size, total - d[1], record, chance
+            )
     return found
 
 
 @formula
-def _try_cut(cut: Point, batch: Batch) -> bool:
+def _try_cut(cut: Point, batch: Batch, chance: Chance) -> bool:
     """Raise the records of the points after `cut`; say whether the batch's last record rose."""
     old = batch.record[-1]
     for t in range(len(batch.record)):
         length = batch.size[t] - cut[0]
-        value = cut[2] + gain(batch.total[t] - cut[1], length)
+        value = cut[2] + gain(batch.total[t] - cut[1], length, chance)
         batch.record[t] = value if (length > 0) & (value > batch.record[t]) else batch.record[t]
     return batch.record[-1] > old
 
 
 @kernel
-def last_cut(path: Path, earlier: Floats, stop: int) -> tuple[float, int]:
+def last_cut(path: Path, earlier: Floats, stop: int, chance: Chance) -> tuple[float, int]:
     """F_k(stop) and the s that attains it, given F_(k-1) as `earlier`. An s of 0 means no cut at all."""
     best, where = 0.0, 0
     for cut in range(stop):
-        value = earlier[cut] + gain(path.total[stop] - path.total[cut], path.size[stop] - path.size[cut])
+        value = earlier[cut] + gain(
+            path.total[stop] - path.total[cut], path.size[stop] - path.size[cut], chance
+        )
         if value > best:
             best, where = value, cut
     return best, where
 
 
 @formula
-def _gain_after(path: Path, point: int) -> float:
-    return gain(path.total[-1] - path.total[point], max(path.size[-1] - path.size[point], 1.0))
+def _gain_after(path: Path, point: int, chance: Chance) -> float:
+    return gain(path.total[-1] - path.total[point], max(path.size[-1] - path.size[point], 1.0), chance)
 
 
 @kernel
-def add_cut(path: Path, pyramid: Pyramid, roofs: Roofs, earlier: Floats, later: Floats, final: bool) -> None:
+def add_cut(
+    path: Path, pyramid: Pyramid, roofs: Roofs, earlier: Floats, later: Floats, final: bool, chance: Chance
+) -> None:
     """Fill `later` with F_k, given F_(k-1) as `earlier`.
 
     In the `final` round only one more run follows, so F_k(t) matters only if it improves the whole fit.
@@ -104,7 +118,7 @@ def add_cut(path: Path, pyramid: Pyramid, roofs: Roofs, earlier: Floats, later: 
     """
     groups, offset = len(path.size) - 1, pyramid.offset
     raise_roofs(path, pyramid, earlier, roofs)
-    best_fit = last_cut(path, earlier, groups)[0] if final else 0.0
+    best_fit = last_cut(path, earlier, groups, chance)[0] if final else 0.0
     width = min(BATCH, groups)
     batch, floor = Batch(np.empty(width), np.empty(width), np.empty(width)), np.empty(width)
     levels, blocks = np.empty(len(offset), np.int64), np.empty(len(offset), np.int64)  # a stack
@@ -115,10 +129,12 @@ def add_cut(path: Path, pyramid: Pyramid, roofs: Roofs, earlier: Floats, later: 
         for t in range(width):
             point = min(start + 1 + t, stop)
             batch.size[t], batch.total[t], known = point_at(path, earlier, point)
-            batch.record[t] = floor[t] = max(known, best_fit - _gain_after(path, point)) if final else known
-        _try_cut(point_at(path, earlier, leader), batch)
+            batch.record[t] = floor[t] = (
+                max(known, best_fit - _gain_after(path, point, chance)) if final else known
+            )
+        _try_cut(point_at(path, earlier, leader), batch, chance)
         for cut in range(start, stop):
-            leader = cut if _try_cut(point_at(path, earlier, cut), batch) else leader
+            leader = cut if _try_cut(point_at(path, earlier, cut), batch, chance) else leader
 
         box, depth = _box_around(batch), 0
         for level in range(len(offset) - 2, -1, -1):  # the blocks that tile 0..start, the nearest on top
@@ -131,13 +147,14 @@ def add_cut(path: Path, pyramid: Pyramid, roofs: Roofs, earlier: Floats, later: 
             level, block = levels[depth], blocks[depth]
             roof = corners(path, pyramid, earlier, roofs, block)
             if not (
-                _may_beat(flattened(roof, roofs.peak[block]), box, batch) and _may_beat(roof, box, batch)
+                _may_beat(flattened(roof, roofs.peak[block]), box, batch, chance)
+                and _may_beat(roof, box, batch, chance)
             ):
                 continue
             if level == 0:
                 for cut in range(pyramid.first[block], pyramid.last[block]):
                     candidate = point_at(path, earlier, cut)
-                    if _beats_box(candidate, box) and _try_cut(candidate, batch):
+                    if _beats_box(candidate, box, chance) and _try_cut(candidate, batch, chance):
                         leader = cut
             else:
                 half = offset[level - 1] + 2 * (block - offset[level])
@@ -149,4 +166,4 @@ def add_cut(path: Path, pyramid: Pyramid, roofs: Roofs, earlier: Floats, later: 
             point = start + 1 + t
             later[point] = batch.record[t] if batch.record[t] > floor[t] else earlier[point]
             if final:
-                best_fit = max(best_fit, later[point] + _gain_after(path, point))
+                best_fit = max(best_fit, later[point] + _gain_after(path, point, chance))

@@ -27,6 +27,8 @@ def sup_regular(
     """
     dimension = whole_number("dimension", dimension, 1)
     sample = prepare(x, y, None, noise)
+    if noise.binary:
+        raise ValueError("the regular model is fitted by least squares, so it needs Gaussian noise")
     if sample.distinct < dimension:
         raise ValueError(f"dimension is {dimension}, but x has only {sample.distinct} distinct values")
     domain = (sample.x[0], sample.x[-1]) if dimension > 1 else (-1.0, 1.0)

@@ -25,7 +25,7 @@ def _survey(stream: NormalStream) -> tuple[Run, Path, Floats]:
     for index in range(stream.blocks):
         tail = window[-OVERLAP:]
         window, origin = np.concatenate([tail, stream[index]]), index * stream.block - len(tail)
-        found, fine, pyramid = improve(window, ones[: len(window)], best[0])
+        found, fine, pyramid = improve(window, ones[: len(window)], best[0], None)
         if found[0] > best[0]:
             best = found[0], origin + found[1], origin + found[2]
         rows = slice(pyramid.offset[LEVEL] + len(tail) // COARSE, pyramid.offset[LEVEL + 1])
@@ -43,13 +43,13 @@ def scan_stream(stream: NormalStream) -> tuple[float, int, int]:
     best, outline, leaves = _survey(stream)
     pyramid = build_pyramid(outline, 1, leaves)
     grain = Grain(stream.n, COARSE, OVERLAP + 1)
-    best, pairs = narrow(outline, pyramid, grain, best)
+    best, pairs = narrow(outline, pyramid, grain, best, None)
     both, ones, slots = np.empty(2 * COARSE), np.ones(2 * COARSE), np.arange(2)
     for pair in pairs.reshape(-1, 2):
         for slot, leaf in enumerate(pair.tolist()):
             residuals = stream.read(leaf * COARSE, min((leaf + 1) * COARSE, stream.n))
             both[slot * COARSE :][: len(residuals)] = residuals
-        best = revisit(both, ones, slots, outline, pyramid, pair, grain, best)
+        best = revisit(both, ones, slots, outline, pyramid, pair, grain, best, None)
     return best[0] / 2, best[1], best[2]
 
 

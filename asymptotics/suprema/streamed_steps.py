@@ -8,7 +8,8 @@ import numpy as np
 
 from asymptotics._checks import Floats
 from asymptotics._jit import kernel
-from asymptotics.suprema.pyramid import Path, empty_path, gain, thickness, trace
+from asymptotics.suprema.gains import gain
+from asymptotics.suprema.pyramid import Path, empty_path, thickness, trace
 from asymptotics.suprema.recursion import last_cut
 from asymptotics.suprema.steps import segment, tabulate
 from asymptotics.suprema.stream import HELD, NormalStream
@@ -31,7 +32,7 @@ def _best_cut(
     path.size[0], path.total[0] = before
     trace(total, count, (0, len(total) - 1), mean, path, 0)
     path.size[-1], path.total[-1] = n, 0.0
-    return last_cut(path, tabulate(path, np.int64(1))[0], len(total))  # type: ignore[arg-type]
+    return last_cut(path, tabulate(path, np.int64(1), None)[0], len(total), None)  # type: ignore[arg-type]
 
 
 def _one_cut(stream: NormalStream) -> tuple[float, list[int]]:
@@ -56,7 +57,7 @@ def _one_cut(stream: NormalStream) -> tuple[float, list[int]]:
         value, where = _best_cut(stream[k], ones, (size[k], centred[k]), float(n), whole / n)
         if value > best:
             best, cut = value, k * stream.block + where
-    return (gain(whole, float(n)) + best) / 2, [cut] if cut else []
+    return (gain(whole, float(n), None) + best) / 2, [cut] if cut else []
 
 
 def segment_stream(stream: NormalStream, hidden: int) -> tuple[float, list[int]]:

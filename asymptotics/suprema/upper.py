@@ -5,7 +5,10 @@ Plot the partial sums of the residuals against the number of points. The best fa
 is the slope of the upper convex hull there, the best rising fit that of the lower hull, and either gains
 L_n = sum over the hull's edges of rise^2 / (2 run).
 One pass gives that gain for every prefix, and a pass backwards for every suffix.
+For labels against a constant truth the same hulls are the best fits, and only an edge's gain differs.
 """
+
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +17,8 @@ from asymptotics._checks import Floats, Integers
 from asymptotics._jit import kernel
 from asymptotics.network import Network
 from asymptotics.noise import STANDARD_NOISE, Noise
+from asymptotics.suprema.gains import Chance, gain
+from asymptotics.suprema.labels import LABELS, constant_level, stretches
 from asymptotics.suprema.sample import prepare
 
 MODELS = ("one-unit", "bell", "two-units")
@@ -25,7 +30,14 @@ _LARGEST_SUM = 1e150  # its square is still a float
 
 @kernel
 def _hull_gains(
-    run: Floats, rise: Floats, side: float, first: int, last: int, gains: Floats, hull: Integers
+    run: Floats,
+    rise: Floats,
+    side: float,
+    first: int,
+    last: int,
+    gains: Floats,
+    hull: Integers,
+    chance: Chance,
 ) -> int:
     """Set gains[k] to the gain of the monotone fit between cuts `first` and k, for k as far as `last`.
 
@@ -43,7 +55,7 @@ def _hull_gains(
             if turn * (higher * across - up * wider) > 0:
                 break
             top, across, up, size = below, wider, higher, size - 1
-        gains[k] = gains[top] + up * up / (2 * abs(across))
+        gains[k] = gains[top] + gain(step * up, abs(across), chance) / 2
         hull[size] = k
         size += 1
     return size
@@ -57,7 +69,9 @@ def _copy_cut(table: Floats, source: int, target: int) -> int:
 
 
 @kernel
-def _best_middle_piece(table: Floats, last: int, side: float, gains: Floats, hull: Integers) -> float:
+def _best_middle_piece(
+    table: Floats, last: int, side: float, gains: Floats, hull: Integers, chance: Chance
+) -> float:
     """max over cuts i <= j of before[i] + (gain of the monotone fit from i to j) + after[j].
 
     That gain is an integral over slopes t of max_{i<=k<=j} (rise[k] - t run[k]), plus terms in i or j alone.
@@ -71,7 +85,7 @@ def _best_middle_piece(table: Floats, last: int, side: float, gains: Floats, hul
     while pending:
         i_low, i_high, j_low, j_high, free = pending.pop()
         if i_low == i_high:
-            _hull_gains(run, rise, side, i_low, j_high, gains, hull)
+            _hull_gains(run, rise, side, i_low, j_high, gains, hull, chance)
             for j in range(j_low, j_high + 1):
                 best = max(best, before[i_low] + gains[j] + after[j])
             continue
@@ -79,7 +93,7 @@ def _best_middle_piece(table: Floats, last: int, side: float, gains: Floats, hul
         # Every piece here spans i_high..j_low, where only the hull's vertices can matter. Dropping the
         # other cuts only when that halves the problem keeps all the copies within the working space.
         if 2 * (j_low - i_high) > j_high - i_low:
-            size = _hull_gains(run, rise, side, i_high, j_low, gains, hull)
+            size = _hull_gains(run, rise, side, i_high, j_low, gains, hull, chance)
             if 2 * (i_high - i_low + size + j_high - j_low) <= j_high - i_low:
                 start = free
                 for k in range(i_low, i_high):
@@ -92,7 +106,7 @@ def _best_middle_piece(table: Floats, last: int, side: float, gains: Floats, hul
                 j_low, j_high = i_high + size - 1, free - 1
 
         j = (j_low + j_high) // 2
-        _hull_gains(run, rise, side, j, i_low, gains, hull)
+        _hull_gains(run, rise, side, j, i_low, gains, hull, chance)
         best_i = i_low
         for i in range(i_low, min(i_high, j) + 1):
             if before[i] + gains[i] > before[best_i] + gains[best_i]:
@@ -105,17 +119,17 @@ def _best_middle_piece(table: Floats, last: int, side: float, gains: Floats, hul
     return best
 
 
-def _best_shape(model: str, run: Floats, rise: Floats, side: float) -> float:
+def _best_shape(model: str, run: Floats, rise: Floats, side: float, chance: Chance) -> float:
     """The largest gain among the model's shapes whose first piece has the direction `side`."""
     last = len(run) - 1
     before, after, hull = np.empty(last + 1), np.empty(last + 1), np.empty(last + 1, dtype=np.int64)
-    _hull_gains(run, rise, side, 0, last, before, hull)
+    _hull_gains(run, rise, side, 0, last, before, hull, chance)
     if model == "one-unit":
         return float(before[last])
     if model == "bell":
-        _hull_gains(run, rise, -side, last, 0, after, hull)
+        _hull_gains(run, rise, -side, last, 0, after, hull, chance)
         return float(np.add(before, after, out=after).max())
-    _hull_gains(run, rise, side, last, 0, after, hull)
+    _hull_gains(run, rise, side, last, 0, after, hull, chance)
     # A falling middle piece can start after a peak and end before a trough. Then all its cuts are
     # where the data fall, which leaves about half of them.
     turns = side * np.diff(np.diff(rise) / np.diff(run)) >= 0
@@ -123,7 +137,7 @@ def _best_shape(model: str, run: Floats, rise: Floats, side: float) -> float:
     table = np.empty((4, 2 * len(cuts)))
     for row, values in zip(table, (run, rise, before, after), strict=True):
         row[: len(cuts)] = values[cuts]
-    return _best_middle_piece(table, len(cuts) - 1, -side, np.empty(2 * len(cuts)), hull)
+    return _best_middle_piece(table, len(cuts) - 1, -side, np.empty(2 * len(cuts)), hull, chance)
 
 
 def upper_bound(
@@ -132,21 +146,34 @@ def upper_bound(
     """A number that sup L_n cannot exceed on this sample, whatever a search finds.
 
     "bell" bounds `sup_bell` for any truth, since a bell is added to the truth. "one-unit" and "two-units"
-    bound `sup_network` with 1 and 2 hidden units, and need a constant truth.
+    bound `sup_network` with 1 and 2 hidden units, and need a constant truth. Under Bernoulli noise all do.
     """
     if model not in MODELS:
         raise ValueError(f"model must be one of {', '.join(map(repr, MODELS))}, not {model!r}")
     if model == "two-units" and np.size(x) > TWO_UNITS_LIMIT:
         raise ValueError(f"the two-unit bound takes at most {TWO_UNITS_LIMIT:,} points, not {np.size(x):,}")
     sample = prepare(x, y, truth, noise)
-    if model != "bell" and np.any((sample.truth.a[:, 0] != 0) & (sample.truth.b != 0)):
+    level = constant_level(sample)
+    if level is None and noise.binary:
+        raise ValueError("under Bernoulli noise, the upper bounds need a constant truth")
+    if level is None and model != "bell":
         raise ValueError(
             f"the {model!r} bound needs a constant truth: a network minus a truth with units of its own "
             "does not have the shape that the bound relies on"
         )
-    run, rise = np.zeros((2, sample.distinct + 1))
-    np.cumsum(sample.groups.count, out=run[1:])
-    np.cumsum(sample.groups.total, out=rise[1:])
+    total, count, chance = stretches(sample) if noise.binary else (*sample.groups[1:], None)
+    run, rise = np.zeros((2, len(total) + 1))
+    np.cumsum(count, out=run[1:])
+    np.cumsum(total, out=rise[1:])
     if not max(rise.max(), -rise.min()) < _LARGEST_SUM:
         raise ValueError("y is too far from the truth, in units of sigma, for L_n to be a float")
-    return max(_best_shape(model, run, rise, side) for side in (_UPPER, _LOWER))
+    value = max(_best_shape(model, run, rise, side, chance) for side in (_UPPER, _LOWER))
+    n = len(sample.y)
+    if chance is not None:
+        return value + LABELS.log_ratio(
+            sample.y, np.full(n, math.log(chance / (1 - chance))), sample.true_output
+        )
+    if sample.profiled:  # the residuals are scaled so that their squares sum to n
+        explained = 2 * value / n
+        return -n / 2 * math.log1p(-explained) if explained < 1 - 1e-12 else math.inf
+    return value

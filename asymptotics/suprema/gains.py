@@ -1,0 +1,53 @@
+"""The gain of a run, twice the L_n of giving it its own level, from the sum S and number N of its residuals.
+
+    Gaussian noise (`chance` is None):           S^2 / N
+    labels with the true probability `chance`:   2 N KL(chance + S / N, chance)
+
+Both are convex in (N, S) and fall as N grows, which is all that the scans rely on. Numba settles the test
+for None while it compiles, so the Gaussian scans hold no trace of the labels' code.
+"""
+
+from asymptotics._jit import formula
+from asymptotics._vector_math import log
+
+Chance = float | None
+LEAST_RATIO = 2.0**-50
+
+
+@formula
+def _deviance(excess: float, expected: float) -> float:
+    """Of one label's count. Below 0, where the corner of a bound may lie, it goes on along a tangent."""
+    ratio = max(1.0 + excess / expected, LEAST_RATIO)
+    return (expected + excess) * log(ratio) - expected * (ratio - 1.0)
+
+
+@formula
+def gain(total: float, size: float, chance: Chance) -> float:
+    if chance is None:
+        return total * total / size
+    return 2 * (_deviance(total, size * chance) + _deviance(-total, size * (1 - chance)))
+
+
+@formula
+def beats(total: float, size: float, record: float, chance: Chance) -> bool:
+    """Whether the gain exceeds the record; for Gaussian noise, without the division."""
+    if chance is None:
+        return total * total > record * size
+    return gain(total, size, chance) > record
+
+
+@formula
+def either_beats(rise: float, fall: float, size: float, record: float, chance: Chance) -> bool:
+    """Whether any sum from -fall to rise beats the record."""
+    if chance is None:
+        return beats(max(rise, fall), size, record, chance)
+    return beats(rise, size, record, chance) | beats(-fall, size, record, chance)
+
+
+@formula
+def any_longer_beats(rise: float, fall: float, least: float, record: float, chance: Chance) -> bool:
+    """The same for any size from `least` on. A large sum of labels needs a long run."""
+    if chance is None:
+        return either_beats(rise, fall, least, record, chance)
+    up = beats(rise, max(least, rise / (1 - chance)), record, chance)
+    return up | beats(-fall, max(least, fall / chance), record, chance)
