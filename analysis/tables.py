@@ -13,6 +13,9 @@ import numpy as np
 import pandas as pd
 
 _NOT_SETTINGS = {"n", "replicate", "value", "exact", "error", "upper", "restarts"}
+# These can repeat one value, such as an exact 0, and would then pass for settings.
+_NOT_SETTINGS |= {"score_jump", "apex_distance", "ray_distance", "information", "information_se"}
+_NOT_SETTINGS |= {"fixed_remainder", "moving_remainder"}
 
 
 def check(table: pd.DataFrame, column: str = "value") -> None:

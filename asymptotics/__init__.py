@@ -27,6 +27,12 @@ _MODULE_OF = {
     "BellGrid": "suprema.bell",
     "bell_surface": "suprema.bell_surface",
     "sup_network": "suprema.network",
+    "TangentFamily": "conic.process",
+    "hartigan_tangents": "conic.families",
+    "bell_tangents": "conic.families",
+    "tanh_tangents": "conic.families",
+    "rbf_tangents": "conic.families",
+    "arma_tangents": "conic.families",
 }
 
 __all__ = sorted(_MODULE_OF)

@@ -7,10 +7,14 @@ from analysis.claims.verdict import CAVEAT, Claim, Evidence, Outcome, Tables, Ve
 __all__ = ["CAVEAT", "Claim", "Evidence", "Outcome", "Tables", "Verdict", "all_claims", "judge"]
 
 _MODULES = (
+    "theorem_1",
+    "theorem_2",
+    "equation_8",
     "theorem_3",
     "theorem_4",
     "theorem_5",
     "hartigan",
+    "bounded",
 )
 
 

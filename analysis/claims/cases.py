@@ -17,8 +17,13 @@ _WORDS = {
     "residual-step": "One exact step on the residuals, K = {true_units}",
     "network": "Fitted network, H = {hidden}, K = {true_units}",
     "hartigan": "Hartigan's mixture",
+    "conic-conditions": "Random rays, K = {true_units}, {input_count}-D, flaw: {flaw}",
+    "conic-expansion": "Rays of eq. 8, K = {true_units}, flaw: {flaw}",
     "regular": "Regular model, d = {dimension}",
+    "tangents": "Scores of {family} tangents",
+    "limit": "Limit process, {family}, within ±{within}",
 }
+_REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
 
 
 def subject(settings: Mapping[str, Any]) -> str:
@@ -27,7 +32,7 @@ def subject(settings: Mapping[str, Any]) -> str:
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
         return label(settings)
-    return ", ".join([words, *_departures(settings)])
+    return ", ".join([words, *_departures(settings)]) if settings["model"] in _REGRESSIONS else words
 
 
 def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
@@ -40,8 +45,10 @@ def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
         yield "Bernoulli noise"
     if settings.get("unknown_sigma"):
         yield "unknown σ"
-    if "bound" in settings and settings["model"] in ("bell", "network"):
+    if "bound" in settings:
         yield f"weights within ±{float(settings['bound']):g}"
+    if "bound" in settings and settings["model"] == "hartigan":
+        yield f"μ within ±{float(settings['bound']):g}"
 
 
 def judge_cases(rule: Rule, tables: Tables, studies: Iterable[str]) -> tuple[Evidence, ...]:

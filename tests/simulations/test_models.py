@@ -28,7 +28,8 @@ def test_a_replicate_is_the_search_of_the_drawn_sample(name, settings):
     assert outcome.value == pytest.approx(found.value, abs=1e-6)
     assert outcome.exact == found.exact
     assert outcome.value >= 0
-    assert set(outcome.measures) == {measure for measure in model.measures if settings.get(measure)}
+    # A measure with a setting of its own name is optional; the others are always there.
+    assert set(outcome.measures) == {measure for measure in model.measures if getattr(model, measure, True)}
     assert outcome.measures.get("upper", np.inf) >= outcome.value - 1e-6
     assert outcome.measures.get("restarts", 0) <= outcome.measures.get("upper", np.inf)
     # A worker in another process gets the model this way.

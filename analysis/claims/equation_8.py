@@ -1,0 +1,92 @@
+"""Eq. 8 (Fukumizu): L_n(α, β̂) = U_n(α)² / 2 + o_p(1) for each fixed α, but not uniformly in α.
+
+A remainder R tends to 0 in probability exactly when the mean of min(R, 1) does, so that mean is judged.
+"""
+
+import numpy as np
+import pandas as pd
+
+from analysis.claims.cases import judge_cases, replicates_of
+from analysis.claims.rules import PRECONDITIONS, STANDARD_ERRORS, Finding, rule, upper_half
+from analysis.claims.verdict import Claim, Tables, Verdict
+from analysis.summaries import mean_with_error, means
+from analysis.tables import estimate
+
+SMALL = 0.03
+REMAINDERS = ["fixed_remainder", "moving_remainder"]
+
+STATEMENT = "The remainder |L_n(α, β̂) − U_n(α)² / 2| tends to 0 for each fixed α, but not uniformly in α."
+RULE = (
+    "Take the mean of the remainder capped at 1, at a fixed α and at a bell that narrows so as to hold about "
+    f"three inputs. Supported if, each by {STANDARD_ERRORS:g} standard errors, the first falls as a power of "
+    f"n and is below {SMALL:g} at the largest n, and the second is above {SMALL:g} over the upper half of "
+    "the range of log n and does not fall as fast as n^(−1/4). Contradicted if, as clearly, the first is "
+    f"above {SMALL:g} at the largest n and does not fall that fast. One bell can show that the expansion is "
+    f"not uniform, never that it is. {PRECONDITIONS}"
+)
+SLOW = -0.25  # half of the exponent that a Taylor expansion gives
+
+CASES, CONTROLS = ("conic-expansion",), ("conic-expansion-controls",)
+
+
+def capped(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(**{name: rows[name].clip(upper=1.0) for name in REMAINDERS})
+
+
+def _exponent(rows: pd.DataFrame, column: str) -> tuple[float, float]:
+    """The least-squares slope of log mean on log n, and its standard error by the delta method."""
+    cells = rows.groupby("n")[column].agg(["mean", "sem"])
+    mean = cells["mean"].clip(lower=np.finfo(float).tiny).to_numpy()
+    sizes = np.log(cells.index.to_numpy(float))
+    contrast = (sizes - sizes.mean()) / (len(sizes) * sizes.var())
+    return float(contrast @ np.log(mean)), float(np.linalg.norm(contrast * cells["sem"] / mean))
+
+
+@rule
+def vanishes_only_pointwise(rows: pd.DataFrame) -> Finding:
+    """The rule, for any one curve."""
+    rows, largest = capped(rows), rows["n"].max()
+    fixed = mean_with_error(rows.loc[rows["n"] == largest, "fixed_remainder"].to_numpy())
+    moving = mean_with_error(upper_half(rows)["moving_remainder"].to_numpy())
+    (power, power_se), (drift, drift_se) = (_exponent(rows, name) for name in REMAINDERS)
+    numbers = {"fixed_exponent": power, "fixed_exponent_se": power_se}
+    numbers |= {"moving_exponent": drift, "moving_exponent_se": drift_se}
+    for name, found in (("fixed", fixed), ("moving", moving)):
+        numbers |= {name: float(found["mean"]), f"{name}_se": float(found["se"])}
+    finding = (
+        f"At the fixed α the remainder goes like n to the power {estimate(power, power_se)}, and is "
+        f"{estimate(fixed['mean'], fixed['se'], 3)} at n = {largest:,}. At the bell the power is "
+        f"{estimate(drift, drift_se)}, and the remainder is {estimate(moving['mean'], moving['se'], 3)} "
+        "over the upper half."
+    )
+
+    def persists(level: dict[str, float], exponent: float, se: float) -> bool:
+        return (
+            level["mean"] - STANDARD_ERRORS * level["se"] > SMALL and exponent - STANDARD_ERRORS * se > SLOW
+        )
+
+    vanishes = (
+        power + STANDARD_ERRORS * power_se < 0 and fixed["mean"] + STANDARD_ERRORS * fixed["se"] < SMALL
+    )
+    if vanishes and persists(moving, drift, drift_se):
+        return "supported", finding, numbers
+    return "contradicted" if persists(fixed, power, power_se) else "inconclusive", finding, numbers
+
+
+def judge(tables: Tables) -> Verdict:
+    rows = capped(replicates_of(tables, CLAIM.studies))
+    return Verdict(
+        claim=CLAIM.name,
+        title="Equation 8: the expansion is not uniform",
+        statement=STATEMENT,
+        rule=RULE,
+        evidence=judge_cases(vanishes_only_pointwise, tables, CASES),
+        controls=judge_cases(vanishes_only_pointwise, tables, CONTROLS),
+        tables={
+            "Capped remainder at the fixed direction": means(rows, "fixed_remainder"),
+            "Capped remainder at the bell": means(rows, "moving_remainder"),
+        },
+    )
+
+
+CLAIM = Claim("equation-8", CASES + CONTROLS, judge)

@@ -1,0 +1,62 @@
+"""Theorem 2 and eq. 8 on their quick studies, with a seed that the presets do not use."""
+
+import json
+
+import numpy as np
+import pytest
+
+from analysis.claims import equation_8, theorem_2
+from analysis.report import Figure, Run
+from analysis.report.sections import conic
+from oracles.conic_coordinates import log_density
+from simulations import models, verification
+from simulations.streams import stream
+from simulations.study import Study
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    names = theorem_2.CLAIM.studies + equation_8.CLAIM.studies
+    studies = {name: Study.read(verification.STUDIES / "quick" / f"{name}.toml", seed=101) for name in names}
+    return verification.simulate(studies, tmp_path_factory.mktemp("conic"), workers=1)
+
+
+def test_theorem_2_holds_and_each_control_breaks_its_condition(tables):
+    verdict = theorem_2.judge(tables)
+    assert verdict.verdict == "supported" and len(verdict.evidence) == 3
+    broken = {case.subject.split("flaw: ")[1]: case.numbers["broken"][0] for case in verdict.controls}
+    assert broken == {"unsigned": 1, "printed-bias": 2, "cancelling": 3, "printed-norm": 4}
+    json.dumps(verdict.to_json(), allow_nan=False)
+
+
+def test_equation_8_holds_at_the_rate_of_a_taylor_expansion(tables):
+    verdict = equation_8.judge(tables)
+    assert verdict.verdict == "supported"
+    for case in verdict.evidence:
+        assert abs(case.numbers["fixed_exponent"] + 0.5) < 4 * case.numbers["fixed_exponent_se"]
+    outcomes = {case.subject.split("flaw: ")[1]: case.outcome for case in verdict.controls}
+    assert outcomes == {"unnormalised": "contradicted", "compact": "inconclusive"}
+    json.dumps(verdict.to_json(), allow_nan=False)
+
+
+def test_the_bells_remainder_matches_least_squares_on_the_whole_sample():
+    model, n, sigma = models.build("conic-expansion", {}), 500, 0.5
+    x, y = model.draw(n, stream(b"bell", 0))
+
+    def bell(x):
+        return np.tanh(2 * n * x / 3 + 2) - np.tanh(2 * n * x / 3 - 2)
+
+    truth, shape, grid = np.tanh(2 * x), bell(x), np.linspace(-1, 1, 200_001)
+    fit = truth + shape * (shape @ (y - truth)) / (shape @ shape)
+    ratio = np.sum(log_density(y, fit, sigma) - log_density(y, truth, sigma))
+    score = shape @ (y - truth) / (sigma * np.sqrt(n * np.mean(bell(grid) ** 2)))
+    found = model.replicate(n, stream(b"bell", 0)).measures["moving_remainder"]
+    assert found == pytest.approx(abs(ratio - score**2 / 2), abs=1e-4)
+
+
+def test_the_report_draws_both_figures(tables):
+    (section,) = conic.sections(Run("Title", tables))
+    assert [block.name for block in section.blocks if isinstance(block, Figure)] == [
+        "conic-information",
+        "conic-remainder",
+    ]
