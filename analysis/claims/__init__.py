@@ -13,6 +13,8 @@ _MODULES = (
     "theorem_3",
     "theorem_4",
     "theorem_5",
+    "theorem_3_bernoulli",
+    "theorem_4_bernoulli",
     "hartigan",
     "bounded",
 )

@@ -42,6 +42,6 @@ def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], law
             return {"finite-n law": laws.IntervalScan, "Gumbel limit": laws.IntervalLimit}
         case {"model": "steps", "hidden": 1 | "1"}:
             return {"finite-n law": laws.OneStep}
-        case {"model": "hartigan"}:
+        case {"model": "hartigan"} if "bound" not in settings:
             return {"Gumbel limit": laws.HartiganLimit}
     return {}

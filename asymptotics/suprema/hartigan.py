@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats, finite_vector
+from asymptotics._checks import Floats, finite_vector, positive_number
 from asymptotics._jit import formula, kernel, vector_kernel
 from asymptotics._vector_math import exp, log
 from asymptotics.suprema.compression import CompressedSample, compress
@@ -182,8 +182,8 @@ def maximise(sample: CompressedSample, bound: float = math.inf) -> Supremum[Hart
     return Supremum(value, False, HartiganMixture(weight, mean))
 
 
-def sup_hartigan(z: ArrayLike) -> Supremum[HartiganMixture]:
-    """sup L_n over the weight in [0, 1] and every real mean.
+def sup_hartigan(z: ArrayLike, *, bound: float | None = None) -> Supremum[HartiganMixture]:
+    """sup L_n over the weight in [0, 1] and every real mean, or those within [-bound, bound].
 
     The value is what the witness gives on z itself, not on its compression. `exact` is False,
     because a grid over the mean, however fine, does not prove that no peak was missed.
@@ -192,5 +192,5 @@ def sup_hartigan(z: ArrayLike) -> Supremum[HartiganMixture]:
     sample = compress(z)
     if np.abs(sample.points).max() > _LARGEST_OBSERVATION:
         raise ValueError(f"z must be at most {_LARGEST_OBSERVATION:g} in size")
-    witness = maximise(sample).witness
+    witness = maximise(sample, math.inf if bound is None else positive_number("bound", bound)).witness
     return Supremum(_log_ratio(z, witness.weight, witness.mean), False, witness)

@@ -1,5 +1,7 @@
 """Hartigan's mixture (1 - p) N(0, 1) + p N(μ, 1), when the truth is N(0, 1)."""
 
+import math
+
 from numpy.random import Generator
 from pydantic import Field
 
@@ -23,9 +25,12 @@ class Hartigan(Model):
         strict=True,
         description=f"draw every observation even above n = {COMPRESSED_ABOVE:,}, not the compressed sample",
     )
+    bound: float | None = Field(None, gt=0, strict=True, description="hold μ within [-bound, bound]")
 
     @property
     def law(self) -> Law:
+        if self.bound is not None:
+            return Law("constant", "the supremum of a Gaussian process, with its tail under Davies' bound")
         return Law("loglog", "(1/2) log log n")
 
     def true_density(self, z: Floats) -> Floats:
@@ -47,4 +52,6 @@ class Hartigan(Model):
         return draw_compressed(n, generator) if self.is_compressed(n) else generator.standard_normal(n)
 
     def search(self, sample: Floats | CompressedSample) -> Supremum:
-        return maximise(sample) if isinstance(sample, CompressedSample) else sup_hartigan(sample)
+        if isinstance(sample, CompressedSample):
+            return maximise(sample, self.bound or math.inf)
+        return sup_hartigan(sample, bound=self.bound)

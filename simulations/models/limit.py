@@ -1,0 +1,50 @@
+"""The law that sup L_n tends to when the weights are bounded: the supremum of a Gaussian process."""
+
+from functools import cache
+from typing import Literal, Self
+
+from numpy.random import Generator
+from pydantic import Field, model_validator
+
+from asymptotics._checks import Floats
+from asymptotics.conic.families import BOUNDED
+from asymptotics.conic.process import TangentFamily
+from asymptotics.suprema.result import Supremum
+from simulations.model import Law, Model
+
+
+@cache
+def _family(name: str, bound: float) -> TangentFamily:
+    return BOUNDED[name](bound)
+
+
+class LimitProcess(Model):
+    name = "limit"
+    summary = "The limit of sup L_n under a bound, from the Gaussian process on a grid. It ignores n."
+
+    family: Literal["hartigan", "bell", "network", "arma"] = Field(
+        "hartigan", description='"hartigan", "bell", "network" (one unit and a bias) or "arma"'
+    )
+    within: float = Field(0.8, gt=0, strict=True, description="the bound on μ, on a and c, or on the root")
+
+    @model_validator(mode="after")
+    def _bound_is_valid(self) -> Self:
+        _family(self.family, self.within)
+        return self
+
+    @property
+    def law(self) -> Law:
+        return Law("constant", "the same at every n")
+
+    def memory(self, n: int) -> int:
+        return 2**25
+
+    def draw(self, n: int, generator: Generator) -> tuple[Floats, float]:
+        """A path of the process, and the independent score of the network's bias."""
+        path = _family(self.family, self.within).limit_process(1, generator)[0]
+        return path, generator.standard_normal() if self.family == "network" else 0.0
+
+    def search(self, sample: tuple[Floats, float]) -> Supremum:
+        (path, bias), family = sample, _family(self.family, self.within)
+        gains = family.gain(path)
+        return Supremum(float(gains.max()) + bias**2 / 2, False, family.index[gains.argmax()])
