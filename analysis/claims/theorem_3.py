@@ -71,16 +71,22 @@ def diverges(rows: pd.DataFrame) -> Finding:
     return "inconclusive", finding, numbers
 
 
-def judge(tables: Tables) -> Verdict:
+def verdict(
+    tables: Tables, claim: str, cases: tuple[str, ...], controls: tuple[str, ...], setting: str = ""
+) -> Verdict:
     return Verdict(
-        claim=CLAIM.name,
-        title="Theorem 3: the likelihood ratio diverges",
+        claim=claim,
+        title=f"Theorem 3: the likelihood ratio diverges{setting}",
         statement=STATEMENT,
         rule=RULE,
-        evidence=judge_cases(diverges, tables, CASES),
-        controls=judge_cases(diverges, tables, CONTROLS),
-        tables={"P(sup L_n ≤ M)": probability_below(replicates_of(tables, CLAIM.studies), BOUNDS)},
+        evidence=judge_cases(diverges, tables, cases),
+        controls=judge_cases(diverges, tables, controls),
+        tables={"P(sup L_n ≤ M)": probability_below(replicates_of(tables, cases + controls), BOUNDS)},
     )
+
+
+def judge(tables: Tables) -> Verdict:
+    return verdict(tables, CLAIM.name, CASES, CONTROLS)
 
 
 CLAIM = Claim("theorem-3", CASES + CONTROLS, judge)

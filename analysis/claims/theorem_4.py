@@ -61,20 +61,26 @@ def grows_like_log(rows: pd.DataFrame) -> Finding:
     return "inconclusive", finding, numbers
 
 
-def judge(tables: Tables) -> Verdict:
-    replicates = replicates_of(tables, CLAIM.studies)
+def verdict(
+    tables: Tables, claim: str, cases: tuple[str, ...], controls: tuple[str, ...], setting: str = ""
+) -> Verdict:
+    replicates = replicates_of(tables, cases + controls)
     return Verdict(
-        claim=CLAIM.name,
-        title="Theorem 4: it grows at least like log n",
+        claim=claim,
+        title=f"Theorem 4: it grows at least like log n{setting}",
         statement=STATEMENT,
         rule=RULE,
-        evidence=judge_cases(grows_like_log, tables, CASES),
-        controls=judge_cases(grows_like_log, tables, CONTROLS),
+        evidence=judge_cases(grows_like_log, tables, cases),
+        controls=judge_cases(grows_like_log, tables, controls),
         tables={
             "Slope δ of the mean on log n": growth_table(replicates),
             "P(sup L_n ≥ δ log n)": probability_above_log(replicates, [DELTA, 1.0]),
         },
     )
+
+
+def judge(tables: Tables) -> Verdict:
+    return verdict(tables, CLAIM.name, CASES, CONTROLS)
 
 
 CLAIM = Claim("theorem-4", CASES + CONTROLS, judge)

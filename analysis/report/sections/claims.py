@@ -32,6 +32,17 @@ _FIGURE_OF: dict[str, tuple[str, str, Plot]] = {
         "bounded for every class but the one that grows with n.",
         plot_log_ratio,
     ),
+    "theorem-3-bernoulli": (
+        "probability-below-bernoulli",
+        "The probability that sup Lₙ stays below a fixed bound M, for labels. The theorem sends every line "
+        "to 0, except those of the network with no surplus unit.",
+        plot_probability_below,
+    ),
+    "theorem-4-bernoulli": (
+        "growth-of-cases-bernoulli",
+        "Growth in the cases and the control of this claim, drawn as in Figure 1.",
+        plot_growth,
+    ),
 }
 
 

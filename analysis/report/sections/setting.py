@@ -17,8 +17,8 @@ def sections(run: Run) -> Iterator[Section]:
         "degrees of freedom. A tanh network with H hidden units is not regular when the truth needs only "
         "K < H of them, because the surplus units are unidentifiable. Theorems 3 to 5 of Kenji Fukumizu's "
         "“Asymptotic Theory of Locally Conic Models and its Applications to Neural Networks” say what "
-        "happens instead. The networks here have one "
-        "input and Gaussian noise of known variance.",
+        "happens instead. Unless a case says otherwise, the networks here have one input and Gaussian noise "
+        "of known variance. Under Bernoulli noise responses are labels, and the output is their log odds.",
         "Two steep units make a bell, and in the limit the indicator of an interval; H steep units make H "
         "steps. Intervals and steps are maximised exactly. Bells and fitted networks are searched, which "
         "gives a lower bound: it can show that the supremum grows, but never that it grows no faster. "
