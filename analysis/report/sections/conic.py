@@ -1,11 +1,12 @@
 """The figures behind Theorem 2 and eq. 8."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
 from analysis.claims import equation_8, theorem_2
-from analysis.claims.cases import replicates_of, subject
+from analysis.claims.cases import replicates_of
 from analysis.figures.conic import plot_information, plot_remainders
 from analysis.report.document import Block, Figure, Section
 from analysis.report.run import Run
@@ -19,6 +20,11 @@ def _finished(run: Run, studies: tuple[str, ...]) -> pd.DataFrame | None:
         return None
     rows = replicates_of(run.tables, studies).dropna(subset="value")
     return rows if len(rows) else None
+
+
+def _title(settings: Mapping[str, Any]) -> str:
+    case = f"{settings['noise'].capitalize()} noise, K = {settings['true_units']}"
+    return case if settings["flaw"] == "none" else f"{case}\nControl: {settings['flaw']}"
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -37,7 +43,7 @@ def sections(run: Run) -> Iterator[Section]:
             "1 / √n at a fixed α. A bell that narrows with n holds about three inputs at every n, so no law "
             "of large numbers applies to it."
         )
-        named = {subject(settings): part for settings, part in curves(rows)}
+        named = {_title(settings): part for settings, part in curves(rows)}
         blocks.append(Figure("conic-remainder", caption, plot_remainders(named)))
     if blocks:
         yield Section("The cone's information and expansion", blocks)
