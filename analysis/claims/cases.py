@@ -32,6 +32,8 @@ def subject(settings: Mapping[str, Any]) -> str:
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
         return label(settings)
+    if settings["model"] == "hartigan" and "bound" in settings:
+        return f"{words}, |μ| ≤ {float(settings['bound']):g}"
     return ", ".join([words, *_departures(settings)]) if settings["model"] in _REGRESSIONS else words
 
 
@@ -47,8 +49,6 @@ def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
         yield "unknown σ"
     if "bound" in settings:
         yield f"weights within ±{float(settings['bound']):g}"
-    if "bound" in settings and settings["model"] == "hartigan":
-        yield f"μ within ±{float(settings['bound']):g}"
 
 
 def judge_cases(rule: Rule, tables: Tables, studies: Iterable[str]) -> tuple[Evidence, ...]:

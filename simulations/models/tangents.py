@@ -28,20 +28,21 @@ def _chosen(name: Name, count: int) -> TangentFamily:
 class Tangents(Model):
     name = "tangents"
     summary = "max U_n²/2 over m almost uncorrelated tangents: eq. 10's approximation, not the ratio itself."
-    measures = tuple(f"largest_of_{2**k}" for k in range(MOST_CHOSEN.bit_length()))
     largest_n = LARGEST_N
 
     family: Name = Field("bell", description='the sequence: "bell", "rbf", "hartigan" or "compact"')
     tangents: Whole = Field(4, ge=1, le=MOST_CHOSEN, description="m, the number of tangents")
-    nested: bool = Field(
-        False, strict=True, description="also record the largest U_n among the first 1, 2, 4, ... tangents"
-    )
 
     @model_validator(mode="after")
     def _can_be_sampled(self) -> Self:
         if self.family == "hartigan" and self.tangents > MOST_MEANS:
             raise ValueError(f"no sample resolves more than {MOST_MEANS} of Hartigan's tangents")
         return self
+
+    @property
+    def measures(self) -> tuple[str, ...]:  # type: ignore[override]
+        """The largest U_n among the first 1, 2, 4, ... tangents."""
+        return tuple(f"largest_of_{2**k}" for k in range(self.tangents.bit_length()))
 
     @property
     def law(self) -> Law:
@@ -72,5 +73,4 @@ class Tangents(Model):
         return Supremum(float(gains.max()), True, family.index[gains.argmax()])
 
     def measure(self, sample: Floats, generator: Generator) -> dict[str, float]:
-        sizes = [2**k for k in range(self.tangents.bit_length())] if self.nested else []
-        return {f"largest_of_{m}": float(sample[:m].max()) for m in sizes}
+        return {name: float(sample[: 2**k].max()) for k, name in enumerate(self.measures)}
