@@ -8,6 +8,7 @@ One pass tries every short run, and keeps only an outline of the partial sums: a
 each leaf. Branch and bound over the outline names the few pairs of leaves that have to be read again.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,8 @@ from asymptotics._checks import Floats, Integers
 from asymptotics._jit import any_int, formula, kernel
 from asymptotics.network import Network
 from asymptotics.noise import STANDARD_NOISE, Noise
-from asymptotics.suprema.gains import Chance, any_longer_beats, beats, either_beats, gain
-from asymptotics.suprema.labels import LABELS, constant_level, ones_and_counts, own_level
+from asymptotics.suprema.gains import Chance, any_longer_beats, beats, corner_beats, gain, too_short
+from asymptotics.suprema.labels import constant_level, ones_and_counts, own_level
 from asymptotics.suprema.pyramid import Path, Pyramid, build_pyramid, empty_path, thickness, trace
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import Sample, finite_value, prepare
@@ -29,9 +30,10 @@ SHORT = 12  # runs of up to this many groups are all tried
 LEAF = 32  # groups between two points of the outline
 CHUNK = 32 * LEAF  # groups traced at a time, within the first-level cache
 
-MODERATE = 12.0  # beyond this true output, sums of y - chance would round the rarer label's chance away
+MODERATE = 300.0  # beyond this true output, products with the rarer label's chance could underflow
 
 Run = tuple[float, int, int]  # the gain of groups start:stop, start, stop
+Ends = tuple[tuple[float, float], tuple[float, float]]  # N and S at the two ends of a block
 
 
 class Grain(NamedTuple):
@@ -75,7 +77,7 @@ def _try_runs(
     for k in range(runs if found else 0):
         i, j = np.uint64(points[0] + k), np.uint64(points[1] + k)
         total, size = path.total[j] - path.total[i], path.size[j] - path.size[i]
-        if beats(total, size, best[0], chance):
+        if corner_beats(total, -total, size, best[0], chance):
             best = gain(total, size, chance), groups[0] + k, groups[1] + k
     return best
 
@@ -101,23 +103,34 @@ def _survey(total: Floats, count: Floats, record: float, chance: Chance) -> tupl
 
 
 @formula
+def _ends(outline: Path, pyramid: Pyramid, block: int) -> Ends:
+    row = np.uint64(block)
+    first, last = np.uint64(pyramid.first[row]), np.uint64(pyramid.last[row])
+    return (outline.size[first], outline.total[first]), (outline.size[last], outline.total[last])
+
+
+@formula
 def _may_beat(
     outline: Path, pyramid: Pyramid, left: int, right: int, least: int, record: float, chance: Chance
 ) -> bool:
     """Whether a run of `least` groups or more, from block `left` to block `right`, could beat `record`."""
-    rise = pyramid.above[right] - pyramid.below[left]
-    fall = pyramid.above[left] - pyramid.below[right]
+    # Every array is read before the first branch, or Numba would count references at each call.
+    starts, stops = _ends(outline, pyramid, left), _ends(outline, pyramid, right)
+    rise = pyramid.above[np.uint64(right)] - pyramid.below[np.uint64(left)]
+    fall = pyramid.above[np.uint64(left)] - pyramid.below[np.uint64(right)]
+    if chance is not None:  # parallelograms hold negative counts too, which would leave rare labels unpruned
+        longest = stops[1][0] - starts[0][0]
+        rise = -np.inf if too_short(longest, record, chance) else rise
+        fall = -np.inf if too_short(longest, record, 1 - chance) else fall
     if right <= left + 1:
-        ends = outline.total[pyramid.first[left]], outline.total[pyramid.last[left]]
-        others = outline.total[pyramid.first[right]], outline.total[pyramid.last[right]]
-        rise, fall = rise + max(others) - min(ends), fall + max(ends) - min(others)
+        rise += max(stops[0][1], stops[1][1]) - min(starts[0][1], starts[1][1])
+        fall += max(starts[0][1], starts[1][1]) - min(stops[0][1], stops[1][1])
         return any_longer_beats(rise, fall, float(least), record, chance)
     found = False
-    for start in (pyramid.first[left], pyramid.last[left]):
-        for stop in (pyramid.first[right], pyramid.last[right]):
-            total = outline.total[stop] - outline.total[start]
-            size = outline.size[stop] - outline.size[start]
-            found |= either_beats(total + rise, fall - total, size, record, chance)
+    for start in starts:
+        for stop in stops:
+            size, total = stop[0] - start[0], stop[1] - start[1]
+            found |= corner_beats(total + rise, fall - total, size, record, chance)
     return found
 
 
@@ -140,7 +153,10 @@ def narrow(outline: Path, pyramid: Pyramid, grain: Grain, best: Run, chance: Cha
                     if _may_beat(outline, pyramid, left, right, grain.least, best[0], chance):
                         first, last = pyramid.first[left], pyramid.last[right]
                         ends = first * grain.leaf, min(last * grain.leaf, grain.groups)
-                        best = _try_runs(outline, (first, last), ends, 1, best, chance)
+                        total = outline.total[last] - outline.total[first]
+                        size = outline.size[last] - outline.size[first]
+                        if corner_beats(total, -total, size, best[0], chance):
+                            best = gain(total, size, chance), ends[0], ends[1]
                         halves[filled], halves[filled + 1] = left, right
                         filled += 2
         pairs = halves[:filled]
@@ -169,11 +185,18 @@ def revisit(
         left, right = pairs[k], pairs[k + 1]
         first, last = left * leaf, min((left + 1) * leaf, groups)
         near, far = right * leaf, min((right + 1) * leaf, groups)
+        shortest = max(near - last, least)
+        if chance is not None:
+            tied = outline.size[right + 1] - outline.size[left] - (far - first)
+            while shortest <= far - first and too_short(shortest + tied, best[0], min(chance, 1 - chance)):
+                shortest += 1
+            if not _may_beat(outline, pyramid, left, right, shortest, best[0], chance):
+                continue
         path.size[leaf + 1] = outline.size[right] - outline.size[left]
         path.total[leaf + 1] = outline.total[right] - outline.total[left]
         trace(total, count, (slots[k] * leaf, slots[k] * leaf + last - first), centre, path, 0)
         trace(total, count, (slots[k + 1] * leaf, slots[k + 1] * leaf + far - near), centre, path, leaf + 1)
-        for length in range(max(near - last, least), far - first + 1):
+        for length in range(shortest, far - first + 1):
             if not _may_beat(outline, pyramid, left, right, length, best[0], chance):
                 break
             start = max(first, near - length)
@@ -204,8 +227,13 @@ def scan(total: Floats, count: Floats) -> tuple[float, int, int]:
     return best[0] / 2, best[1], best[2]
 
 
-def scan_labels(ones: Floats, count: Floats, chance: float) -> tuple[float, int, int]:
-    """`scan` for each group's number of ones, against a constant true probability. Unchecked."""
+def scan_labels(ones: Floats, count: Floats, level: float) -> tuple[float, int, int]:
+    """`scan` for each group's number of ones, against a constant true output (log odds). Unchecked."""
+    if level > 0:  # only the rarer label's chance is precise
+        ones = count - ones
+    chance = 1 / (1 + math.exp(abs(level)))
+    if ones.max() == 0:
+        return -float(count.sum()) * math.log1p(-chance), 0, len(ones)
     twice, start, stop = improve(ones, count, 0.0, chance)[0]
     return twice / 2, start, stop
 
@@ -214,7 +242,7 @@ def _best_for_labels(sample: Sample) -> tuple[Shifted, bool]:
     level = constant_level(sample)
     if level is None or abs(level) > MODERATE:
         return best_shifted_run(sample)
-    _, *ends = scan_labels(*ones_and_counts(sample), float(LABELS.mean(np.array(level))))
+    _, *ends = scan_labels(*ones_and_counts(sample), level)
     start, stop = sample.rows_before(ends)
     value, height = own_level(float(sample.y[start:stop].sum()), stop - start, level, len(sample.y))
     return Shifted(value, start, stop, height), True

@@ -28,7 +28,7 @@ SIGNALS = [
     lambda x: 0 * x - 99,
 ]
 seeds, signals, decimals = st.integers(0, 10**6), st.sampled_from(SIGNALS), st.sampled_from([1, 3, 12])
-levels = st.sampled_from([0.0, 0.7, -2.0, -5.0, 11.0, -30.0])
+levels = st.sampled_from([0.0, 0.7, -2.0, -5.0, 11.0, -30.0, 45.0, -400.0])
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 
 
