@@ -148,6 +148,12 @@ class NetworkRegression(Regression):
             raise ValueError(f"truth must have {wanted}, like the model, not {inputs}")
         return self
 
+    def require_upper_bound(self) -> None:
+        if self.unknown_sigma:
+            raise ValueError("upper needs a known sigma: otherwise the bound can be infinite")
+        if self.noise == "bernoulli" and self.true_units:
+            raise ValueError("upper needs a constant truth under bernoulli noise")
+
     @property
     def unit_type(self) -> str:
         return "tanh"

@@ -42,6 +42,8 @@ def _trend(ax: Axes, factor: str, lines: list[pd.DataFrame]) -> None:
         ax.hlines(rows["conjectured"], place - 0.3, place + 0.3, INK, ":" if at_least else "-", lw=1.2)
     ax.set_xticks(range(len(levels)), map(str, levels))
     ax.set_xlabel(_AXES[factor])
+    low, high = ax.get_ylim()
+    ax.set_ylim(low, high + 0.04 * len(lines) * (high - low))  # room for the legend
     ax.legend(loc="upper left", fontsize=7.5)
 
 

@@ -38,8 +38,8 @@ class Bell(NetworkRegression):
     @model_validator(mode="after")
     def _can_be_computed(self) -> Self:
         self.grid()
-        if self.upper and not self.known_gaussian:
-            raise ValueError("upper needs gaussian noise of known sigma: the bound is a least-squares fit")
+        if self.upper:
+            self.require_upper_bound()
         return self
 
     def grid(self) -> BellGrid:

@@ -43,8 +43,10 @@ class FittedNetwork(NetworkRegression):
             raise ValueError(f"hidden = {self.hidden} is fewer than the truth's {self.true_units} units")
         if self.upper and (self.hidden not in _SHAPE_OF or self.true_units):
             raise ValueError("upper needs hidden = 1 or 2 and true_units = 0: no other bound is known")
-        if self.upper and not (self.known_gaussian and self.unit == "tanh" and self.input_dimension == 1):
-            raise ValueError("upper needs tanh units, one input and gaussian noise of known sigma")
+        if self.upper and (self.unit != "tanh" or self.input_dimension > 1):
+            raise ValueError("upper needs tanh units and one input")
+        if self.upper:
+            self.require_upper_bound()
         if self.restarts and (self.noise != "gaussian" or self.unit != "tanh" or self.bound):
             raise ValueError("restarts needs tanh units, gaussian noise and no bound, as MLPRegressor has")
         if self.bound and self.unit != "tanh":

@@ -27,6 +27,7 @@ CASES = [
     ("regular", {"unknown_sigma": True}),
     ("bell", LABELS | {"true_units": 1}),
     ("bell", {"bound": 3.0}),
+    ("network", LABELS | {"upper": True}),
     ("network", LABELS | {"bound": 3.0, "true_units": 1}),
     ("network", {"unit": "rbf", "true_units": 1}),
     ("network", {"unit": "rbf", "input_dimension": 2, "truth": RADIAL, "inputs": "disc"}),
@@ -50,6 +51,7 @@ def test_a_stored_value_is_the_likelihood_of_its_replayed_witness(name, settings
     assert value == pytest.approx(
         log_ratio(settings, y, again.witness(x), again.model.true_network(x)), abs=1e-5
     )
+    assert again.measures.get("upper", np.inf) >= value - 1e-6
     assert json.dumps(again.to_json()) and again.plot().axes
     if "bound" in settings:
         assert max(abs(again.witness.a).max(), abs(again.witness.c).max()) <= settings["bound"] + 1e-9
@@ -129,7 +131,7 @@ def test_a_file_of_inputs_travels_with_the_model_and_no_folder_runs_it(tmp_path,
         ("interval", {"inputs": lambda n, generator, settings: 0}, 50, "lambda"),
         ("regular", LABELS, 50, "least squares"),
         ("residual-step", LABELS, 50, "no residuals"),
-        ("bell", LABELS | {"upper": True}, 50, "upper needs"),
+        ("bell", LABELS | {"upper": True, "true_units": 1}, 50, "upper needs"),
         ("network", {"upper": True, "input_dimension": 2}, 50, "upper needs"),
         ("network", {"restarts": 1, "unit": "rbf"}, 50, "restarts needs"),
         ("network", {"unit": "rbf", "bound": 2.0}, 50, "only to tanh"),
