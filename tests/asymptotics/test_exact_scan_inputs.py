@@ -106,7 +106,7 @@ def test_one_and_two_points(search):
         ([0, 1], [0], "same length"),
         ([], [], "x is empty"),
         (["a", "b"], [0, 1], "x must hold numbers"),
-        (np.zeros((2, 2)), [0, 1], "x must have shape"),
+        (np.zeros((2, 2)), [0, 1], "takes at most 1 input"),
         (X, 1e200 * Y, "y is too large for sigma"),
         (X, 1e153 + 0 * Y, "y is too large for sigma"),
     ],
