@@ -3,7 +3,7 @@
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics._jit import vector_kernel
+from asymptotics._jit import any_int, vector_kernel
 
 
 @vector_kernel
@@ -25,8 +25,17 @@ def normal_equations(rows: Floats, size: int, weight: Floats, score: Floats) -> 
             weighted[0, k] = rows[i, k] * weight[k]
             total += rows[i, k] * score[k]
         vector[i] = total
-        for j in range(i + 1):
-            matrix[i, j] = row_dot(weighted, 0, rows, j)
+        whole = (i + 1) // 4 * 4
+        for j in range(0, whole, 4):  # four products for each load of the weighted row
+            first = second = third = fourth = 0.0
+            for k in range(len(weight)):
+                first += weighted[0, k] * rows[j, k]
+                second += weighted[0, k] * rows[j + 1, k]
+                third += weighted[0, k] * rows[j + 2, k]
+                fourth += weighted[0, k] * rows[j + 3, k]
+            matrix[i, j], matrix[i, j + 1], matrix[i, j + 2], matrix[i, j + 3] = first, second, third, fourth
+        for j in range(whole, i + 1):
+            matrix[i, j] = row_dot(weighted, any_int(0), rows, j)
     return matrix, vector
 
 

@@ -4,13 +4,14 @@ Tanh units are searched in whitened coordinates, so the units of the inputs do n
 round in the user's own coordinates, which are only centred and scaled as a whole.
 """
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from asymptotics._checks import Floats
 from asymptotics.network import Layer
-from asymptotics.suprema.cloud_additions import balls, half_spaces, scattered, slabs
+from asymptotics.suprema.cloud_additions import balls, half_spaces, reheated, scattered, slabs
 from asymptotics.suprema.directions import Hull
 from asymptotics.suprema.growth import joined
 from asymptotics.suprema.result import Supremum
@@ -20,6 +21,9 @@ from asymptotics.training.likelihood import OUTPUT, Points, assess, least_square
 from asymptotics.training.polish import Effort, polish
 from asymptotics.training.units import activate, combine
 from asymptotics.training.weights import HEIGHT, SHIFT, SLOPE, Form, network_of, weights_of
+
+_REHEATINGS = 2
+_MISFIT = attrgetter("misfit")
 
 
 class Cloud(NamedTuple):
@@ -53,14 +57,17 @@ class CloudSearch:
         base = fit if kept is fit.weights else self._fitted(self._polished(fit, kept, 0, 0.0)[0])
         view = least_squares_view(self._form.binary, base.points)
         return joined(
-            base.weights, np.concatenate([half_spaces(view, fit.weights, self._hull), scattered(view, 1)])
+            base.weights,
+            np.concatenate(
+                [half_spaces(view, fit.weights, self._hull, len(kept)), scattered(view, 1, len(kept))]
+            ),
         )
 
     def with_two_more(self, fit: Cloud) -> Floats:
         if self._form.radial:
             return np.empty(0)
-        view = least_squares_view(self._form.binary, fit.points)
-        return joined(fit.weights, np.concatenate([slabs(view), scattered(view, 2)]))
+        view, units = least_squares_view(self._form.binary, fit.points), len(fit.weights) + 1
+        return joined(fit.weights, np.concatenate([slabs(view, units), scattered(view, 2, units)]))
 
     def winner(self, fit: Cloud, starts: Floats, rounds: Floats = ROUNDS) -> Cloud:
         field = list(starts)
@@ -71,7 +78,9 @@ class CloudSearch:
         return self._fitted(field[0])
 
     def converged(self, fit: Cloud) -> Cloud:
-        return min(fit, self.winner(fit, fit.weights[None], FINAL), key=lambda rival: rival.misfit)
+        for seed in range(0 if self._form.radial else _REHEATINGS):
+            fit = min(fit, self.winner(fit, reheated(fit.points, fit.weights, seed)), key=_MISFIT)
+        return min(fit, self.winner(fit, fit.weights[None], FINAL), key=_MISFIT)
 
     def attained(self, fit: Cloud) -> Supremum[Layer]:
         weights = fit.weights.copy()

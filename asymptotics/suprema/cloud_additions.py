@@ -3,6 +3,8 @@
 Along any direction the problem has one input, and the exact scans give its best step and its best slab.
 """
 
+import math
+
 import numpy as np
 
 from asymptotics._checks import Floats
@@ -13,18 +15,24 @@ from asymptotics.suprema.steps import segment
 from asymptotics.training.likelihood import Points
 from asymptotics.training.weights import HEIGHT, SHIFT, SLOPE
 
-_VERTICES, _SLABS, _SPOKES, _BEST_DIRECTIONS, _SCATTERED = 4, 10, 16, 5, 16
-_CENTRES, _BALLS = 24, 16
+_VERTICES, _SLABS, _SPOKES, _BEST_DIRECTIONS, _SCATTERED = 4, 10, 16, 4, 16
+_REHEATED, _CENTRES, _BALLS = 16, 24, 16
 # Over how many gaps on each side a unit rises, and by how much: a true step, and three with a gradient.
 _SPANS, _RISES = np.array([1, 1, 4, 24]), np.array([30.0, 4.0, 4.0, 4.0])
+
+
+def _breadth(view: Points, units: int) -> float:
+    """A factor on the number of starts. Small samples are cheap, and their likelihood is the most rugged."""
+    cost = len(view.size) * (2 + len(view.inputs)) * max(1.0, len(view.inputs) * units / 16)
+    return min(max((4000 / cost) ** 0.7 * (2 / units) ** 1.5, 0.15), 12.0)
 
 
 def _totals(view: Points) -> Floats:
     return view.size * (view.target - view.reference)
 
 
-def _cuts_along(view: Points, normals: Floats, added: int, always: int) -> Floats:
-    """Steps (`added` = 1) or slabs (2) across the first `always` of `normals`, and across the best others."""
+def _cuts_along(view: Points, normals: Floats, added: int, units: int) -> Floats:
+    """Steps (`added` = 1) or slabs (2) across the first `added` of `normals`, and across the best others."""
     total, scores, additions = _totals(view), [], []
     for normal in normals:
         projection = normal @ view.inputs
@@ -40,14 +48,13 @@ def _cuts_along(view: Points, normals: Floats, added: int, always: int) -> Float
             for at in (above - _SPANS[:, None], above + _SPANS[:, None] - 1)
         )
         slopes = _RISES[:, None] / np.maximum(beyond - below, 1e-9)
-        units = np.zeros((len(_SPANS), added, 2 + len(normal)))
-        units[..., SHIFT], units[..., SLOPE:] = (
-            -slopes * (below[0] + beyond[0]) / 2,
-            slopes[..., None] * normal,
-        )
-        scores.append(np.inf if len(scores) < always else score)
-        additions.append(units)
-    return np.concatenate([additions[k] for k in np.argsort(scores)[::-1][: always + _BEST_DIRECTIONS]])
+        cut_units = np.zeros((len(_SPANS), added, 2 + len(normal)))
+        cut_units[..., SHIFT] = -slopes * (below[0] + beyond[0]) / 2
+        cut_units[..., SLOPE:] = slopes[..., None] * normal
+        scores.append(np.inf if len(scores) < added else score)
+        additions.append(cut_units)
+    count = added + math.ceil(_BEST_DIRECTIONS * _breadth(view, units))
+    return np.concatenate([additions[k] for k in np.argsort(scores)[::-1][:count]])
 
 
 def _spokes(view: Points) -> Floats:
@@ -61,26 +68,39 @@ def _unit(normals: Floats) -> Floats:
     return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
 
 
-def half_spaces(view: Points, present: Floats, hull: Hull) -> Floats:
+def half_spaces(view: Points, present: Floats, hull: Hull, units: int) -> Floats:
     """Steps that cut off the hull's most extreme vertices, lie along the `present` units, or follow a spoke."""
     extremes = hull.vertices[np.argsort(-(_totals(view) ** 2 / view.size)[hull.vertices])[:_VERTICES]]
     normals = np.vstack([*map(hull.normal, extremes.tolist()), present[1:, SLOPE:]])
-    return _cuts_along(view, np.vstack([_unit(normals), _spokes(view)]), 1, 1)
+    return _cuts_along(view, np.vstack([_unit(normals), _spokes(view)]), 1, units)
 
 
-def slabs(view: Points) -> Floats:
+def slabs(view: Points, units: int) -> Floats:
     normals = slab_normals(view.inputs, _totals(view), view.size, _SLABS)
-    return _cuts_along(view, np.vstack([normals, _spokes(view)]), 2, 2)
+    return _cuts_along(view, np.vstack([normals, _spokes(view)]), 2, units)
 
 
-def scattered(view: Points, added: int) -> Floats:
+def scattered(view: Points, added: int, units: int) -> Floats:
     """Smooth units through points of the sample, as ordinary training would start from."""
     generator, (dimension, n) = np.random.default_rng(0), view.inputs.shape
-    shape = (_SCATTERED * added, added)
-    slopes = generator.standard_normal((*shape, dimension)) * generator.lognormal(0.5, 0.7, (*shape, 1))
+    shape = (math.ceil(_SCATTERED * added * _breadth(view, units)), added)
+    slopes = generator.standard_normal((*shape, dimension)) * generator.lognormal(1.1, 0.8, (*shape, 1))
     slopes /= np.sqrt(dimension)
     shifts = -np.sum(slopes * view.inputs.T[generator.integers(n, size=shape)], axis=2, keepdims=True)
     return np.concatenate([np.zeros((*shape, 1)), shifts, slopes], axis=2)
+
+
+def reheated(view: Points, weights: Floats, seed: int) -> Floats:
+    """Whole networks: `weights` flattened and shaken, so that points caught on the wrong side can cross."""
+    generator, count = np.random.default_rng(seed), math.ceil(_REHEATED * _breadth(view, len(weights) - 1))
+    starts = np.repeat(weights[None], count, axis=0)
+    hidden = starts[:, 1:, SHIFT:]
+    steepness = np.maximum(np.linalg.norm(hidden[..., 1:], axis=2, keepdims=True), 1e-9)
+    # Somewhere between the present slope and a gentle one, alike for the two sides of a slab.
+    flatter = np.minimum(steepness, steepness ** generator.uniform(0.1, 0.8, (count, 1, 1)))
+    hidden *= flatter / steepness
+    hidden += generator.normal(0, 1, (count, 1, hidden.shape[2])) * 2 / np.sqrt(hidden.shape[2])
+    return starts
 
 
 def balls(view: Points, kept: Floats) -> Floats:

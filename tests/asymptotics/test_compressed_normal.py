@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import compressed as oracle
 from scipy import stats
 from scipy.special import ndtr
 
 from asymptotics.suprema.compressed_normal import discrete_normal, draw_compressed
 from asymptotics.suprema.hartigan import maximise, sup_hartigan
+from oracles import compressed as oracle
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
