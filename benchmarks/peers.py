@@ -103,7 +103,7 @@ def mlp_regressor(hidden: int, most_share: float | None = None) -> Peer:
                     alpha=0,
                     random_state=seed,
                 )
-                fit = model.fit(x[:, None], y).predict(x[:, None])
+                fit = model.fit(x.reshape(len(x), -1), y).predict(x.reshape(len(x), -1))
                 values.append(fit @ (y - fit / 2))
         return max(values)
 

@@ -69,7 +69,7 @@ def _unit(normals: Floats) -> Floats:
 
 
 def half_spaces(view: Points, present: Floats, hull: Hull, units: int) -> Floats:
-    """Steps that cut off the hull's most extreme vertices, lie along the `present` units, or follow a spoke."""
+    """Steps that cut off the hull's most extreme vertices, or lie along `present` units or spokes."""
     extremes = hull.vertices[np.argsort(-(_totals(view) ** 2 / view.size)[hull.vertices])[:_VERTICES]]
     normals = np.vstack([*map(hull.normal, extremes.tolist()), present[1:, SLOPE:]])
     return _cuts_along(view, np.vstack([_unit(normals), _spokes(view)]), 1, units)

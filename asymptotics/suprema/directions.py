@@ -99,7 +99,7 @@ def _slab_scores(inputs: Floats, total: Floats, size: Floats, corners: Integers,
 
 
 def slab_normals(inputs: Floats, total: Floats, size: Floats, count: int) -> Floats:
-    """Normals of planes through extreme residuals of one sign: through the most extreme, and the best others."""
+    """Normals of planes through extreme residuals of one sign: the most extreme, then the best others."""
     generator, (dimension, n) = np.random.default_rng(0), inputs.shape
     pool, order = min(n, 40 + 2 * dimension), np.argsort(total / np.sqrt(size))
     # Subsets that favour the first ranks, the first subset being those ranks themselves.
