@@ -30,7 +30,10 @@ def by_cell(
         for n, cell in rows.groupby("n")[column]:
             values = cell.dropna().to_numpy(float)
             counts = {"n": int(n), "replicates": len(cell), "failures": len(cell) - len(values)}
-            records += [settings | counts | record for record in describe(int(n), values)]
+            for record in describe(int(n), values):
+                # A setting such as `noise` or `bound` may share its name with a column of the summary.
+                clashing = {f"{name}_setting": settings[name] for name in settings if name in record}
+                records.append(settings | clashing | counts | record)
     return settings_first(pd.DataFrame(records), table)
 
 

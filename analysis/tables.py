@@ -95,7 +95,8 @@ def require_one_curve(table: pd.DataFrame) -> None:
 
 def settings_first(summary: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """A summary of `table`, with the model and its settings as the leading columns."""
-    leading = [name for name in setting_columns(table) if name in summary]
+    names = (f"{name}_setting" if f"{name}_setting" in summary else name for name in setting_columns(table))
+    leading = [name for name in names if name in summary]
     return summary[[*leading, *(name for name in summary if name not in leading)]]
 
 

@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from asymptotics.suprema.result import Supremum
 from simulations import memory, models, store
+from simulations.input_laws import OwnLaw
 from simulations.manifest import FILE, Manifest, label
 from simulations.messages import require_known
 from simulations.model import Model
@@ -50,7 +51,10 @@ def replay(
         names = ", ".join(path.parent.name for path in inner)
         raise ValueError(f"{folder} holds several sweeps. Give one of those in {folder / 'sweeps'}: {names}")
     manifest = Manifest.read(folder)
-    key = _choose(manifest, model, settings or {})
+    settings = dict(settings or {})
+    inputs = settings.get("inputs")
+    own_law: dict[str, Any] = {"inputs": inputs} if is_own(inputs) and not is_own(model) else {}
+    key = _choose(manifest, model, settings | {name: OwnLaw(law).name for name, law in own_law.items()})
     entry = manifest.models[key]
     size = _size(n, list(entry.replicates), key)
     rows = stored_rows(folder, manifest)[0]
@@ -62,7 +66,11 @@ def replay(
         )
     if is_own(entry.model) and not is_own(model):
         raise ValueError(f"A folder holds no code: give your own model again, as --model PATH/{entry.model}")
-    built = models.build(model or entry.model, entry.settings)
+    if not is_own(model) and is_own(law := entry.settings.get("inputs")) and not own_law:
+        raise ValueError(f"A folder holds no code: give your input law again, as --set inputs=PATH/{law}")
+    built = models.build(model or entry.model, entry.settings | own_law)
+    if own_law:
+        built.check(size)  # which loads the file that the user has named
     memory.require_room([Cell(built, size, 1)], memory.available())
 
     replicate, seed = int(replicate), int(manifest.seed)

@@ -38,10 +38,18 @@ def located(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     found = dict(fields)
     if isinstance(model := found.get("model"), str) and is_own(model) and not model.startswith("~"):
         found["model"] = str(folder / model)
+    if isinstance(settings := found.get("settings"), dict) and "inputs" in settings and not is_own(model):
+        found["settings"] = settings | {"inputs": _located_law(settings["inputs"], folder)}
     if isinstance(parts := found.get("parts"), list | dict):
         listed = parts if isinstance(parts, list) else [parts]
         found["parts"] = [located(part, folder) if isinstance(part, dict) else part for part in listed]
     return found
+
+
+def _located_law(law: Any, folder: Path) -> Any:
+    if isinstance(law, list):
+        return [_located_law(one, folder) for one in law]
+    return str(folder / law) if isinstance(law, str) and ".py:" in law and not law.startswith("~") else law
 
 
 class UserModel(Model):

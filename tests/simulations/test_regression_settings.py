@@ -9,7 +9,7 @@ from scipy import special, stats
 
 import asymptotics as asy
 import simulations
-from analysis import curves
+from analysis import compare_chi2, curves
 from analysis.claims.cases import subject
 from analysis.figures.references import parameter_count, reference_laws
 from simulations import models
@@ -154,3 +154,18 @@ def test_gaussian_laws_are_kept_from_other_settings(tmp_path):
     assert ["Gumbel" in model.law.formula for model in study.models.values()] == [True, False, False, False]
     assert subject(found[1]) == "Interval scan, Bernoulli noise"
     assert parameter_count({"model": "network", "hidden": 2, "input_dimension": 10}) == 25
+
+
+def test_a_study_file_finds_its_law_and_a_replay_takes_it_again(tmp_path):
+    (tmp_path / "laws.py").write_text("def flat(n, g, s):\n    return g.random(n)\n")
+    text = 'model = "steps"\nn = 30\nreplicates = 1\nsettings = { inputs = ["normal", "laws.py:flat"] }'
+    (tmp_path / "study.toml").write_text(text)
+    table = simulations.sweep(tmp_path / "study.toml", tmp_path / "out", progress=False)
+    again = replay(tmp_path / "out", n=30, replicate=0, settings={"inputs": f"{tmp_path}/laws.py:flat"})
+    assert again.value == table["value"].iloc[1] and again.sample.x.min() > 0
+
+
+def test_a_summary_keeps_a_setting_that_shares_a_name_with_its_columns(tmp_path):
+    study = simulations.Study("interval", settings={"noise": ["gaussian", "bernoulli"]}, n=30, replicates=5)
+    summary = compare_chi2(simulations.sweep(study, tmp_path, progress=False), 3)
+    assert summary["noise_setting"].tolist() == ["gaussian", "bernoulli"]
