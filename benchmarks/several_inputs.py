@@ -22,9 +22,7 @@ def _ours(x: np.ndarray, y: np.ndarray, hidden: int) -> float:
 def main() -> None:
     generator = np.random.default_rng(SEED)
     _ours(generator.standard_normal((50, 2)), generator.standard_normal(50), 2)
-    print(
-        "| inputs | n | units | samples not below the peer | mean lead in L_n | least lead | time, ours / peer's |"
-    )
+    print("| inputs | n | units | not below the peer | mean lead in L_n | least lead | share of its time |")
     print("|--:" * 7 + "|")
     for inputs in INPUTS:
         for n, hidden, samples in CASES:

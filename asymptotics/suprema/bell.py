@@ -7,11 +7,12 @@ With Gaussian noise the best L_n along w is U_n^2 / 2, where U_n = sum e_i w_i /
 
 import math
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import positive_number, whole_number
+from asymptotics._checks import Floats, positive_number, whole_number
 from asymptotics.network import Network
 from asymptotics.noise import STANDARD_NOISE, Noise
 from asymptotics.suprema.bell_grid import leading_bells
@@ -75,6 +76,16 @@ def checked_bound(bound: float | None) -> float:
     return math.inf if bound is None else positive_number("bound", bound)
 
 
+def _across(bound: float) -> Floats:
+    """Bells spread over the allowed weights, where the grid's best may all lie outside them."""
+    edges = np.linspace(-bound, bound, 6) if bound < math.inf else []
+    pairs = list(combinations(edges, 2))
+    bells = [
+        [(0, 0, 0), (0, low, slope), (0, high, slope)] for low, high in pairs for slope in (bound, bound / 2)
+    ]
+    return np.array(bells, float).reshape(-1, 3, 3)
+
+
 def best_bell(sample: Sample, grid: BellGrid = DEFAULT_GRID, bound: float = math.inf) -> Supremum[Network]:
     floor = Supremum(0.0, False, sample.truth.padded(sample.truth.hidden + 2))
     if bound == math.inf:
@@ -87,6 +98,6 @@ def best_bell(sample: Sample, grid: BellGrid = DEFAULT_GRID, bound: float = math
     from_floor = softened(frame, line, frame.weights(floor.witness)[[0, -2, -1]], (1, 2, 8))
     shared = from_floor[:, 1:, SLOPE].min(axis=1)[:, None] / from_floor[:, 1:, SLOPE]
     from_floor[:, 1:, SHIFT:] *= shared[:, :, None]
-    best = converged(winner(line, np.concatenate([from_grid, from_floor])))
+    best = converged(winner(line, np.concatenate([from_grid, from_floor, _across(bound)])))
     smooth = sample.attained_by(sample.truth + frame.network(best.weights))
     return smooth if smooth.value > floor.value else floor

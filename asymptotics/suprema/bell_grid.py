@@ -146,9 +146,10 @@ def _scan_level(line: Line, steepness: float, spacing: float, tables: _Tables, l
             peak = start
             for i in range(start, min(start + 4 * centres, edges)):
                 peak = i if best[i] > best[peak] else peak
-            if best[peak] > threshold:
-                left = origin + (peak + margin) / density
-                threshold = _offer(leaders, best[peak], steepness, left, left + best_width[peak] / density)
+            left = origin + (peak + margin) / density
+            right = left + best_width[peak] / density
+            if best[peak] > threshold and steepness * abs(left + right) / 2 <= line.form.bound:
+                threshold = _offer(leaders, best[peak], steepness, left, right)
         first, last = _dense_stretch(x, last + 1, spacing, _TILE / density)
     return found
 

@@ -131,3 +131,11 @@ def test_unknown_sigma_is_profiled(search):
 def test_bad_options_are_named(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         asy.sup_network([1, 2, 3], [0, 2, 1], **options)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_tight_bound_does_not_lose_the_bell(seed):
+    x, y = sample(4000, seed)
+    a, c, c2 = (axis.reshape(-1, 1) for axis in np.meshgrid([0.5, 1, 2], *[np.linspace(-2, 2, 7)] * 2))
+    grid = best_single_column(np.tanh(a * x + c) - np.tanh(a * x + c2), y, bias=False)
+    assert asy.sup_bell(x, y, bound=2).value >= grid - 1e-3
