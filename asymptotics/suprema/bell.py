@@ -78,7 +78,7 @@ def checked_bound(bound: float | None) -> float:
 
 def _across(bound: float) -> Floats:
     """Bells spread over the allowed weights, where the grid's best may all lie outside them."""
-    edges = np.linspace(-bound, bound, 6) if bound < math.inf else []
+    edges = np.linspace(-bound, bound, 6) if bound < math.inf else np.empty(0)
     pairs = list(combinations(edges, 2))
     bells = [
         [(0, 0, 0), (0, low, slope), (0, high, slope)] for low, high in pairs for slope in (bound, bound / 2)

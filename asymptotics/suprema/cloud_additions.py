@@ -33,7 +33,8 @@ def _totals(view: Points) -> Floats:
 
 def _cuts_along(view: Points, normals: Floats, added: int, units: int) -> Floats:
     """Steps (`added` = 1) or slabs (2) across the first `added` of `normals`, and across the best others."""
-    total, scores, additions = _totals(view), [], []
+    total, additions = _totals(view), []
+    scores: list[float] = []
     for normal in normals:
         projection = normal @ view.inputs
         order = np.argsort(projection)

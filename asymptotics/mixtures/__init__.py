@@ -1,0 +1,1 @@
+"""Gaussian mixtures, grown by splitting components. `problem.Problem` is the way in."""

@@ -1,0 +1,80 @@
+"""A fitted Gaussian mixture in the user's own units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from asymptotics._checks import Floats, finite_array
+from asymptotics.mixtures.families import whiten
+from asymptotics.mixtures.tiles import Densities, responsibilities, tiled
+
+
+def parameters_of_covariance(covariance_type: str, d: int, rank: int) -> int:
+    loadings = d * rank - rank * (rank - 1) // 2
+    free = d * (d + 1) // 2
+    counts = {"diag": d, "spherical": 1, "ppca": loadings + 1, "fa": loadings + d}
+    return min(counts.get(covariance_type, free), free)
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """K components in d dimensions, in rising order of their means."""
+
+    covariance_type: str
+    rank: int  # 0 but for "ppca" and "fa"
+    weights: Floats  # (K,)
+    means: Floats  # (K, d)
+    covariances: Floats  # (K, d, d), whatever the type
+    noise: Floats  # (K, d): for "ppca" and "fa", the diagonal that is added to the loadings' part
+    log_likelihood: float  # the total, on the sample that was fitted
+    held: NDArray[np.bool_]  # (K,) whether a floor sets the covariance
+    converged: bool
+    iterations: int  # passes over the whole sample, at this size
+
+    @property
+    def parameters(self) -> int:
+        size, d = self.means.shape
+        covariances = 1 if self.covariance_type == "tied" else size
+        return (
+            size - 1 + size * d + covariances * parameters_of_covariance(self.covariance_type, d, self.rank)
+        )
+
+    @property
+    def loadings(self) -> Floats:
+        """(K, d, rank): each covariance is loadings @ loadings.T + diag(noise)."""
+        roots, d = np.sqrt(self.noise), self.means.shape[1]
+        values, axes = np.linalg.eigh(self.covariances / roots[:, :, None] / roots[:, None, :] - np.eye(d))
+        return (roots[:, :, None] * axes * np.sqrt(values.clip(0))[:, None, :])[:, :, ::-1][:, :, : self.rank]
+
+    @cached_property
+    def _densities(self) -> Densities:
+        diagonal, whiteners = self.covariance_type in ("diag", "spherical"), np.zeros(self.covariances.shape)
+        halves = [
+            whiten(np.array(one), diagonal, into)
+            for one, into in zip(self.covariances, whiteners, strict=True)
+        ]
+        levels = np.log(self.weights) - halves - self.means.shape[1] * np.log(2 * np.pi) / 2
+        return Densities(levels, np.array(self.means), whiteners, diagonal)
+
+    def evaluate(self, x: ArrayLike) -> tuple[Floats, Floats]:
+        """The log density (n,) and the responsibilities (n, K) at x, which is (n, d), or (n,) if d is 1."""
+        rows = finite_array("x", x)
+        rows = rows[:, None] if rows.ndim == 1 else rows
+        if rows.ndim != 2 or rows.shape[1] != self.means.shape[1]:
+            raise ValueError(f"x must have shape (n, {self.means.shape[1]}), not {np.shape(x)}")
+        shares, log_density = responsibilities(tiled(rows), self._densities)
+        return log_density.ravel()[: len(rows)], np.hstack(list(shares)).T[: len(rows)]
+
+    def sample(self, n: int, generator: np.random.Generator) -> tuple[Floats, NDArray[np.int64]]:
+        """n rows, and the component of each, in the order of the components."""
+        counts, roots = generator.multinomial(n, self.weights), np.linalg.cholesky(self.covariances)
+        labels, rows = (
+            np.repeat(np.arange(len(counts)), counts),
+            generator.standard_normal((n, len(roots[0]))),
+        )
+        for k, stop in enumerate(np.cumsum(counts)):
+            part = rows[stop - counts[k] : stop]
+            part[:] = part @ roots[k].T + self.means[k]
+        return rows, labels

@@ -1,0 +1,184 @@
+"""One sample and one covariance family, prepared for fitting mixtures of any size."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from asymptotics._checks import Floats, finite_array, positive_number, whole_number
+from asymptotics.mixtures.columns import require_spread, rounding_steps
+from asymptotics.mixtures.em import Fit, climb, step
+from asymptotics.mixtures.families import FAMILIES, Rules
+from asymptotics.mixtures.growth import Effort, grown
+from asymptotics.mixtures.mixture import Mixture, parameters_of_covariance
+from asymptotics.mixtures.tiles import Tiles, responsibilities, tiled
+
+MOST_COLUMNS, MOST_COMPONENTS = 1024, 256
+DEFAULT_EFFORT = Effort(seedlings=6, finalists=3, merges=2, phase=0.0)
+_SEARCHED_ROWS = 8000  # splits are tried on about this many
+_PASSES_A_CALL = 2e9  # multiplications between returns to Python, so that Ctrl-C works
+
+
+class Problem:
+    """Holds the sample centred, scaled and in its own order, so that units and row order do not matter."""
+
+    def __init__(
+        self,
+        x: ArrayLike,
+        covariance_type: str = "full",
+        rank: int | None = None,
+        *,
+        tolerance: float = 1e-3,
+        max_iterations: int = 1000,
+        names: Sequence[object] | None = None,
+    ) -> None:
+        rows = finite_array("x", x)
+        rows = rows[:, None] if rows.ndim == 1 else rows
+        if rows.ndim != 2 or not 1 <= rows.shape[1] <= MOST_COLUMNS:
+            raise ValueError(f"x must have shape (n, d) with d from 1 to {MOST_COLUMNS}, not {np.shape(x)}")
+        n, d = rows.shape
+        self.covariance_type, self.rank = covariance_type, _checked_rank(covariance_type, rank, d)
+        self.tolerance = positive_number("tolerance", tolerance)
+        self.max_iterations = whole_number("max_iterations", max_iterations, 1)
+        free = covariance_type in ("full", "tied")
+        least = 1 + (d if free else self.rank + 1)
+        if n < least:
+            raise ValueError(
+                f"a {covariance_type} covariance of {d} columns needs {least} rows; got n_samples={n}"
+            )
+        is_round = covariance_type in ("spherical", "ppca")
+        require_spread(rows, range(d) if names is None else names, free)
+        self.steps, self.centre, self.scale = rounding_steps(rows), rows.mean(axis=0), rows.std(axis=0)
+        rounding = np.minimum(self.steps**2 / 2, self.scale**2 * 0.999)
+        if is_round:
+            self.scale, rounding = np.full(d, np.sqrt(np.mean(self.scale**2))), np.full(d, rounding.mean())
+        rows = (rows - self.centre) / self.scale
+        self.rows = rows[np.argsort(rows @ np.sqrt(np.arange(2.0, d + 2)), kind="stable")]
+        self.tiles, self.nothing = tiled(self.rows), np.zeros((d + 1, d + 1))
+        toll = (1 + d + parameters_of_covariance(covariance_type, d, self.rank)) * math.log(n) / 2
+        floor = np.maximum(rounding / self.scale**2, 1e-24)
+        self.rules = Rules(FAMILIES[covariance_type], self.rank, floor, 5.0 * least, float(n), toll)
+
+    def check_size(self, size: int) -> None:
+        if whole_number("n_components", size, 1) > min(len(self.rows), MOST_COMPONENTS):
+            limit = f"the {len(self.rows)} rows or the limit of {MOST_COMPONENTS}"
+            raise ValueError(f"n_components is {size}, more than {limit}")
+
+    def moments(self, shares: Floats) -> Floats:
+        """The moments that responsibilities (K, n) give on `rows`."""
+        moments = np.zeros((len(shares), *self.nothing.shape))
+        for one, share in zip(moments, shares, strict=True):
+            one[0, 0] = size = max(share.sum(), 1e-9)
+            one[1:, 0] = share @ self.rows / size
+            centred = (self.rows - one[1:, 0]) * np.sqrt(share / size)[:, None]
+            one[1:, 1:] = centred.T @ centred
+            one[0, 1:] = np.diag(one[1:, 1:]) / 2
+        return moments
+
+    def converge(self, moments: Floats) -> Fit:
+        """Batch EM on the whole sample."""
+        chunk = max(9, int(_PASSES_A_CALL / (len(self.rows) * moments.size)))
+        passes = 0
+        while True:
+            allowed = min(chunk, self.max_iterations - passes)
+            fit = climb(self.tiles, moments, self.nothing, self.rules, allowed, self.tolerance)
+            moments, passes = fit.moments, passes + fit.passes
+            if fit.converged or passes >= self.max_iterations or fit.likelihood == -np.inf:
+                return fit._replace(passes=passes)
+
+    def path(self, effort: Effort = DEFAULT_EFFORT) -> Iterator[Mixture]:
+        """The fits with 1, 2, ... components. If no split raises the likelihood, one is doubled."""
+        fit = self.converge(self.moments(np.ones((1, len(self.rows)))))
+        while True:
+            yield self.mixture(fit)
+            larger = self._grown(fit, effort)
+            fit = larger if _improves(larger, fit) else _twinned(fit)
+
+    def _grown(self, fit: Fit, effort: Effort) -> Fit:
+        tiles, rules, small = self.tiles, self.rules, fit
+        wanted = _SEARCHED_ROWS + 20 * fit.moments.shape[0] * fit.moments.shape[1]
+        if len(self.rows) > 1.5 * wanted:
+            tiles = self._subsample(fit, wanted)
+            rules = rules._replace(total=float(tiles.weight.sum()))
+            small = climb(tiles, _resized(fit.moments, rules.total), self.nothing, rules, 3, 0.02)
+        larger = grown(tiles, small, rules, effort)
+        return (
+            self.converge(_resized(larger.moments, self.rules.total))
+            if len(larger.held) > len(fit.held)
+            else fit
+        )
+
+    def _subsample(self, fit: Fit, wanted: int) -> Tiles:
+        """Half of the rows are spread evenly, and half go to those that the fit finds surprising."""
+        surprise = -responsibilities(self.tiles, fit.densities)[1].ravel()[: len(self.rows)]
+        surprise = (surprise - surprise.min()) ** 2 + 1e-9
+        chance = np.minimum(wanted / 2 * (1 / len(surprise) + surprise / surprise.sum()), 1.0)
+        chosen = np.diff(np.floor(np.cumsum(chance)), prepend=0) > 0
+        weight = 1 / chance[chosen]
+        return tiled(self.rows[chosen], weight / weight.mean())
+
+    def from_random_start(self, size: int, generator: np.random.Generator) -> Floats:
+        """Moments of equal components on random rows, each with the covariance of the whole sample."""
+        moments = np.repeat(self.moments(np.ones((1, len(self.rows)))), size, axis=0)
+        moments[:, 1:, 0] = generator.choice(self.rows, size, replace=False)
+        return _resized(moments, self.rules.total)
+
+    def evaluated(self, moments: Floats) -> Fit:
+        """One M step and one E step."""
+        return step(self.tiles, moments.copy(), self.nothing, self.rules)
+
+    def mixture(self, fit: Fit) -> Mixture:
+        """The fit in the user's units."""
+        densities, scale = fit.densities, self.scale
+        order = np.lexsort(densities.mean.T[::-1].round(9))
+        log_weights = densities.level - np.log(np.diagonal(densities.whitener, axis1=1, axis2=2)).sum(axis=1)
+        weights = np.exp(log_weights - log_weights.max())
+        return Mixture(
+            self.covariance_type,
+            self.rank,
+            weights[order] / weights.sum(),
+            densities.mean[order] * scale + self.centre,
+            fit.covariances[order] * np.outer(scale, scale),
+            fit.moments[order, 0, 1:] * scale**2,
+            fit.likelihood - len(self.rows) * float(np.log(scale).sum()),
+            fit.held[order] > 0,
+            fit.converged,
+            fit.passes,
+        )
+
+
+def _checked_rank(covariance_type: str, rank: int | None, d: int) -> int:
+    if covariance_type not in FAMILIES:
+        raise ValueError(f"covariance_type must be one of {', '.join(FAMILIES)}, not {covariance_type!r}")
+    if covariance_type not in ("ppca", "fa"):
+        return 0
+    if (rank := whole_number("rank", rank, 1)) >= d:
+        raise ValueError(f"rank is {rank}, but must be below the number of columns: n_features={d}")
+    return rank
+
+
+def _resized(moments: Floats, total: float) -> Floats:
+    moments = moments.copy()
+    moments[:, 0, 0] *= total / moments[:, 0, 0].sum()
+    return moments
+
+
+def _improves(larger: Fit, fit: Fit) -> bool:
+    return (
+        len(larger.held) > len(fit.held) and larger.score > fit.score and larger.likelihood > fit.likelihood
+    )
+
+
+def _twinned(fit: Fit) -> Fit:
+    """The same density with its largest component in two equal halves: the middle of a critical segment."""
+    size, largest = len(fit.held), int(np.argmax(fit.moments[:, 0, 0]))
+    index, halved = np.r_[:size, largest], [largest, size]
+    level, mean, whitener = (part[index] for part in fit.densities[:3])
+    moments = fit.moments[index]
+    level[halved] -= math.log(2)
+    moments[halved, 0, 0] /= 2
+    densities = fit.densities._replace(level=level, mean=mean, whitener=whitener)
+    return fit._replace(
+        densities=densities, covariances=fit.covariances[index], held=fit.held[index], moments=moments
+    )
