@@ -1,0 +1,94 @@
+"""Online (stepwise) EM, after Sato and Ishii 2000 and Cappé and Moulines 2009.
+
+After each small batch of rows, the running sufficient statistics s become (1 - r) s + r s(batch), and the M
+step follows. After t batches the rate is r = r0 (1 + r0 t)^-decay. At first the statistics remember about
+five times the fewest rows that the components need, which sets r0.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from asymptotics._checks import Floats, whole_number
+from asymptotics._jit import any_int, kernel
+from asymptotics.mixtures.em import Fit, step
+from asymptotics.mixtures.families import Rules
+from asymptotics.mixtures.growth import Effort, promising_splits
+from asymptotics.mixtures.mixture import Mixture
+from asymptotics.mixtures.problem import DEFAULT_EFFORT, Problem, _improves, _twinned
+from asymptotics.mixtures.splits import merged
+from asymptotics.mixtures.tiles import NOTHING, gathered
+
+_FASTEST_RATE = 0.5
+
+
+class Schedule(NamedTuple):
+    passes: int = 20  # over the sample, each in a new random order
+    batch: int = 16  # the most rows in one update
+    decay: float = 0.6  # in (1/2, 1]
+
+
+DEFAULT_SCHEDULE = Schedule()
+
+
+@kernel
+def _one_pass(rows: Floats, moments: Floats, rules: Rules, rates: Floats) -> None:
+    """Update `moments` once for each rate, on equal batches of `rows` (n, d, 1)."""
+    side = moments.shape[1]
+    nothing, pair = np.zeros((side, side)), np.empty((2, side, side))
+    for t in range(len(rates)):
+        chosen = np.arange(t * len(rows) // len(rates), (t + 1) * len(rows) // len(rates))
+        weight, background = np.full(len(chosen), rules.total / len(chosen)), np.full(len(chosen), NOTHING)
+        fresh = step(gathered(rows, chosen, weight, background), moments, nothing, rules).moments
+        for k in range(len(moments)):
+            for a in range(side):
+                for b in range(side):
+                    pair[0, a, b], pair[1, a, b] = moments[k, a, b], fresh[k, a, b]
+            # Averaging sufficient statistics is merging two weighted components.
+            pair[0, 0, 0] *= 1 - rates[t]
+            pair[1, 0, 0] *= rates[t]
+            both = merged(pair, any_int(0), any_int(1))
+            for a in range(side):
+                for b in range(side):
+                    moments[k, a, b] = both[0, a, b]
+
+
+def online_moments(
+    problem: Problem, start: Floats, generator: np.random.Generator, schedule: Schedule = DEFAULT_SCHEDULE
+) -> Floats:
+    """The running moments after the schedule's passes from the moments `start`."""
+    passes, batch = whole_number("passes", schedule.passes, 1), whole_number("batch", schedule.batch, 1)
+    if not 0.5 < schedule.decay <= 1:
+        raise ValueError(f"decay must be above 0.5 and at most 1, not {schedule.decay}")
+    moments, n = start.copy(), len(problem.rows)
+    batches = -(-n // batch)
+    first = min(n / batches / (len(start) * problem.rules.small), _FASTEST_RATE)
+    for done in range(passes):
+        rates = first * (1 + first * (done * batches + np.arange(batches))) ** -schedule.decay
+        _one_pass(problem.rows[generator.permutation(n)].reshape(n, -1, 1), moments, problem.rules, rates)
+    return moments
+
+
+def online_em(
+    problem: Problem, start: Floats, generator: np.random.Generator, schedule: Schedule = DEFAULT_SCHEDULE
+) -> Fit:
+    """Online EM picks the maximum. Batch EM then removes its noise, so that likelihoods can be compared."""
+    fit = problem.converge(online_moments(problem, start, generator, schedule))
+    return fit._replace(passes=fit.passes + schedule.passes)
+
+
+def online_path(
+    problem: Problem,
+    generator: np.random.Generator,
+    effort: Effort = DEFAULT_EFFORT,
+    schedule: Schedule = DEFAULT_SCHEDULE,
+) -> Iterator[Mixture]:
+    """As `Problem.path`, with online EM from each of the most promising splits, and with no merges."""
+    fit = problem.converge(problem.moments(np.ones((1, len(problem.rows)))))
+    while True:
+        yield problem.mixture(fit)
+        starts = promising_splits(problem.tiles, fit, problem.rules, effort)
+        rivals = [online_em(problem, start, generator, schedule) for start in starts]
+        better = [rival for rival in rivals if _improves(rival, fit)]
+        fit = max(better, key=lambda rival: rival.score) if better else _twinned(fit)
