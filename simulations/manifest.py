@@ -24,6 +24,7 @@ class Entry(BaseModel):
     summary: str
     law: str | None
     formula: str
+    is_supremum: bool = True
     replicates: dict[int, int]
     standard_errors: dict[int, float] = {}  # the smallest ever asked for, at the n that asked for one
 

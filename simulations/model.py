@@ -2,6 +2,7 @@
 
 import json
 from abc import abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
@@ -30,12 +31,19 @@ class Model(BaseModel):
     summary: ClassVar[str]
     measures: ClassVar[tuple[str, ...]] = ()
     """Every name that `measure` can return."""
+    is_supremum: ClassVar[bool] = True
+    """False if the value is not sup L_n of a sample. `verify` then leaves it out of its general tables."""
     largest_n: ClassVar[int] = 10**9
     """The stated limit. A larger n is refused on any machine."""
 
     @property
     @abstractmethod
     def law(self) -> Law: ...
+
+    @property
+    def own_functions(self) -> dict[str, Callable[..., Any]]:
+        """The user's functions that it runs, by the names that rows and streams go by. Call `check` first."""
+        return {}
 
     def check(self, n: int) -> None:
         """Raise a ValueError if n is out of reach, so that a study is refused before it starts."""

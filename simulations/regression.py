@@ -113,6 +113,11 @@ class Regression(Model):
         x = self._draw_inputs(n, generator)
         return Pairs(x, self.true_network(x) + self.sigma * residual)
 
+    @property
+    def own_functions(self) -> dict[str, Callable[..., Any]]:
+        law = self._own_law
+        return {law.name: law.code.function} if law and law.code else {}
+
     def _draw_inputs(self, n: int, generator: Generator) -> Floats:
         if self.inputs in STOCK:
             return draw_stock(self.inputs, n, self.input_count, generator)

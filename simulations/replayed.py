@@ -46,7 +46,8 @@ class Replay:
         place = f"{label(self.model.key)}, n = {self.n:,}, replicate {self.replicate}"
         if self.error:
             return f"{place}\nfails again: {self.error}"
-        return f"{place}\nsup Lₙ {'=' if self.exact else '≥'} {self.value:.6g}, as stored"
+        what = "sup Lₙ" if self.model.is_supremum else "value"
+        return f"{place}\n{what} {'=' if self.exact else '≥'} {self.value:.6g}, as stored"
 
     def table(self) -> pd.DataFrame:
         """The sample's arrays as columns; a matrix x gives x1, x2, ... Empty if there are none."""

@@ -17,7 +17,7 @@ import numpy as np
 from simulations import models
 from simulations.messages import require_known
 from simulations.model import Model
-from simulations.user_model import located, require_distinct
+from simulations.user_model import located
 
 MAX_N = 10**15
 MAX_ROWS = 50_000_000
@@ -69,12 +69,14 @@ class Study:
         self.seed = _whole("seed", seed, 0, 2**256)
         shared = {"model": model, "n": n, "replicates": replicates, "standard_error": standard_error}
         cells: dict[tuple[str, int], Cell] = {}
-        named: dict[str, Model] = {}
+        named: dict[str, Callable[..., Any]] = {}
         for part in [{}] if parts is None else _listed(parts):
             require_known("key of a part", _table("each part", part), _PART_KEYS)
             merged = _table("settings", settings) | _table("settings", part.get("settings"))
             for cell in _cells(**{**shared, **part, "settings": merged}):
-                require_distinct(named.setdefault(cell.model.name, cell.model), cell.model)
+                for name, function in cell.model.own_functions.items():
+                    if named.setdefault(name, function) != function:  # rows and streams go by the name
+                        raise ValueError(f"Two different functions are called {name}: rename one")
                 place = (cell.model.key, cell.n)
                 if cells.get(place, cell).standard_error != cell.standard_error:
                     raise ValueError(

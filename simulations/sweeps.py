@@ -177,6 +177,7 @@ def _manifest_of(study: Study) -> Manifest:
             summary=model.summary,
             law=model.law.growth,
             formula=model.law.formula,
+            is_supremum=model.is_supremum,
             replicates={},
         )
         for key, model in study.models.items()

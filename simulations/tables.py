@@ -26,7 +26,7 @@ def describe(folder: str | os.PathLike[str]) -> dict[str, Any]:
     done, failed = cells.size().to_dict(), cells.count().to_dict()
     models = [
         {
-            **entry.model_dump(include={"model", "settings", "summary", "law", "formula"}),
+            **entry.model_dump(include={"model", "settings", "summary", "law", "formula", "is_supremum"}),
             "cells": [
                 {
                     "n": n,

@@ -83,6 +83,10 @@ class UserModel(Model):
     def law(self) -> Law:
         return Law(None, "none stated")
 
+    @property
+    def own_functions(self) -> dict[str, Callable[..., Any]]:
+        return {self.name: self.function}
+
     def memory(self, n: int) -> int:
         """Only its author knows, so no n is refused for it."""
         return 2**20
@@ -105,12 +109,6 @@ class UserModel(Model):
             kind = OSError if isinstance(error, OSError | ImportError) else ModelError
             raise kind(explained(error, code.name.rpartition(":")[0])) from error
         return _outcome(result, settings)
-
-
-def require_distinct(first: Model, second: Model) -> None:
-    """Of two models with one name. Rows and streams go by that name, so it must mean one function."""
-    if isinstance(first, UserModel) and isinstance(second, UserModel) and first.function != second.function:
-        raise ValueError(f"Two different functions are called {first.name}: rename one")
 
 
 def _plain(name: Any, value: Any) -> Any:

@@ -38,6 +38,8 @@ def plot_replay(
         legend = _among_others(figure.subplots(), cell, value)
     elif columns == {"row", "residual", "fitted"}:
         legend = _window(figure.subplots(), sample)
+    elif "score" in columns and isinstance(witness, float | np.ndarray) and _is_process(sample, witness):
+        legend = _process(figure.subplots(), sample, witness)
     elif callable(witness) and columns == {"x", "y"}:
         legend = _curve(figure, sample.sort_values("x"), witness, truth)
     elif callable(witness) and columns - set(inputs) == {"y"} and len(columns) > 1:
@@ -102,6 +104,22 @@ def _window(ax: Axes, window: pd.DataFrame) -> Legend:
     ax.plot(rows, window["fitted"], drawstyle="steps-mid", zorder=3, **_WITNESS)
     ax.set(xlabel=f"rows after row {first:,.0f}, in order of x", ylabel="y − truth")
     return _scatter(ax, rows, window["residual"].to_numpy()) | {"witness": _WITNESS}
+
+
+def _is_process(sample: pd.DataFrame, witness: Floats | float) -> bool:
+    return sample.filter(regex=r"^member\d*$").shape[1] == np.size(witness) == sample.shape[1] - 1
+
+
+def _process(ax: Axes, sample: pd.DataFrame, witness: Floats | float) -> Legend:
+    """Scores against the family's index, or against their row if the index has several parts."""
+    members, scores = sample.drop(columns="score").to_numpy(), sample["score"].to_numpy()
+    single = members.shape[1] == 1
+    place, best = members[:, 0] if single else np.arange(len(scores)), (members == witness).all(axis=1)
+    ring = _WITNESS | {"marker": "o", "ms": 8, "mfc": "none", "ls": ""}
+    ax.plot(place, scores, **_POINTS)
+    ax.plot(place[best], scores[best], **ring)
+    ax.set(xlabel="member of the family" if single else "row of the family's member", ylabel="score U")
+    return {"scores": _POINTS, "witness": ring}
 
 
 def _tails(ax: Axes, sample: pd.DataFrame, density: Function, truth: Function | None) -> Legend:

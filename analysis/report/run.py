@@ -1,7 +1,7 @@
 """Everything that a report may draw on: the results of one sweep, or of all the studies of `verify`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -32,6 +32,24 @@ class Run:
         """The curves of these studies, by default of all, with some number in the column `having`."""
         chosen = (curve for study in studies or self.tables for curve in self.series.get(study, []))
         return [curve for curve in chosen if curve.has("value") and curve.has(having)]
+
+    def joined(self, studies: Sequence[str]) -> list[Series]:
+        """The curves of these studies. Two of the same model and settings, at different n, become one."""
+        found: list[Series] = []
+        for curve in (curve for study in studies for curve in self.series.get(study, [])):
+            for place, other in enumerate(found):
+                if other.settings == curve.settings and not other.rows["n"].isin(curve.rows["n"]).any():
+                    found[place] = replace(other, rows=pd.concat([other.rows, curve.rows], ignore_index=True))
+                    break
+            else:
+                found.append(curve)
+        return found
+
+    @cached_property
+    def other_values(self) -> dict[str, str]:
+        """The summary of each model whose value is not sup Lₙ of a sample, by the model's name."""
+        models = (model for design in self.designs.values() for model in design["models"])
+        return {model["model"]: model["summary"] for model in models if not model.get("is_supremum", True)}
 
     def studies_of(self, claim: str) -> tuple[str, ...]:
         return next(known.studies for known in all_claims() if known.name == claim)

@@ -36,6 +36,7 @@ class Ray(NamedTuple):
 class ConicConditions(Model):
     name = "conic-conditions"
     summary = "A random truth and a random α: L_n maximised over β alone, and Theorem 2's conditions there."
+    is_supremum = False
     measures = ("score_jump", "apex_distance", "ray_distance", "information", "information_se")
     largest_n = 10**7
 

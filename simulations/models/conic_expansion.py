@@ -33,6 +33,7 @@ REACH = 12.0  # in half-widths: beyond it both units round to ±1, and the bell 
 class ConicExpansion(Model):
     name = "conic-expansion"
     summary = "L_n maximised over β at a fixed α, with eq. 8's remainder there and at a narrowing bell."
+    is_supremum = False
     measures = ("fixed_remainder", "moving_remainder")
     largest_n = 10**7
 

@@ -1,7 +1,7 @@
 """The law that sup L_n tends to when the weights are bounded: the supremum of a Gaussian process."""
 
 from functools import cache
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from numpy.random import Generator
 from pydantic import Field, model_validator
@@ -18,9 +18,18 @@ def _family(name: str, bound: float) -> TangentFamily:
     return BOUNDED[name](bound)
 
 
+class Scores(NamedTuple):
+    """A score process at each member of its family, and the independent score of a network's bias."""
+
+    member: Floats
+    score: Floats
+    bias: float = 0.0
+
+
 class LimitProcess(Model):
     name = "limit"
     summary = "The limit of sup L_n under a bound, from the Gaussian process on a grid. It ignores n."
+    is_supremum = False
 
     family: Literal["hartigan", "bell", "network", "arma"] = Field(
         "hartigan", description='"hartigan", "bell", "network" (one unit and a bias) or "arma"'
@@ -39,12 +48,11 @@ class LimitProcess(Model):
     def memory(self, n: int) -> int:
         return 2**25
 
-    def draw(self, n: int, generator: Generator) -> tuple[Floats, float]:
-        """A path of the process, and the independent score of the network's bias."""
-        path = _family(self.family, self.within).limit_process(1, generator)[0]
-        return path, generator.standard_normal() if self.family == "network" else 0.0
+    def draw(self, n: int, generator: Generator) -> Scores:
+        family = _family(self.family, self.within)
+        path = family.limit_process(1, generator)[0]
+        return Scores(family.index, path, generator.standard_normal() if self.family == "network" else 0.0)
 
-    def search(self, sample: tuple[Floats, float]) -> Supremum:
-        (path, bias), family = sample, _family(self.family, self.within)
-        gains = family.gain(path)
-        return Supremum(float(gains.max()) + bias**2 / 2, False, family.index[gains.argmax()])
+    def search(self, sample: Scores) -> Supremum:
+        gains = _family(self.family, self.within).gain(sample.score)
+        return Supremum(float(gains.max()) + sample.bias**2 / 2, False, sample.member[gains.argmax()])

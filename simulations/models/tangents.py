@@ -16,6 +16,7 @@ from asymptotics.suprema.compressed_normal import LARGEST_N, draw_compressed
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
 from simulations.models.hartigan import COMPRESSED_ABOVE
+from simulations.models.limit import Scores
 
 MOST_MEANS = 4  # the next mean is near 5, and its variance lies at z near 10, which no sample reaches
 
@@ -28,6 +29,7 @@ def _chosen(name: Name, count: int) -> TangentFamily:
 class Tangents(Model):
     name = "tangents"
     summary = "max U_n²/2 over m almost uncorrelated tangents: eq. 10's approximation, not the ratio itself."
+    is_supremum = False
     largest_n = LARGEST_N
 
     family: Name = Field("bell", description='the sequence: "bell", "rbf", "hartigan" or "compact"')
@@ -56,9 +58,12 @@ class Tangents(Model):
     def memory(self, n: int) -> int:
         return 2**25 + (0 if self.family == "hartigan" else 24 * n)
 
-    def draw(self, n: int, generator: Generator) -> Floats:
+    def draw(self, n: int, generator: Generator) -> Scores:
         """U_n of a fresh sample, which is all that the search and the measures need."""
         family = _chosen(self.family, self.tangents)
+        return Scores(family.index, self._process(family, n, generator))
+
+    def _process(self, family: TangentFamily, n: int, generator: Generator) -> Floats:
         if self.family != "hartigan":
             return family.process((generator.uniform(-1, 1, n), generator.standard_normal(n)))
         if n <= COMPRESSED_ABOVE:
@@ -67,10 +72,9 @@ class Tangents(Model):
         sums = hartigan_scores(points, family.index[:, None]) @ counts
         return sums / np.sqrt(np.expm1(family.index**2)) / math.sqrt(n)
 
-    def search(self, sample: Floats) -> Supremum:
-        family = _chosen(self.family, self.tangents)
-        gains = family.gain(sample)
-        return Supremum(float(gains.max()), True, family.index[gains.argmax()])
+    def search(self, sample: Scores) -> Supremum:
+        gains = _chosen(self.family, self.tangents).gain(sample.score)
+        return Supremum(float(gains.max()), True, sample.member[gains.argmax()])
 
-    def measure(self, sample: Floats, generator: Generator) -> dict[str, float]:
-        return {name: float(sample[: 2**k].max()) for k, name in enumerate(self.measures)}
+    def measure(self, sample: Scores, generator: Generator) -> dict[str, float]:
+        return {name: float(sample.score[: 2**k].max()) for k, name in enumerate(self.measures)}

@@ -33,9 +33,14 @@ def test_every_model_replays(name, tmp_path):
     table = swept(tmp_path / "sweep", name, seed=2**127 + 1)
     replay = simulations.replay(tmp_path / "sweep", n=50, replicate=2)
     assert replay.value == pytest.approx(table["value"][2], abs=1e-6)
-    assert replay.witness is not None and len(replay.table()) >= 50
+    assert replay.witness is not None
     assert json.loads(json.dumps(replay.to_json()))["seed"] == str(2**127 + 1)
-    assert "observations" in legend(replay)
+    if "score" in replay.table():  # the model draws a score process, not observations
+        best = replay.table().set_index("score").eq(replay.witness).all(axis=1).idxmax()
+        assert best**2 / 2 == pytest.approx(replay.value) or best < 0 == replay.value
+        assert legend(replay) == ["scores", "witness"] and "sup L" not in str(replay)
+    else:
+        assert len(replay.table()) >= 50 and "observations" in legend(replay)
 
 
 def test_the_files_alone_give_the_stored_value(tmp_path):

@@ -109,3 +109,18 @@ def test_mistakes_are_named_in_one_line(fields, message):
     with pytest.raises(ValueError, match=message) as raised:
         Study(**{"model": "network", "n": 10, "replicates": 1} | fields)
     assert "\n" not in str(raised.value)
+
+
+def test_two_input_laws_cannot_share_a_name(tmp_path):
+    laws = []
+    for scale in (1, 2):
+        (file := tmp_path / str(scale) / "law.py").parent.mkdir()
+        file.write_text(f"def x(n, generator, settings):\n    return {scale} * generator.random(n)\n")
+        laws.append(f"{file}:x")
+    design = {"n": 10, "replicates": 2}
+    parts = [{"model": "interval", "settings": {"inputs": laws[0]}}, {"model": "steps"}]
+    assert len(Study(parts=parts, settings={"inputs": laws[0]}, **design).cells) == 2
+    with pytest.raises(ValueError, match=r"Two different functions are called law\.py:x"):
+        Study(parts=parts, settings={"inputs": laws[1]}, **design)
+    with pytest.raises(ValueError, match="Two different functions"):
+        Study("interval", settings={"inputs": laws}, **design)

@@ -52,11 +52,23 @@ def _summary(curve: Series) -> pd.DataFrame:
     return cells
 
 
+def _distinct_suprema(run: Run) -> list[Series]:
+    """The study of restarts repeats a curve, with a handful of replicates."""
+    kept = (
+        curve
+        for curve in run.joined(list(run.tables))
+        if curve.settings.get("model") not in run.other_values and not curve.has("restarts")
+    )
+    return sorted(kept, key=lambda curve: curve.name)
+
+
 def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = []
     every = [curve for study in run.tables for curve in run.series[study]]
-    if run.verdicts:  # the study of restarts repeats a curve, with a handful of replicates
-        every = sorted((curve for curve in every if not curve.has("restarts")), key=lambda curve: curve.name)
+    if run.verdicts:
+        every = _distinct_suprema(run)
+    if not every:
+        return
     if growing := [curve for curve in every if curve.growth]:
         blocks.append(_growth(growing, bool(run.verdicts)))
     data = for_each(every, _summary)
