@@ -32,7 +32,11 @@ _MODULE_OF = {
     "bell_tangents": "conic.families",
     "tanh_tangents": "conic.families",
     "rbf_tangents": "conic.families",
+    "LDA": "hierarchy.lda",
+    "LDASegment": "hierarchy.lda",
     "arma_tangents": "conic.families",
+    "SplitMixture": "estimators.mixture",
+    "MixtureWarning": "mixtures.diagnostics",
 }
 
 __all__ = sorted(_MODULE_OF)
