@@ -1,12 +1,21 @@
 """What a mixture needs to know about the columns of a sample: whether they vary, and how they are rounded."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from asymptotics._checks import Floats
 
 _REPEATS = 0.1  # with a larger share of repeated values, a column counts as rounded
+_HEAP = 5  # a point mass is this many times as frequent as its neighbours
+
+
+class PointMass(NamedTuple):
+    column: object  # its name, or its position
+    value: float
+    rows: int
 
 
 def rounding_steps(rows: Floats) -> Floats:
@@ -16,7 +25,7 @@ def rounding_steps(rows: Floats) -> Floats:
     """
     steps = np.zeros(rows.shape[1])
     for j, column in enumerate(np.sort(rows.T)):
-        gaps = np.diff(column)
+        gaps = column[1:] - column[:-1]
         gaps = gaps[gaps > 1e-14 * np.abs(column[1:])]
         if len(gaps):
             place = (len(gaps) - 1) // 4 if len(gaps) + 1 < (1 - _REPEATS) * len(column) else 0
@@ -24,17 +33,46 @@ def rounding_steps(rows: Floats) -> Floats:
     return steps
 
 
-def require_spread(rows: Floats, names: Sequence[object], independent: bool) -> None:
-    """Name a constant column and, if the covariance must be invertible, one that the others determine."""
-    for name, constant in zip(names, np.ptp(rows, axis=0) <= 1e-14 * np.abs(rows[0]), strict=True):
-        if constant:
-            raise ValueError(f"column {name!r} is constant, so its likelihood is unbounded: leave it out")
-    if independent and len(names) > 1:
-        centred = rows - rows.mean(axis=0)
-        left = np.abs(np.diag(np.linalg.qr(centred / np.linalg.norm(centred, axis=0), mode="r")))
-        if left.min() < 1e-7:
-            name = names[int(np.argmax(left < 1e-7))]
-            raise ValueError(
-                f"column {name!r} repeats or combines earlier columns, so the likelihood is unbounded: "
-                'leave it out, or use the covariance type "diag"'
-            )
+def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
+    """Values that repeat far more often than the two nearest values on either side, so not by rounding."""
+    least, columns = max(5, min(len(rows) // 20, 20)), np.sort(rows.T)
+    masses = []
+    for j in np.flatnonzero((columns[:, least - 1 :] == columns[:, : 1 - least]).any(axis=1)):
+        edges = np.flatnonzero(np.concatenate(([True], columns[j, 1:] != columns[j, :-1], [True])))
+        counts = edges[1:] - edges[:-1]
+        padded = np.concatenate(([0, 0], counts, [0, 0]))
+        nearby = np.maximum(np.maximum(padded[:-4], padded[1:-3]), np.maximum(padded[3:-1], padded[4:]))
+        for k in np.flatnonzero(counts >= np.maximum(least, _HEAP * nearby)):
+            masses.append(PointMass(names[j], float(columns[j, edges[k]]), int(counts[k])))
+    return masses
+
+
+def require_spread(rows: Floats, names: Sequence[object]) -> None:
+    """Name a constant column, or one whose variance or precision would overflow."""
+    columns = np.ascontiguousarray(rows.T)
+    lows, highs = columns.min(axis=1).tolist(), columns.max(axis=1).tolist()
+    for name, low, high in zip(names, lows, highs, strict=True):
+        if high - low <= 1e-14 * abs(high):
+            raise ValueError(f"column {name!r} is constant, so no normal density fits it: leave it out")
+        if not 1e-100 <= high - low <= 1e100:
+            raise ValueError(f"column {name!r} spans {high - low:.3g}, outside 1e-100 to 1e100: rescale it")
+
+
+def require_independence(standardised: Floats, names: Sequence[object]) -> None:
+    """Name the first column that earlier ones determine. Columns have mean 0 and variance 1."""
+    left = np.abs(np.linalg.qr(standardised, mode="raw")[0].diagonal()) / np.sqrt(len(standardised))
+    _refuse_first(left < 1e-7, names, "repeats or combines earlier columns")
+
+
+def require_no_copies(standardised: Floats, names: Sequence[object]) -> None:
+    """Name the first column that is an earlier one in other units."""
+    correlations = np.tril(standardised.T @ standardised, -1) / len(standardised)
+    _refuse_first(np.abs(correlations).max(axis=1) > 1 - 1e-13, names, "repeats an earlier column")
+
+
+def _refuse_first(faulty: NDArray[np.bool_], names: Sequence[object], fault: str) -> None:
+    if faulty.any():
+        raise ValueError(
+            f"column {names[int(faulty.argmax())]!r} {fault}, so the likelihood is unbounded: "
+            'leave it out, or use the covariance type "diag"'
+        )

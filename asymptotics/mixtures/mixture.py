@@ -46,7 +46,10 @@ class Mixture:
         """(K, d, rank): each covariance is loadings @ loadings.T + diag(noise)."""
         roots, d = np.sqrt(self.noise), self.means.shape[1]
         values, axes = np.linalg.eigh(self.covariances / roots[:, :, None] / roots[:, None, :] - np.eye(d))
-        return (roots[:, :, None] * axes * np.sqrt(values.clip(0))[:, None, :])[:, :, ::-1][:, :, : self.rank]
+        values, axes = values[:, ::-1][:, : self.rank], axes[:, :, ::-1][:, :, : self.rank]
+        # An axis has no sign of its own, so its largest entry is made positive.
+        signs = np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1, keepdims=True), axis=1))
+        return roots[:, :, None] * axes * signs * np.sqrt(values.clip(0))[:, None, :]
 
     @cached_property
     def _densities(self) -> Densities:
@@ -58,6 +61,15 @@ class Mixture:
         levels = np.log(self.weights) - halves - self.means.shape[1] * np.log(2 * np.pi) / 2
         return Densities(levels, np.array(self.means), whiteners, diagonal)
 
+    @property
+    def whiteners(self) -> Floats:
+        """(K, d, d): the inverses of the covariances' lower Cholesky factors."""
+        return self._densities.whitener
+
+    @cached_property
+    def precisions(self) -> Floats:
+        return self.whiteners.transpose(0, 2, 1) @ self.whiteners
+
     def evaluate(self, x: ArrayLike) -> tuple[Floats, Floats]:
         """The log density (n,) and the responsibilities (n, K) at x, which is (n, d), or (n,) if d is 1."""
         rows = finite_array("x", x)
@@ -65,7 +77,9 @@ class Mixture:
         if rows.ndim != 2 or rows.shape[1] != self.means.shape[1]:
             raise ValueError(f"x must have shape (n, {self.means.shape[1]}), not {np.shape(x)}")
         shares, log_density = responsibilities(tiled(rows), self._densities)
-        return log_density.ravel()[: len(rows)], np.hstack(list(shares)).T[: len(rows)]
+        return log_density.ravel()[: len(rows)], shares.transpose(0, 2, 1).reshape(log_density.size, -1)[
+            : len(rows)
+        ]
 
     def sample(self, n: int, generator: np.random.Generator) -> tuple[Floats, NDArray[np.int64]]:
         """n rows, and the component of each, in the order of the components."""

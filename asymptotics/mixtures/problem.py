@@ -7,7 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics._checks import Floats, finite_array, positive_number, whole_number
-from asymptotics.mixtures.columns import require_spread, rounding_steps
+from asymptotics.mixtures.columns import (
+    require_independence,
+    require_no_copies,
+    require_spread,
+    rounding_steps,
+)
 from asymptotics.mixtures.em import Fit, climb, step
 from asymptotics.mixtures.families import FAMILIES, Rules
 from asymptotics.mixtures.growth import Effort, grown
@@ -15,9 +20,26 @@ from asymptotics.mixtures.mixture import Mixture, parameters_of_covariance
 from asymptotics.mixtures.tiles import Tiles, responsibilities, tiled
 
 MOST_COLUMNS, MOST_COMPONENTS = 1024, 256
+MOST_MEANS = 8192  # K d: a fit holds K d^2 numbers, and its path (K d)^2 / 2
+MOST_SHARES = 250_000_000  # n K: the responsibilities, at 8 bytes each
 DEFAULT_EFFORT = Effort(seedlings=6, finalists=3, merges=2, phase=0.0)
 _SEARCHED_ROWS = 8000  # splits are tried on about this many
 _PASSES_A_CALL = 2e9  # multiplications between returns to Python, so that Ctrl-C works
+
+
+def check_limits(n: int, d: int, size: int) -> None:
+    """Refuse a fit of `size` components to n rows and d columns that cannot be made, before any work."""
+    size = whole_number("n_components", size, 1)
+    if size > n:
+        raise ValueError(f"n_components is {size}, more than the number of rows: n_samples={n}")
+    for name, value, limit in (
+        ("n_components", size, MOST_COMPONENTS),
+        ("the number of columns", d, MOST_COLUMNS),
+        ("n_components times the number of columns", size * d, MOST_MEANS),
+        ("n_components times the number of rows", size * n, MOST_SHARES),
+    ):
+        if value > limit:
+            raise ValueError(f"{name} is {value:,}, above the limit of {limit:,}, which bounds memory")
 
 
 class Problem:
@@ -47,23 +69,28 @@ class Problem:
             raise ValueError(
                 f"a {covariance_type} covariance of {d} columns needs {least} rows; got n_samples={n}"
             )
-        is_round = covariance_type in ("spherical", "ppca")
-        require_spread(rows, range(d) if names is None else names, free)
-        self.steps, self.centre, self.scale = rounding_steps(rows), rows.mean(axis=0), rows.std(axis=0)
+        self.names = range(d) if names is None else names
+        rows = np.asfortranarray(rows)  # sums down a column are then quick, and pairwise
+        require_spread(rows, self.names)
+        self.steps, self.centre = rounding_steps(rows), rows.sum(axis=0) / n
+        rows = rows - self.centre
+        self.scale = np.sqrt(np.einsum("ij,ij->j", rows, rows) / n)
         rounding = np.minimum(self.steps**2 / 2, self.scale**2 * 0.999)
-        if is_round:
+        if covariance_type in ("spherical", "ppca"):
             self.scale, rounding = np.full(d, np.sqrt(np.mean(self.scale**2))), np.full(d, rounding.mean())
-        rows = (rows - self.centre) / self.scale
-        self.rows = rows[np.argsort(rows @ np.sqrt(np.arange(2.0, d + 2)), kind="stable")]
+        rows /= self.scale
+        if free and d > 1:
+            require_independence(rows, self.names)
+        elif covariance_type == "fa":
+            require_no_copies(rows, self.names)
+        self.rows = np.ascontiguousarray(rows).take(np.argsort(rows @ np.sqrt(np.arange(2.0, d + 2))), axis=0)
         self.tiles, self.nothing = tiled(self.rows), np.zeros((d + 1, d + 1))
         toll = (1 + d + parameters_of_covariance(covariance_type, d, self.rank)) * math.log(n) / 2
         floor = np.maximum(rounding / self.scale**2, 1e-24)
         self.rules = Rules(FAMILIES[covariance_type], self.rank, floor, 5.0 * least, float(n), toll)
 
     def check_size(self, size: int) -> None:
-        if whole_number("n_components", size, 1) > min(len(self.rows), MOST_COMPONENTS):
-            limit = f"the {len(self.rows)} rows or the limit of {MOST_COMPONENTS}"
-            raise ValueError(f"n_components is {size}, more than {limit}")
+        check_limits(len(self.rows), len(self.scale), size)
 
     def moments(self, shares: Floats) -> Floats:
         """The moments that responsibilities (K, n) give on `rows`."""
@@ -149,7 +176,7 @@ class Problem:
 
 
 def _checked_rank(covariance_type: str, rank: int | None, d: int) -> int:
-    if covariance_type not in FAMILIES:
+    if not isinstance(covariance_type, str) or covariance_type not in FAMILIES:
         raise ValueError(f"covariance_type must be one of {', '.join(FAMILIES)}, not {covariance_type!r}")
     if covariance_type not in ("ppca", "fa"):
         return 0
