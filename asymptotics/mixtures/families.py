@@ -20,6 +20,7 @@ FULL, TIED, DIAG, SPHERICAL, PPCA, FA = range(6)
 FAMILIES = {"full": FULL, "tied": TIED, "diag": DIAG, "spherical": SPHERICAL, "ppca": PPCA, "fa": FA}
 
 SMALL_SHARE, LEAST_SHARE = 5e-3, 1e-12
+SMALL_EXCESS = 8.0  # the share fades once a component has this many points more than it needs
 _LOG_TWO_PI = float(np.log(2 * np.pi))
 
 
@@ -27,7 +28,7 @@ class Rules(NamedTuple):
     family: int
     rank: int
     rounding: Floats  # (d,) the least variance of each column
-    small: float  # components up to this size get the whole SMALL_SHARE
+    least: float  # the fewest points that give a covariance of this family
     total: float  # the size of the sample
     toll: float  # what a held component must gain, over a fit without one, to be preferred
 
@@ -167,7 +168,7 @@ def maximise(
     floor = np.zeros((d, d))
     for k in range(len(moments)):
         size = moments[k, 0, 0]
-        share = max(SMALL_SHARE * min(1.0, rules.small / size) ** 8, LEAST_SHARE)
+        share = max(SMALL_SHARE * (SMALL_EXCESS / max(size - rules.least, SMALL_EXCESS)) ** 8, LEAST_SHARE)
         for a in range(d):
             for b in range(d if rules.family == FULL else 0):
                 floor[a, b] = share * pooled[1 + a, 1 + b]

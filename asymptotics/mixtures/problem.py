@@ -87,7 +87,7 @@ class Problem:
         self.tiles, self.nothing = tiled(self.rows), np.zeros((d + 1, d + 1))
         toll = (1 + d + parameters_of_covariance(covariance_type, d, self.rank)) * math.log(n) / 2
         floor = np.maximum(rounding / self.scale**2, 1e-24)
-        self.rules = Rules(FAMILIES[covariance_type], self.rank, floor, 5.0 * least, float(n), toll)
+        self.rules = Rules(FAMILIES[covariance_type], self.rank, floor, float(least), float(n), toll)
 
     def check_size(self, size: int) -> None:
         check_limits(len(self.rows), len(self.scale), size)

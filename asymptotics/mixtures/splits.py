@@ -157,6 +157,17 @@ def principal_shifts(parent: Floats, metric: Floats, whitener: Floats, count: in
 
 
 @kernel
+def towards(parent: Floats, root: Floats, point: Floats) -> Floats:
+    """The shift of the mean that cuts the parent at right angles to the way to `point`, as k-means would."""
+    direction = np.zeros(parent.shape)
+    for a in range(len(root)):
+        for b in range(len(root)):
+            direction[1 + a, 0] += root[b, a] * (point[b] - parent[1 + b, 0])
+    _restrict(direction, any_int(TIED))
+    return direction
+
+
+@kernel
 def around(parent: Floats, covariance: Floats, point: Floats, share: float, narrowing: float) -> Floats:
     """The parent, and a child with a `share` of its size at `point`."""
     children = _children(parent, covariance)

@@ -4,6 +4,7 @@ import numpy as np
 
 from asymptotics._checks import Floats, Integers
 from asymptotics._jit import any_bool, kernel
+from asymptotics._ranking import best_of
 from asymptotics.suprema.line import COARSE, FINE, Line, cuts_for, pooled, rebased
 from asymptotics.training.polish import Effort, polish
 
@@ -16,16 +17,8 @@ _SAME_GAIN = 2e-3  # two starts this close have reached one optimum
 @kernel
 def survivors(gains: Floats, share: float, variance: float) -> Integers:
     """The best `share` of a field, and at least one, best first and without repeats."""
-    chosen, size, ceiling = np.zeros(1 + int(share * len(gains)), np.int64), 0, np.inf
-    while size < len(chosen):
-        best = -np.inf
-        for k in range(len(gains)):
-            if best < gains[k] < ceiling:
-                best, chosen[size] = gains[k], k
-        if best == -np.inf:
-            break
-        size, ceiling = size + 1, best - _SAME_GAIN * variance
-    return chosen[: max(size, 1)]
+    chosen = best_of(gains, 1 + int(share * len(gains)), _SAME_GAIN * variance)
+    return chosen if len(chosen) else np.zeros(1, np.int64)
 
 
 @kernel
