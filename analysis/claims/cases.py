@@ -17,11 +17,19 @@ _WORDS = {
     "residual-step": "One exact step on the residuals, K = {true_units}",
     "network": "Fitted network, H = {hidden}, K = {true_units}",
     "hartigan": "Hartigan's mixture",
-    "conic-conditions": "Random rays, {noise}, K = {true_units}, {input_count}-D, flaw: {flaw}",
-    "conic-expansion": "Eq. 8, {noise}, K = {true_units}, flaw: {flaw}",
+    "conic-conditions": "Random rays, {noise} noise, K = {true_units}, {input_count}-D",
+    "conic-expansion": "Eq. 8, {noise} noise, K = {true_units}",
     "regular": "Regular model, d = {dimension}",
     "tangents": "Scores of {family} tangents",
     "limit": "Limit process, {family}, within ±{within}",
+}
+FLAWS = {
+    "unsigned": "|β| for β",
+    "printed-bias": "eq. 15 as printed, without d⁰",
+    "cancelling": "surplus units that cancel",
+    "printed-norm": "β / N(α), as printed",
+    "unnormalised": "a score not divided by N(α)",
+    "compact": "a bell that does not narrow",
 }
 _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
 
@@ -32,6 +40,9 @@ def subject(settings: Mapping[str, Any]) -> str:
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
         return label(settings)
+    if settings["model"] in ("conic-conditions", "conic-expansion"):
+        words = words.replace(settings["noise"], settings["noise"].capitalize())
+        return f"{words}, with {FLAWS[settings['flaw']]}" if settings.get("flaw") in FLAWS else words
     if settings["model"] == "hartigan" and "bound" in settings:
         return f"{words}, |μ| ≤ {float(settings['bound']):g}"
     return ", ".join([words, *_departures(settings)]) if settings["model"] in _REGRESSIONS else words

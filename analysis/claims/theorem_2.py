@@ -39,11 +39,12 @@ def is_locally_conic(rows: pd.DataFrame) -> Finding:
     broken = [number for number, held in enumerate(holds, 1) if not held]
     figures = {"score_jump": jump, "apex_distance": apex, "ray_distance": ray, "information_z": misfit}
     numbers = {name: float(figure) for name, figure in figures.items()} | {"broken": broken}
+    distance = f"up to {misfit:.1f}" if misfit < 100 else "in places over 100"
     finding = (
         f"{'Breaks ' + ', '.join(f'({number})' for number in broken) + '. ' if broken else ''}"
         f"The quotients differ by at most {jump:.1g}. The distance from the truth is at most {apex:.1g} at "
         f"β = 0, and at least {ray:.1g} elsewhere. At n = {last['n'].max():,} the information runs from "
-        f"{information.min():.3g} to {information.max():.3g}, at most {misfit:.2g} standard errors from 1."
+        f"{information.min():.3g} to {information.max():.3g}, {distance} standard errors from 1."
     )
     if broken:
         return "contradicted", finding, numbers

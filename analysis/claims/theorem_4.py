@@ -51,8 +51,8 @@ def grows_like_log(rows: pd.DataFrame) -> Finding:
     finding = (
         f"δ = {estimate(growth.delta, growth.delta_se)}. From n = {late['n'].min():,.0f} to "
         f"{late['n'].max():,.0f} the slope is {estimate(late_growth.delta, late_growth.delta_se)}, and "
-        f"P(L ≥ {DELTA} log n) at its least sure is {least['probability']:.2f} "
-        f"(95%: {least['low']:.2f} to {least['high']:.2f})."
+        f"P(L ≥ {DELTA} log n) is {least['probability']:.2f} "
+        f"(95%: {least['low']:.2f} to {least['high']:.2f}) at the n where its interval reaches lowest."
     )
     if least["low"] > LEAST_PROBABILITY and late_growth.interval[0] > DELTA:
         return "supported", finding, numbers

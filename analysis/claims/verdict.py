@@ -54,8 +54,10 @@ class Verdict:
     @property
     def summary(self) -> str:
         passed = sum(case.outcome == "supported" for case in self.evidence)
-        controls = sum(control.outcome == "supported" for control in self.controls)
-        return f"{passed} of {len(self.evidence)} cases pass; {controls} of {len(self.controls)} controls do"
+        controls = sum(control.outcome != "supported" for control in self.controls)
+        return (
+            f"{passed} of {len(self.evidence)} cases pass; {controls} of {len(self.controls)} controls fail"
+        )
 
     def to_json(self) -> dict[str, Any]:
         """The entry in verdicts.json."""

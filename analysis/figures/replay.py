@@ -115,7 +115,7 @@ def _process(ax: Axes, sample: pd.DataFrame, witness: Floats | float) -> Legend:
     members, scores = sample.drop(columns="score").to_numpy(), sample["score"].to_numpy()
     single = members.shape[1] == 1
     place, best = members[:, 0] if single else np.arange(len(scores)), (members == witness).all(axis=1)
-    ring = _WITNESS | {"marker": "o", "ms": 8, "mfc": "none", "ls": ""}
+    ring: dict[str, Any] = _WITNESS | {"marker": "o", "ms": 8, "mfc": "none", "ls": ""}
     ax.plot(place, scores, **_POINTS)
     ax.plot(place[best], scores[best], **ring)
     ax.set(xlabel="member of the family" if single else "row of the family's member", ylabel="score U")

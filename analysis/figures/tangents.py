@@ -25,7 +25,7 @@ _DOTTED: dict[str, Any] = {"color": SOFT, "ls": ":"}
 @themed
 def plot_vanishing_tangents(maxima: pd.DataFrame) -> Figure:
     """From the tables of `claims.theorem_1.maxima`."""
-    titles = ["The sequence tends to 0", "The largest of m scores"]
+    titles = ["Does the sequence tend to 0?", "The largest of m scores"]
     figure, (left, right) = panels(titles, "k", f"P(|vₖ| > {THRESHOLD:g})", sharey=False)
     figure.set_figheight(3.4)
     counts = np.arange(1, maxima["m"].max() + 1)

@@ -7,7 +7,8 @@ import matplotlib.figure
 import pandas as pd
 
 from analysis.figures.series import Series
-from analysis.report.document import Figure
+from analysis.report.document import Block, Figure, Section
+from analysis.report.run import Run
 from analysis.tables import estimate
 
 PANELS_IN_A_FIGURE = 6
@@ -15,8 +16,13 @@ Plot = Callable[[list[Series]], matplotlib.figure.Figure]
 
 
 def notation(text: str) -> str:
-    """The code's ASCII L_n as the figures write it."""
-    return text.replace("L_n", "Lₙ")
+    """The code's ASCII L_n and U_n as the figures write them."""
+    return text.replace("L_n", "Lₙ").replace("U_n", "Uₙ")
+
+
+def in_claim(run: Run, claim: str, blocks: Sequence[Block]) -> Iterator[Section]:
+    """Blocks for the section of this claim's verdict, if the run has one."""
+    return (Section(notation(verdict.title), blocks) for verdict in run.verdicts if verdict.claim == claim)
 
 
 def estimates(data: pd.DataFrame, column: str, se: str = "se", digits: int = 2) -> list[str]:

@@ -3,7 +3,9 @@
 A list of the files written is kept beside them. Only files on that list are ever replaced or removed.
 """
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -43,11 +45,27 @@ def to_csv(data: pd.DataFrame) -> str:
 def _images(block: Figure) -> tuple[bytes, bytes]:
     png, pdf = BytesIO(), BytesIO()
     with matplotlib.rc_context(_SAVING):
+        block.figure.set_dpi(200)
+        if layout := block.figure.get_layout_engine():  # once: `savefig` would add a dry run for each file
+            layout.execute(block.figure)
+            block.figure.set_layout_engine(None)
         block.figure.savefig(png, format="png", dpi=200)
-        block.figure.set_layout_engine(None)  # keep that layout: finding it again takes as long as drawing
         # Without a date, the same run gives the same bytes.
         block.figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})
     return png.getvalue(), pdf.getvalue()
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Embedding a font makes so many objects that the collector would scan the whole heap again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.collect(0)
+        if was_on:
+            gc.enable()
 
 
 def _render(document: Document) -> dict[str, bytes]:
@@ -55,7 +73,8 @@ def _render(document: Document) -> dict[str, bytes]:
     files |= {f"tables/{table.name}.tex": table_to_latex(table).encode() for table in document.all(Table)}
     images = {}
     for block in document.all(Figure):
-        images[block.name], files[f"figures/{block.name}.pdf"] = _images(block)
+        with _without_collector():
+            images[block.name], files[f"figures/{block.name}.pdf"] = _images(block)
         files[f"figures/{block.name}.png"] = images[block.name]
     return files | {MARKDOWN: to_markdown(document).encode(), PAGE: to_html(document, images).encode()}
 

@@ -53,6 +53,7 @@ def verify(
 
 
 def show_verdicts(verdicts: "Sequence[Verdict]") -> None:
+    """A row for each claim, and under it only the cases and controls that stand against it."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -60,14 +61,20 @@ def show_verdicts(verdicts: "Sequence[Verdict]") -> None:
 
     from analysis.claims import CAVEAT
 
-    table = Table("Claim, with its cases and controls", "Verdict", box=box.HORIZONTALS)
+    table = Table("Claim", "Verdict", "Cases\npassing", "Controls\nfailing", box=box.HORIZONTALS)
+    table.columns[1].no_wrap = True
     for verdict in verdicts:
-        table.add_row(Text(verdict.title), Text(verdict.verdict, _COLOURS[verdict.verdict]), style="bold")
-        for case in verdict.evidence:
+        cases = [case for case in verdict.evidence if case.outcome != "supported"]
+        controls = [control for control in verdict.controls if control.outcome == "supported"]
+        counts = (
+            f"{len(every) - len(against)} of {len(every)}"
+            for every, against in ((verdict.evidence, cases), (verdict.controls, controls))
+        )
+        table.add_row(
+            Text(verdict.title), Text(verdict.verdict, f"bold {_COLOURS[verdict.verdict]}"), *counts
+        )
+        for case in cases:
             table.add_row(Text(f"  {case.subject}"), Text(case.outcome, _COLOURS[case.outcome]))
-        for control in verdict.controls:
-            passed = control.outcome == "supported"
-            result = Text("passes, but must not", "red") if passed else Text("fails, as it must", "green")
-            table.add_row(Text(f"  Control: {control.subject}"), result)
-        table.add_section()
+        for control in controls:
+            table.add_row(Text(f"  Control: {control.subject}"), Text("must not pass", "red"))
     Console().print(table, Text(CAVEAT))

@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 import simulations
-from analysis.claims import all_claims, judge
+from analysis.claims import Verdict, all_claims, judge
 from analysis.report import Run, Table, build_report, to_latex
 from analysis.report.latex import table_to_latex
 from analysis.report.latex_text import escape
+from analysis.report.sections import estimates
 from simulations.reporting import read_run
 
 
@@ -77,3 +78,19 @@ def test_pdflatex_sets_every_table_within_the_page(tables, tmp_path):
     assert done.returncode == 0, done.stdout[-1000:]
     assert "Float too large" not in done.stdout
     assert "Overfull" not in done.stdout
+
+
+def test_general_tables_hold_each_curve_of_suprema_once(tmp_path):
+    studies = {
+        "near": simulations.Study("hartigan", n=[10, 30], replicates=5),
+        "far": simulations.Study("hartigan", n=[100, 300], replicates=5),
+        "other": simulations.Study("limit", n=[1, 2, 3], replicates=5),
+    }
+    tables = {name: simulations.sweep(s, tmp_path / name, 1, progress=False) for name, s in studies.items()}
+    designs = {name: simulations.describe(tmp_path / name) for name in studies}
+    run = Run("Title", tables, designs, [Verdict("claim", "Claim", "", "", (), ())])
+    (section,) = estimates.sections(run)
+    growth, summary = (table.data for table in section.blocks)
+    assert growth["curve"].tolist() == ["Hartigan's mixture"] and summary["n"].tolist() == [10, 30, 100, 300]
+    overview = build_report(read_run(tmp_path / "other")).sections[0]
+    assert any("is not sup Lₙ" in getattr(block, "lead", "") for block in overview.blocks)

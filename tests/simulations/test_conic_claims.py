@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from analysis.claims import equation_8, theorem_2
-from analysis.report import Figure, Run
-from analysis.report.sections import conic
+from analysis.claims.cases import FLAWS
+from analysis.report import Figure, Run, build_report
 from oracles.conic_coordinates import log_density
 from simulations import models, verification
 from simulations.streams import stream
@@ -21,10 +21,14 @@ def tables(tmp_path_factory):
     return verification.simulate(studies, tmp_path_factory.mktemp("conic"), workers=1)
 
 
+def flaw(case):
+    return next(name for name, words in FLAWS.items() if case.subject.endswith(words))
+
+
 def test_theorem_2_holds_and_each_control_breaks_its_condition(tables):
     verdict = theorem_2.judge(tables)
     assert verdict.verdict == "supported" and len(verdict.evidence) == 3
-    broken = {case.subject.split("flaw: ")[1]: case.numbers["broken"][0] for case in verdict.controls}
+    broken = {flaw(case): case.numbers["broken"][0] for case in verdict.controls}
     assert broken == {"unsigned": 1, "printed-bias": 2, "cancelling": 3, "printed-norm": 4}
     json.dumps(verdict.to_json(), allow_nan=False)
 
@@ -34,7 +38,7 @@ def test_equation_8_holds_at_the_rate_of_a_taylor_expansion(tables):
     assert verdict.verdict == "supported"
     for case in verdict.evidence:
         assert abs(case.numbers["fixed_exponent"] + 0.5) < 4 * case.numbers["fixed_exponent_se"]
-    outcomes = {case.subject.split("flaw: ")[1]: case.outcome for case in verdict.controls}
+    outcomes = {flaw(case): case.outcome for case in verdict.controls}
     assert outcomes == {"unnormalised": "contradicted", "compact": "inconclusive"}
     json.dumps(verdict.to_json(), allow_nan=False)
 
@@ -55,8 +59,9 @@ def test_the_bells_remainder_matches_least_squares_on_the_whole_sample():
 
 
 def test_the_report_draws_both_figures(tables):
-    (section,) = conic.sections(Run("Title", tables))
-    assert [block.name for block in section.blocks if isinstance(block, Figure)] == [
-        "conic-information",
-        "conic-remainder",
-    ]
+    verdicts = [theorem_2.judge(tables), equation_8.judge(tables)]
+    sections = {part.title: part for part in build_report(Run("Title", tables, verdicts=verdicts)).sections}
+    assert [
+        [block.name for block in sections[verdict.title].blocks if isinstance(block, Figure)]
+        for verdict in verdicts
+    ] == [["conic-information"], ["conic-remainder"]]

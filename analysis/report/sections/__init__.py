@@ -1,12 +1,13 @@
 """The report's sections. Each file here has a `POSITION` and `sections(run)`, and needs no listing.
 
 `sections(run)` yields nothing when the run has nothing for it, so one set of files serves every report.
+Sections with one title are joined, which is how a file adds figures to a claim's section.
 """
 
 import pkgutil
 from importlib import import_module
 
-from analysis.report.document import Document
+from analysis.report.document import Block, Document, Section, Table
 from analysis.report.run import Run
 
 
@@ -17,4 +18,14 @@ def build_report(run: Run) -> Document:
     failures = sum(int(table["value"].isna().sum()) for table in run.tables.values())
     counts = f"{replicates:,} simulated samples, of which {failures:,} failed."
     subtitle = f"{run.origin}. {counts}" if run.origin else counts
-    return Document(run.title, subtitle, [part for module in modules for part in module.sections(run)])
+    joined: dict[str, list[Block]] = {}
+    for section in (part for module in modules for part in module.sections(run)):
+        if section.title in joined:
+            joined[section.title] = sorted([*joined[section.title], *section.blocks], key=_is_supplement)
+        else:
+            joined[section.title] = list(section.blocks)
+    return Document(run.title, subtitle, [Section(title, blocks) for title, blocks in joined.items()])
+
+
+def _is_supplement(block: Block) -> bool:
+    return isinstance(block, Table) and block.supplement

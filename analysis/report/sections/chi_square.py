@@ -58,6 +58,11 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
         f"samples, AIC in {aic} and BIC in {bic}. BIC charges (d / 2) log n, so it withstands growth like "
         "δ log n as long as δ < d / 2. Where sup Lₙ is a lower bound, so are these rates."
     )
+    if any(curve.settings.get("model") == "hartigan" and "bound" not in curve.settings for curve in curves):
+        yield Paragraph(
+            "Hartigan's ratio diverges so slowly that over several decades of n it can look like χ² on two "
+            "degrees of freedom. It is only passing through."
+        )
     caption = "How often each criterion prefers the needlessly large model to the truth."
     yield from figures("overfitting", caption, plot_overfitting, curves, each=12)
     caption = (

@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.claims import Verdict
 from analysis.claims.cases import subject
+from analysis.claims.rules import PRECONDITIONS
 from analysis.figures import plot_growth, plot_log_ratio, plot_probability_below
 from analysis.report.blocks import Plot, estimates, figures, notation
 from analysis.report.document import Block, Paragraph, Section, Table, slug
@@ -88,7 +89,9 @@ def _readable(data: pd.DataFrame) -> pd.DataFrame:
 
 def _blocks(run: Run, verdict: Verdict) -> Iterator[Block]:
     yield Paragraph(notation(verdict.statement), "Claim.")
-    yield Paragraph(notation(verdict.rule), "Rule.")
+    first = next(other for other in run.verdicts if other.rule == verdict.rule)
+    rule = verdict.rule.removesuffix(PRECONDITIONS).strip()  # the report's setting states those once
+    yield Paragraph(notation(rule if first is verdict else f"As for “{first.title}”."), "Rule.")
     yield Paragraph(f"{verdict.summary}.", f"Verdict: {verdict.verdict}.", note=True)
     yield _evidence(verdict)
     if verdict.claim in _FIGURE_OF:

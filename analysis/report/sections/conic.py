@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims import equation_8, theorem_2
-from analysis.claims.cases import replicates_of
+from analysis.claims.cases import FLAWS, replicates_of
 from analysis.figures.conic import plot_information, plot_remainders
-from analysis.report.document import Block, Figure, Section
+from analysis.report.blocks import in_claim
+from analysis.report.document import Figure, Section
 from analysis.report.run import Run
 from analysis.tables import curves
 
-POSITION = 20.4  # straight after the verdicts
+POSITION = 20.4  # after the sections that it adds to
 
 
 def _finished(run: Run, studies: tuple[str, ...]) -> pd.DataFrame | None:
@@ -24,11 +25,10 @@ def _finished(run: Run, studies: tuple[str, ...]) -> pd.DataFrame | None:
 
 def _title(settings: Mapping[str, Any]) -> str:
     case = f"{settings['noise'].capitalize()} noise, K = {settings['true_units']}"
-    return case if settings["flaw"] == "none" else f"{case}\nControl: {settings['flaw']}"
+    return case if settings["flaw"] == "none" else f"{case}\nControl: {FLAWS[settings['flaw']]}"
 
 
 def sections(run: Run) -> Iterator[Section]:
-    blocks: list[Block] = []
     if (rows := _finished(run, theorem_2.CLAIM.studies)) is not None:
         titles = {"none": "β N(α), all cases", "printed-norm": "Control: β / N(α), as printed"}
         named = {titles[flaw]: part for flaw in titles if len(part := rows[rows["flaw"] == flaw])}
@@ -36,7 +36,9 @@ def sections(run: Run) -> Iterator[Section]:
             "The Fisher information along random rays, estimated from each sample by finite differences. "
             "Multiplying β by N(α) makes it 1 for every α. Dividing, as the paper prints, makes it N(α)⁴."
         )
-        blocks += [Figure("conic-information", caption, plot_information(named))] if named else []
+        if named:
+            figure = Figure("conic-information", caption, plot_information(named))
+            yield from in_claim(run, theorem_2.CLAIM.name, [figure])
     if (rows := _finished(run, equation_8.CLAIM.studies)) is not None:
         caption = (
             "The remainder |Lₙ − Uₙ² / 2|, capped at 1, in 95% bands. A Taylor expansion makes it fall like "
@@ -44,6 +46,5 @@ def sections(run: Run) -> Iterator[Section]:
             "of large numbers applies to it."
         )
         named = {_title(settings): part for settings, part in curves(rows)}
-        blocks.append(Figure("conic-remainder", caption, plot_remainders(named)))
-    if blocks:
-        yield Section("The cone's information and expansion", blocks)
+        figure = Figure("conic-remainder", caption, plot_remainders(named))
+        yield from in_claim(run, equation_8.CLAIM.name, [figure])

@@ -16,6 +16,7 @@ ESTIMANDS = (
     "At each n, the mean, median and 95% point of sup Lₙ and the probability that it stays below a bound; "
     "across n, the slope δ of the mean on log n."
 )
+OTHER_ESTIMANDS = " A study of anything but sup Lₙ has the estimands in its claim's rule."
 MEASURES = (
     "Monte Carlo standard errors: s / √R for a mean of R replicates, binomial for a share (with Wilson's "
     "95% interval), Maritz and Jarrett's for a quantile, and a sandwich (HC3) for the weighted least-squares "
@@ -60,7 +61,7 @@ def _method(curve: Series) -> str:
     return f"{curve.name}: {found}{''.join(text for name, text in extras.items() if curve.has(name))}."
 
 
-def _statement(run: Run, study: str) -> Table:
+def _statement(run: Run, study: str) -> pd.DataFrame:
     curves, design = run.series.get(study, []), run.designs.get(study)
     aims, data, methods = "", list(map(_sizes, curves)), list(map(_method, curves))
     seed = versions = UNKNOWN
@@ -76,18 +77,36 @@ def _statement(run: Run, study: str) -> Table:
     parts = {
         "Aims": [aims or "None stated. The report measures how sup Lₙ grows with n."],
         "Data": data,
-        "Estimands": [ESTIMANDS],
+        "Estimands": [ESTIMANDS + OTHER_ESTIMANDS * bool(run.verdicts and run.other_values)],
         "Methods": methods,
         "Measures": [MEASURES],
         "Seed": [seed],
         "Versions": [versions],
     }
     rows = [(part, notation(text)) for part, texts in parts.items() for text in texts]
-    table = pd.DataFrame(rows, columns=["Part", "Design"])
-    readable = table.assign(Part=table["Part"].mask(table["Part"].duplicated(), ""))
-    several = len(run.tables) > 1
-    caption = f"The design of the study “{study}”." if several else "The design of the study."
-    return Table(f"design-{slug(study)}", caption, table, readable, supplement=several)
+    return pd.DataFrame(rows, columns=["Part", "Design"]).assign(Study=study)
+
+
+def _readable(table: pd.DataFrame) -> pd.DataFrame:
+    """A study and a part are named only where they begin."""
+    heads = list(table.columns[:-1])
+    blank = {name: table.duplicated(heads[: place + 1]) for place, name in enumerate(heads)}
+    return table.assign(**{name: table[name].mask(repeated, "") for name, repeated in blank.items()})
+
+
+def _statements(run: Run) -> Iterator[Table]:
+    """What all studies share is said once."""
+    every = pd.concat([_statement(run, study) for study in run.tables], ignore_index=True)
+    shared = every.groupby(["Part", "Design"])["Study"].transform("nunique") == len(run.tables)
+    common = every.loc[shared & (every["Study"] == every["Study"][0]), ["Part", "Design"]]
+    if len(run.tables) == 1:
+        yield Table(
+            f"design-{slug(every['Study'][0])}", "The design of the study.", common, _readable(common)
+        )
+        return
+    own = every.loc[~shared, ["Study", "Part", "Design"]]
+    yield Table("design-shared", "What all the studies share.", common, _readable(common))
+    yield Table("design-studies", "The rest of each study's design.", own, _readable(own), supplement=True)
 
 
 def _failures(run: Run) -> Iterator[Table]:
@@ -111,7 +130,7 @@ def _failures(run: Run) -> Iterator[Table]:
 def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = [
         Paragraph("Each study's aims, data, estimands, methods and measures, with its seed and versions."),
-        *(_statement(run, study) for study in run.tables),
+        *_statements(run),
     ]
     if rows := [_plan(study, model) for study, design in run.designs.items() for model in design["models"]]:
         caption = "The replicates planned, finished and failed, over all n."

@@ -35,6 +35,8 @@ def _growth(curves: list[Series], verdicts: bool) -> Table:
     )
     if verdicts:
         caption += " The verdicts use every size, so their δ can differ."
+    if any("bound" in curve.settings for curve in curves):
+        caption += " Under a bound the mean first rises towards its limit, which can pass for log log n here."
     for curve, fit in ((curve, curve.growth) for curve in curves):
         if fit and curve.settings.get("model") == "interval" and has_normal_residuals(curve.settings):
             caption += (

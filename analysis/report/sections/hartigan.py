@@ -6,12 +6,13 @@ from analysis.claims.cases import replicates_of
 from analysis.claims.hartigan import PARTS
 from analysis.figures.loglog import SMALLEST_FITTED, plot_log_log
 from analysis.figures.style import size_text
+from analysis.report.blocks import in_claim
 from analysis.report.document import Figure, Paragraph, Section
 from analysis.report.run import Run
 from analysis.summaries import means
 from analysis.tables import estimate
 
-POSITION = 20.5  # straight after the verdicts
+POSITION = 20.5  # after the section that it adds to
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -36,4 +37,4 @@ def sections(run: Run) -> Iterator[Section]:
         "The same means on two scales of n. Growth like log n would be straight on the left, and growth like "
         "log log n is straight on the right. Each law has two fitted parameters."
     )
-    yield Section("Seeing log log n", [Paragraph(text), Figure("log-log", caption, plot_log_log(table))])
+    yield from in_claim(run, "hartigan", [Paragraph(text), Figure("log-log", caption, plot_log_log(table))])

@@ -19,7 +19,7 @@ _THEORY = {
     "Venkatraman, 1995), and counting high excursions gives an approximation at finite n.",
     "steps": "One step has a finite-n approximation from the excursions of a standardised random walk.",
     "hartigan": "For Hartigan's mixture, sup Lₙ − ½ log log n tends to a Gumbel law, but so slowly that the "
-    "limit gives only the rate of growth, and no usable test.",
+    "limit gives the rate of growth, and not the distribution, at these sizes.",
 }
 
 

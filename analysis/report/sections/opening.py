@@ -57,10 +57,13 @@ def sections(run: Run) -> Iterator[Section]:
         yield Section("Overview", [*aims, *blocks, *growth])
         return
     verdicts = pd.DataFrame(
-        [(v.title, v.verdict, v.summary, *_counts(v)) for v in run.verdicts],
+        [(notation(v.title), v.verdict, v.summary, *_counts(v)) for v in run.verdicts],
         columns=["Claim", "Verdict", "Basis", "Replicates", "Failed"],
     )
-    caption = "A claim is supported if every case passes its rule and no control does."
+    caption = (
+        "A claim is supported if every case passes its rule and every control fails it. Claims share "
+        "studies, so their replicates add up to more than the run's."
+    )
     yield Section(
         "Verdicts", [*blocks, Table("verdicts", caption, verdicts), Paragraph(CAVEAT, note=True), *growth]
     )

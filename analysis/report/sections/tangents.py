@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.claims import bounded, theorem_1
 from analysis.figures.tangents import plot_convergence, plot_limit_tails, plot_vanishing_tangents
-from analysis.report.blocks import estimates
+from analysis.report.blocks import estimates, in_claim
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means, quantiles
@@ -29,7 +29,8 @@ def _vanishing(run: Run) -> Iterator[Block]:
         "almost uncorrelated members run out, the next in order are taken."
     )
     caption = (
-        "Left: the chance that the k-th unit tangent is not small. Right: the largest score among m members, "
+        "Left: the chance that the k-th unit tangent is not small; the compact family is the control. "
+        "Right: the largest score among m members, "
         "with 95% intervals, beside the exact mean for independent normals and its asymptote."
     )
     yield Figure("vanishing-tangents", caption, plot_vanishing_tangents(data))
@@ -81,6 +82,6 @@ def _converging(run: Run) -> Iterator[Block]:
 
 def sections(run: Run) -> Iterator[Section]:
     if set(theorem_1.CLAIM.studies) <= set(run.tables):
-        yield Section("Seeing Theorem 1", list(_vanishing(run)))
+        yield from in_claim(run, theorem_1.CLAIM.name, list(_vanishing(run)))
     if set(bounded.CLAIM.studies) <= set(run.tables) and (blocks := list(_converging(run))):
-        yield Section("Seeing a bound at work", blocks)
+        yield from in_claim(run, bounded.CLAIM.name, blocks)
