@@ -34,7 +34,7 @@ def rounding_steps(rows: Floats) -> Floats:
 
 
 def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
-    """Values that repeat far more often than the two nearest values on either side, so not by rounding."""
+    """Values that repeat far more often than both their neighbours and a typical row's, so not by rounding."""
     least, columns = max(5, min(len(rows) // 20, 20)), np.sort(rows.T)
     masses = []
     for j in np.flatnonzero((columns[:, least - 1 :] == columns[:, : 1 - least]).any(axis=1)):
@@ -42,7 +42,10 @@ def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
         counts = edges[1:] - edges[:-1]
         padded = np.concatenate(([0, 0], counts, [0, 0]))
         nearby = np.maximum(np.maximum(padded[:-4], padded[1:-3]), np.maximum(padded[3:-1], padded[4:]))
-        for k in np.flatnonzero(counts >= np.maximum(least, _HEAP * nearby)):
+        heaped = counts >= np.maximum(least, _HEAP * nearby)
+        # Where only some values are rounded coarsely, the other rows repeat too.
+        others = counts[~heaped]
+        for k in np.flatnonzero(heaped & (counts * others.sum() >= _HEAP * (others @ others))):
             masses.append(PointMass(names[j], float(columns[j, edges[k]]), int(counts[k])))
     return masses
 

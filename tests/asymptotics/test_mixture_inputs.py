@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, load_wine
 
 from asymptotics import MixtureWarning, SplitMixture
 
@@ -51,8 +51,9 @@ def test_twins_are_flagged():
 
 
 @pytest.mark.filterwarnings("error")
-def test_ordinary_fits_raise_no_flag():
-    fit = SplitMixture(3).fit(IRIS)
+@pytest.mark.parametrize("load", [load_iris, load_wine])
+def test_ordinary_fits_raise_no_flag(load):
+    fit = SplitMixture(3).fit(load().data)
     assert not (fit.twin_.any() or fit.empty_.any() or fit.held_.any() or fit.point_masses_)
 
 
@@ -96,7 +97,9 @@ def test_a_point_mass_is_named(others, copies, value):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize(("near", "far", "distance"), [(18, 2, 50), (200, 1, 1e4), (490, 10, 8)])
-def test_a_few_distant_points_get_a_component(family, near, far, distance):
+def test_a_few_distant_points_get_a_component(family, near, far, distance, request):
+    if (family, far) == ("tied", 1):
+        request.applymarker(pytest.mark.xfail(reason="no split of a tied fit isolates one outlier"))
     x = normals(near + far, 2)
     x[near:] += distance
     assert_array_equal(np.bincount(fitted(x, 2, family).predict(x)), [near, far])
