@@ -15,7 +15,10 @@ import pandas as pd
 _NOT_SETTINGS = {"n", "replicate", "value", "exact", "error", "upper", "restarts"}
 # These can repeat one value, such as an exact 0, and would then pass for settings.
 _NOT_SETTINGS |= {"score_jump", "apex_distance", "ray_distance", "information", "information_se"}
+_NOT_SETTINGS |= {"line_drift", "line_slope", "line_minima", "line_saddles", "line_wrong", "line_open"}
+_NOT_SETTINGS |= {"split_eigenvalue", "split_observed"}
 _NOT_SETTINGS |= {"fixed_remainder", "moving_remainder"}
+_NOT_SETTINGS |= {"held_components", "fitted_likelihood"}
 
 
 def check(table: pd.DataFrame, column: str = "value") -> None:

@@ -17,6 +17,10 @@ _MODULES = (
     "theorem_4_bernoulli",
     "hartigan",
     "bounded",
+    "slides_theorem_1",
+    "slides_theorem_2",
+    "slides_corollary_3",
+    "slides_theorem_4",
 )
 
 

@@ -1,0 +1,1 @@
+"""Critical lines of hierarchical models, and the directions in which a component splits."""
