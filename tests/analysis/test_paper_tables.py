@@ -16,12 +16,14 @@ from simulations.reporting import read_run
 
 @pytest.fixture(scope="module")
 def tables():
-    """Every table of a report on all the claims, from made-up rows of which some failed."""
+    """Every table of a report on the claims about growth, from made-up rows of which some failed."""
     n = np.repeat([100, 1000, 10_000, 100_000], 120)
     value = np.log(n) + np.random.default_rng(0).gumbel(size=len(n))
     value[0] = np.nan
     rows = pd.DataFrame({"model": "interval", "n": n, "value": value, "exact": True, "error": None})
-    studies = {study: rows for claim in all_claims() for study in claim.studies}
+    growth = ("theorem-3", "theorem-4", "theorem-5", "hartigan")  # the others need measures of their own
+    claims = [claim for claim in all_claims() if claim.name.startswith(growth)]
+    studies = {study: rows for claim in claims for study in claim.studies}
     studies["bell"] = studies["network"] = rows.assign(model="bell", true_units=0, upper=value + 1)
     studies["restarts"] = rows.assign(model="mine", restarts=value - 1)
     with pytest.MonkeyPatch.context() as patch:

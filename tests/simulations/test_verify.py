@@ -76,6 +76,10 @@ def test_verify_writes_verdicts_and_resumes(tmp_path, monkeypatch):
     result = CliRunner().invoke(app, command, catch_exceptions=False)
     assert "Compiling" in result.stderr and "not proof" in result.stdout
     assert str(tmp_path / "index.html") in result.stdout and (tmp_path / "index.html").is_file()
+    for table in (tmp_path / "tables").glob("*.csv"):
+        header = set(table.read_text(encoding="utf-8").partition("\n")[0].lower().split(","))
+        counted = "replicates" in header and header & {"failed", "failures"}
+        assert counted or table.name.startswith("design-"), table.name
     entries = json.loads((tmp_path / "verdicts.json").read_text())
     assert {entry["claim"]: entry["verdict"] for entry in entries}.items() >= {
         f"theorem-{number}": "inconclusive" for number in (3, 4, 5)
