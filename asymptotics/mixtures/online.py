@@ -14,13 +14,13 @@ from asymptotics._checks import Floats, whole_number
 from asymptotics._jit import any_int, kernel
 from asymptotics.mixtures.em import Fit, step
 from asymptotics.mixtures.families import Rules
-from asymptotics.mixtures.growth import Effort, promising_splits
 from asymptotics.mixtures.mixture import Mixture
 from asymptotics.mixtures.problem import DEFAULT_EFFORT, Problem, _improves, _twinned
 from asymptotics.mixtures.splits import merged
 from asymptotics.mixtures.tiles import NOTHING, gathered
+from asymptotics.mixtures.trials import Effort, promising_splits
 
-_FASTEST_RATE = 0.5
+_FASTEST_RATE, _MEMORY = 0.5, 5
 
 
 class Schedule(NamedTuple):
@@ -63,7 +63,7 @@ def online_moments(
         raise ValueError(f"decay must be above 0.5 and at most 1, not {schedule.decay}")
     moments, n = start.copy(), len(problem.rows)
     batches = -(-n // batch)
-    first = min(n / batches / (len(start) * problem.rules.small), _FASTEST_RATE)
+    first = min(n / batches / (_MEMORY * len(start) * problem.rules.least), _FASTEST_RATE)
     for done in range(passes):
         rates = first * (1 + first * (done * batches + np.arange(batches))) ** -schedule.decay
         _one_pass(problem.rows[generator.permutation(n)].reshape(n, -1, 1), moments, problem.rules, rates)

@@ -24,7 +24,7 @@ def test_updates_match_stepwise_em_on_raw_sums(seed, batch, decay):
     ours = online_moments(problem, start, np.random.default_rng(1), Schedule(2, batch, decay))
     orders = np.random.default_rng(1)
     batches = np.concatenate([problem.rows[orders.permutation(240)] for _ in range(2)]).reshape(-1, batch, 4)
-    first = batch / (2 * problem.rules.small)
+    first = batch / (5 * 2 * 5)  # five times the rows that two components in 4-D need
     rates = first * (1 + first * np.arange(len(batches))) ** -decay
     expected = stepwise_em(start[:, 0, 0] / 240, start[:, 1:, 0], start[:, 1:, 1:], batches, rates)
     for found, wanted in zip((ours[:, 0, 0] / 240, ours[:, 1:, 0], ours[:, 1:, 1:]), expected, strict=True):
