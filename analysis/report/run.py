@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims import Verdict, all_claims
+from analysis.experiments import EXPERIMENTS
 from analysis.figures.series import Series, split
 
 
@@ -58,6 +59,6 @@ class Run:
     def headline(self) -> list[Series]:
         """The curves that stand for the run: all of a sweep's, and one of each kind from `verify`."""
         if not self.verdicts:
-            return self.curves()
+            return [curve for curve in self.curves() if curve.settings.get("model") not in EXPERIMENTS]
         kinds = self.curves(["network", "bell", "interval", "one-step", "hartigan", "regular"])
         return [curve for curve in kinds if not curve.settings.get("true_units")]

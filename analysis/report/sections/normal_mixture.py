@@ -1,0 +1,50 @@
+"""The normal mixture with unknown parameters, K + 1 components against K."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from analysis.figures import plot_growth
+from analysis.figures.series import Series
+from analysis.growth import FORMULAS
+from analysis.report.blocks import estimates, figures, for_each, shown
+from analysis.report.document import Block, Paragraph, Section, Table
+from analysis.report.run import Run
+from analysis.summaries import means
+from analysis.tables import estimate
+
+POSITION = 20.7
+
+_THEORY = (
+    "The paper names normal mixtures among the models whose ratio diverges, and gives no rate. With free "
+    "variances the likelihood is unbounded, so both fits keep their variances above a floor: this is a "
+    "constrained likelihood. The value is also a difference of two searches. For K = 1 the smaller fit is "
+    "exact, and the value is a lower bound; for a larger K it is one only if the smaller search has found "
+    "its maximum. A search of fixed effort misses more of the narrow components as n grows, so the "
+    "supremum may grow faster than these values."
+)
+
+
+def _named(curve: Series) -> Series:
+    """Without the column `exact`, which would have it called a lower bound."""
+    size, rows = int(curve.settings["components"]), curve.rows[["n", "value"]]
+    gap = f", {curve.settings['separation']:g} apart" if size > 1 else ""
+    variances = "one variance" if curve.settings["tied"] else "free variances"
+    return replace(curve, name=f"K = {size}{gap}, {variances}", rows=rows)
+
+
+def sections(run: Run) -> Iterator[Section]:
+    own = (curve for curve in run.curves() if curve.settings.get("model") == "normal-mixture")
+    if not (curves := [_named(curve) for curve in own if {"components", "tied"} <= set(curve.settings)]):
+        return
+    data = for_each(curves, lambda curve: means(curve.rows))
+    caption = "The log likelihood gained by component K + 1, ± one Monte Carlo standard error."
+    table = Table("normal-mixture", caption, data, shown(data, {"Mean": estimates(data, "mean")}))
+    blocks: list[Block] = [Paragraph(_THEORY), table]
+    if run.verdicts:  # a sweep's report opens with this figure
+        blocks += figures("normal-mixture", "The mean gain of component K + 1.", plot_growth, curves)
+    for curve in curves:
+        if fit := curve.growth:
+            laws = ", ".join(FORMULAS[law] for law in fit.plausible)
+            slope = estimate(fit.delta, fit.delta_se, 3)
+            blocks.append(Paragraph(f"{curve.name}: the slope on log n is {slope}. Not ruled out: {laws}."))
+    yield Section("A normal mixture with unknown parameters", blocks)
