@@ -2,6 +2,8 @@
 
 from importlib import import_module
 
+from threadpoolctl import threadpool_limits
+
 from analysis.claims.verdict import CAVEAT, Claim, Evidence, Outcome, Tables, Verdict
 
 __all__ = ["CAVEAT", "Claim", "Evidence", "Outcome", "Tables", "Verdict", "all_claims", "judge"]
@@ -30,4 +32,6 @@ def all_claims() -> list[Claim]:
 
 def judge(tables: Tables) -> list[Verdict]:
     """The verdict on every claim whose studies are all among `tables`."""
-    return [claim.judge(tables) for claim in all_claims() if set(claim.studies) <= set(tables)]
+    claims = all_claims()
+    with threadpool_limits(1):  # on matrices this small, BLAS threads spend seconds waiting for each other
+        return [claim.judge(tables) for claim in claims if set(claim.studies) <= set(tables)]

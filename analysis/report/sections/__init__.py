@@ -7,6 +7,8 @@ Sections with one title are joined, which is how a file adds figures to a claim'
 import pkgutil
 from importlib import import_module
 
+from threadpoolctl import threadpool_limits
+
 from analysis.report.document import Block, Document, Section, Table
 from analysis.report.run import Run
 
@@ -18,8 +20,10 @@ def build_report(run: Run) -> Document:
     failures = sum(int(table["value"].isna().sum()) for table in run.tables.values())
     counts = f"{replicates:,} simulated samples, of which {failures:,} failed."
     subtitle = f"{run.origin}. {counts}" if run.origin else counts
+    with threadpool_limits(1):  # as in `claims.judge`
+        sections = [part for module in modules for part in module.sections(run)]
     joined: dict[str, list[Block]] = {}
-    for section in (part for module in modules for part in module.sections(run)):
+    for section in sections:
         if section.title in joined:
             joined[section.title] = sorted([*joined[section.title], *section.blocks], key=_is_supplement)
         else:
