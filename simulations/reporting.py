@@ -6,9 +6,10 @@ from pathlib import Path
 
 from analysis.claims import judge
 from analysis.report import Run, build_report, check_folder, write_report
-from simulations import illustrations, manifest, verification
+from simulations import illustrations, landscapes, manifest, verification
 from simulations.imported import read_replicates
 from simulations.tables import describe, load
+from simulations.trial_illustrations import median_trials
 
 VERIFY_TITLE = "The likelihood ratio of unidentifiable models, checked by simulation"
 
@@ -29,14 +30,16 @@ def read_run(folder: str | os.PathLike[str]) -> Run:
     tables = {name: table for name, path in sweeps.items() if len(table := load(path))}
     if not tables:
         raise ValueError(f"{folder} has no finished replicate yet")
+    fits = median_trials(sweeps, tables)
     if not verified:
         title = designs["sweep"]["title"] or f"Sweep of {', '.join(tables['sweep']['model'].unique())}"
-        return Run(title, tables, designs, origin=f"Seed {designs['sweep']['seed']}")
+        return Run(title, tables, designs, illustrations=fits, origin=f"Seed {designs['sweep']['seed']}")
     record = verification.read_record(folder)
     if not (verdicts := judge(tables)):
         raise ValueError(f"{folder} holds too little to judge any claim: run `verify` again to finish it")
     seed = record["seed"]
-    samples = {"surface": illustrations.surface(seed), "spike": illustrations.spike(seed)}
+    samples = fits | {"surface": illustrations.surface(seed), "spike": illustrations.spike(seed)}
+    samples |= {"landscape": landscapes.landscape(), "plateau": landscapes.plateau()}
     return Run(VERIFY_TITLE, tables, designs, verdicts, samples, f"Preset {record['preset']}, seed {seed}")
 
 
