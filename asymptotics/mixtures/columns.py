@@ -34,7 +34,7 @@ def rounding_steps(rows: Floats) -> Floats:
 
 
 def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
-    """Values that repeat far more often than both their neighbours and a typical row's, so not by rounding."""
+    """Values that repeat far more often than their neighbours and a typical value: not by rounding."""
     least, columns = max(5, min(len(rows) // 20, 20)), np.sort(rows.T)
     masses = []
     for j in np.flatnonzero((columns[:, least - 1 :] == columns[:, : 1 - least]).any(axis=1)):

@@ -120,6 +120,8 @@ class Problem:
         while True:
             yield self.mixture(fit)
             larger = self._grown(fit, effort)
+            if self.covariance_type == "tied" and (alone := self._isolated(fit)).score > larger.score:
+                larger = self.converge(alone.moments)
             fit = larger if _improves(larger, fit) else _twinned(fit)
 
     def _grown(self, fit: Fit, effort: Effort) -> Fit:
@@ -135,6 +137,13 @@ class Problem:
             if len(larger.held) > len(fit.held)
             else fit
         )
+
+    def _isolated(self, fit: Fit) -> Fit:
+        """The least likely row as a component. It narrows a tied covariance, which a trial split cannot."""
+        n, (shares, log_density) = len(self.rows), responsibilities(self.tiles, fit.densities)
+        alone = np.arange(n) == log_density.ravel()[:n].argmin()
+        shares = np.vstack([np.hstack(list(shares))[:, :n] * ~alone, alone])
+        return self.evaluated(self.moments(shares))
 
     def _subsample(self, fit: Fit, wanted: int) -> Tiles:
         """Half of the rows are spread evenly, and half go to those that the fit finds surprising."""

@@ -97,9 +97,7 @@ def test_a_point_mass_is_named(others, copies, value):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize(("near", "far", "distance"), [(18, 2, 50), (200, 1, 1e4), (490, 10, 8)])
-def test_a_few_distant_points_get_a_component(family, near, far, distance, request):
-    if (family, far) == ("tied", 1):
-        request.applymarker(pytest.mark.xfail(reason="no split of a tied fit isolates one outlier"))
+def test_a_few_distant_points_get_a_component(family, near, far, distance):
     x = normals(near + far, 2)
     x[near:] += distance
     assert_array_equal(np.bincount(fitted(x, 2, family).predict(x)), [near, far])

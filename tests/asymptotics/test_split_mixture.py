@@ -111,12 +111,16 @@ def test_seeds_matter_and_the_global_generator_is_untouched():
 
 
 def test_restarts_keep_the_best_fit_after_the_toll_on_held_components():
-    x, stream = blobs(), np.random.default_rng(3)
-    singles = [SplitMixture(7, init="random", random_state=stream).fit(x) for _ in range(8)]
-    toll = 6 * np.log(len(x)) / 2
-    best = max(singles, key=lambda fit: fit.log_likelihood_ - toll * fit.held_.sum())
-    assert best.log_likelihood_ < max(fit.log_likelihood_ for fit in singles)
-    assert_array_equal(SplitMixture(7, init="random", n_init=8, random_state=3).fit(x).means_, best.means_)
+    x, toll, overruled = blobs(90), 6 * np.log(90) / 2, 0
+    for seed in range(10):
+        stream = np.random.default_rng(seed)
+        singles = [SplitMixture(7, init="random", random_state=stream).fit(x) for _ in range(8)]
+        best = max(singles, key=lambda fit: fit.log_likelihood_ - toll * fit.held_.sum())
+        overruled += best.log_likelihood_ < max(fit.log_likelihood_ for fit in singles)
+        assert_array_equal(
+            SplitMixture(7, init="random", n_init=8, random_state=seed).fit(x).means_, best.means_
+        )
+    assert overruled
 
 
 def test_samples_have_the_fitted_moments():
