@@ -2,7 +2,7 @@
 
 In the component's whitened coordinates z, a direction is a shift u and a symmetric change S of the
 covariance, with Fisher norm |u|^2 + tr(S^2) / 2 and score s = u'z + (z'Sz - tr S) / 2. Splitting along it
-gains in proportion to the slides' R, here E s^2 - |u|^2 - tr(S W S) + tr(S^2) / 2 with W = E z z'.
+gains in proportion to the slides' R, which at a fixed point of EM is E s^2 - 1.
 Its top eigenvector comes from products with the scores, at O(n d^2) each. R itself is never formed.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from asymptotics._checks import Floats
 from asymptotics._jit import any_int, kernel, vector_kernel
-from asymptotics.mixtures.families import DIAG, FULL, SPHERICAL, TIED, eigen, product
+from asymptotics.mixtures.families import FULL, PPCA, SPHERICAL, TIED, eigen, product
 from asymptotics.mixtures.tiles import Tiles
 
 _WIDEST = 0.95  # |u| at which the children are 0.3 times as wide as their parent
@@ -46,7 +46,7 @@ def _restrict(direction: Floats, family: int) -> float:
         trace += direction[a, a]
     for a in range(1, d + 1):
         for b in range(1, d + 1):
-            if family == TIED or (a != b and family in (DIAG, SPHERICAL)):
+            if family == TIED or family >= PPCA or (a != b and family != FULL):
                 direction[a, b] = 0.0
             elif family == SPHERICAL:
                 direction[a, b] = trace / d
@@ -62,10 +62,11 @@ def _restrict(direction: Floats, family: int) -> float:
 def top_direction(rows: Floats, family: int, iterations: int) -> tuple[Floats, float]:
     """R's top eigenvector, with u in [1:, 0] and S in [1:, 1:], and its eigenvalue per point.
 
-    Power iteration runs on R + I. The factor families get the eigenvector of a free covariance.
+    Power iteration runs on R + I. For tied and factor covariances it keeps to R's block for the mean, which
+    already has a rising direction: their sample covariance differs from the fitted one.
     """
     d, m = len(rows) - 1, rows.shape[1]
-    spread, direction, value = product(rows, rows), np.zeros((d + 1, d + 1)), 0.0
+    direction, value = np.zeros((d + 1, d + 1)), 0.0
     for a in range(1, d + 1):
         direction[a, 0], direction[a, a] = 1.0 + np.sin(3.0 * a), 0.3 * np.cos(5.0 * a)
     _restrict(direction, family)
@@ -91,12 +92,6 @@ def top_direction(rows: Floats, family: int, iterations: int) -> tuple[Floats, f
         image = product(scaled, rows)
         for a in range(1, d + 1):
             image[a, a] -= image[0, 0]
-            for b in range(
-                1, d + 1 if family != FULL else 0
-            ):  # for a free covariance W is I, and these cancel
-                image[a, b] += 2 * direction[a, b]
-                for c in range(1, d + 1):
-                    image[a, b] -= spread[a, c] * direction[c, b] + direction[a, c] * spread[c, b]
         direction = image
         value = _restrict(direction, family) - 1.0
     return direction, value
