@@ -40,6 +40,8 @@ _MODULE_OF = {
     "LDASegment": "hierarchy.lda",
     "arma_tangents": "conic.families",
     "SplitMixture": "estimators.mixture",
+    "ConicMLPRegressor": "estimators.mlp",
+    "ConicMLPClassifier": "estimators.mlp",
     "MixtureWarning": "mixtures.diagnostics",
 }
 

@@ -1,0 +1,154 @@
+"""What the regressor and the classifier share: settings, limits, scaling and the order of a fit."""
+
+import numbers
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from asymptotics._checks import Floats, positive_number, whole_number
+from asymptotics.network import Network
+from asymptotics.training.fitting import Sample, best_fit, outputs_at, unpack
+from asymptotics.training.penalised import Schedule
+from asymptotics.training.penalties import Penalty
+from asymptotics.training.tuning import held_out_losses, strength_grid
+
+MOST_WEIGHTS = 2000
+MOST_WORK = 2e10  # rows times weights squared, the cost of one exact curvature
+_LARGEST_UNSCALED = 1e50
+
+
+def centre_and_scale(columns: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation, which is 1 for a constant column. Safe from overflow."""
+    rows = np.ascontiguousarray(columns.T)
+    size = np.abs(rows).max(axis=1) + 1e-300
+    rows = rows / size[:, None]
+    mean = rows.sum(axis=1) / len(columns)
+    rows -= mean[:, None]
+    deviation = np.sqrt(np.einsum("ij,ij->i", rows, rows) / len(columns))
+    return mean * size, np.where(deviation > 1e-15, deviation * size, 1.0)
+
+
+class Perceptron(BaseEstimator):
+    n_hidden: int
+    penalty: str | None
+    strength: float | str
+    kappa: float | None
+    ridge: float
+    flips: bool
+    decay_biases: bool
+    standardize: bool
+    init: str
+    n_init: int
+    tol: float
+    max_iter: int
+    random_state: Any
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "networks_")
+
+    @property
+    def network_(self) -> Network:
+        """The fitted network, in the units of X and y."""
+        if len(self.networks_) > 1:
+            raise AttributeError("a fit to several outputs has one network for each, in networks_")
+        return self.networks_[0]
+
+    def _begin(self) -> np.random.Generator:
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)  # a refused refit must not leave the old fit in use
+        for name in ("n_hidden", "n_init", "max_iter"):
+            whole_number(name, getattr(self, name), 1)
+        positive_number("tol", self.tol)
+        for name, allowed in (
+            ("penalty", ("conic", "weight_decay", None)),
+            ("init", ("split", "random")),
+            *((switch, (True, False)) for switch in ("flips", "decay_biases", "standardize")),
+        ):
+            if getattr(self, name) not in allowed:
+                raise ValueError(f"{name} must be one of {allowed}, not {getattr(self, name)!r}")
+        for name, other in (("strength", "auto"), ("kappa", None), ("ridge", 0)):
+            value = getattr(self, name)
+            if not (0 <= float(value) < np.inf if isinstance(value, numbers.Real) else value == other):
+                choice = "" if other == 0 else f" or {other!r}"
+                raise ValueError(f"{name} must be a finite number of at least 0{choice}, not {value!r}")
+        seed = self.random_state
+        return np.random.default_rng(seed.randint(2**31) if isinstance(seed, np.random.RandomState) else seed)
+
+    def _sample(self, x: Floats, y: Floats, binary: bool) -> Sample:
+        (n, inputs), hidden = x.shape, int(self.n_hidden)
+        weights = hidden * (1 + inputs) + y.shape[1] * (1 + hidden)
+        if n < 2:
+            raise ValueError("a fit needs at least 2 rows, but X has 1 sample")
+        if weights > MOST_WEIGHTS or n * weights**2 > MOST_WORK:
+            raise ValueError(
+                f"{weights} weights on {n} rows is too large for a second-order method: the limits are "
+                f"{MOST_WEIGHTS} weights, and {MOST_WORK:.0e} for rows times weights squared"
+            )
+        if self.standardize:
+            self._centre, self._scale = centre_and_scale(x)
+        elif max(np.abs(x).max(), np.abs(y).max()) > _LARGEST_UNSCALED:
+            raise ValueError(f"values above {_LARGEST_UNSCALED:.0e} need standardize=True")
+        else:
+            self._centre, self._scale = np.zeros(inputs), np.ones(inputs)
+        return Sample.of((x - self._centre) / self._scale, y, binary)
+
+    def _penalty(self, strength: float, hidden: int, variance: float, spread: float) -> Penalty:
+        """The coefficients on RSS / 2, which is `variance` times the objective."""
+        weight = float(strength * variance)
+        if self.penalty == "weight_decay":
+            return Penalty(0.0, 0.0, weight, weight, weight if self.decay_biases else 0.0)
+        if self.penalty is None:
+            return Penalty()
+        kappa = 1 / hidden if self.kappa is None else float(self.kappa)
+        return Penalty(weight, kappa, 0.0, float(self.ridge * variance / spread), 0.0)
+
+    def _train(self, sample: Sample, variance: float, spread: float, generator: np.random.Generator) -> float:
+        """Fit with noise of this `variance`, for outputs of variance `spread`. Returns the misfit."""
+        hidden, flips = int(self.n_hidden), bool(self.flips) and self.penalty == "conic"
+        schedule = Schedule(int(self.max_iter), float(self.tol * variance), flips)
+        self.strengths_ = self.cv_losses_ = np.empty(0)
+        if self.penalty is None:
+            self.strength_ = 0.0
+        elif self.strength == "auto":
+            self.strengths_ = strength_grid(len(sample.x))
+            self.cv_losses_ = held_out_losses(
+                sample,
+                hidden,
+                self.strengths_,
+                lambda strength: self._penalty(strength, hidden, variance, spread),
+                Schedule(min(schedule.iterations, 100), 10 * schedule.tolerance, flips),
+                generator,
+            )
+            self.strength_ = float(self.strengths_[np.argmin(self.cv_losses_)])
+        else:
+            self.strength_ = float(self.strength)
+        sizes = range(1 if self.init == "split" else hidden, hidden + 1)
+        penalties = {size: self._penalty(self.strength_, size, variance, spread) for size in sizes}
+        fit = best_fit(sample, penalties, schedule, self.n_init, generator)
+        if not np.isfinite(fit.objective):
+            raise ValueError("the objective overflowed: check the sizes of strength, sigma and ridge")
+        self._units, self._heights = unpack(fit.theta, sample.shape(hidden))
+        self.objective_, self.n_iter_, self.converged_ = (
+            fit.objective / variance,
+            fit.iterations,
+            fit.converged,
+        )
+        if not fit.converged:
+            message = f"training had not converged after {fit.iterations} steps: raise max_iter or tol"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return fit.misfit
+
+    def _publish(self) -> None:
+        a = self._units[:, 1:] / self._scale
+        c = self._units[:, 0] - a @ self._centre
+        self.networks_ = [Network(a, row[1:], c, row[0]) for row in self._heights]
+
+    def _outputs(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        x = validate_data(self, X, reset=False, dtype=np.float64)
+        return outputs_at((x - self._centre) / self._scale, self._units, self._heights)

@@ -1,0 +1,201 @@
+"""scikit-learn's interface to tanh networks under the conic penalty (the paper's section 5)."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from asymptotics._checks import Floats, finite_array, positive_number
+from asymptotics.estimators._perceptron import Perceptron, centre_and_scale
+from asymptotics.training.tuning import noise_variance
+
+
+def _is_clean(X: Any, y: Any) -> bool:
+    """Whether scikit-learn's validation, which takes as long as a small fit, has nothing to do."""
+    return (
+        all(
+            type(a) is np.ndarray and a.dtype == np.float64 and a.size and np.isfinite(a).all()
+            for a in (X, y)
+        )
+        and X.ndim == 2
+        and y.ndim in (1, 2)
+        and len(X) == len(y)
+    )
+
+
+class ConicMLPRegressor(RegressorMixin, Perceptron):
+    """One layer of tanh units that minimises RSS / (2 sigma^2) + strength * penalty.
+
+    Parameters
+    ----------
+    n_hidden : the number of hidden units, H.
+    penalty : "conic" (eq. 26), "weight_decay" (half the sum of squared weights) or None.
+    strength : the paper's lambda, or "auto" to choose it by cross-validation.
+    sigma : the noise's standard deviation in the units of y, or None to estimate it.
+    kappa : the coefficient of the conic penalty's cosine term. None is 1 / H, the first line of eq. 26.
+    ridge : the conic penalty adds ridge |b|^2 / (2 var y), which keeps b finite. The paper has 0.
+    flips : whether to try each unit's other sign after each step. The paper does not.
+    decay_biases : whether weight decay covers c and d.
+    standardize : whether the penalty applies to the network on standardised X and y. The paper's does not.
+    init : "split" grows the fits with 1, ..., H units; "random" trains H units at once.
+    n_init : the number of random starts, at each size.
+    tol : training stops when three steps in a row each lower the objective by less.
+    max_iter : the most steps from each start.
+    random_state : a seed or generator.
+
+    Attributes
+    ----------
+    network_, networks_ : the `Network` in the units of X and y; and a list of one for each output.
+    strength_, sigma_ : the values used. `sigma_` has one entry for each output if y is a matrix.
+    strengths_, cv_losses_ : the strengths tried, and the mean held-out misfit of each.
+    objective_, n_iter_, converged_ : of the start that was kept.
+    """
+
+    def __init__(
+        self,
+        n_hidden: int = 4,
+        *,
+        penalty: str | None = "conic",
+        strength: float | str = "auto",
+        sigma: float | None = None,
+        kappa: float | None = None,
+        ridge: float = 0.1,
+        flips: bool = True,
+        decay_biases: bool = True,
+        standardize: bool = True,
+        init: str = "split",
+        n_init: int = 1,
+        tol: float = 1e-3,
+        max_iter: int = 1000,
+        random_state: Any = None,
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.penalty = penalty
+        self.strength = strength
+        self.sigma = sigma
+        self.kappa = kappa
+        self.ridge = ridge
+        self.flips = flips
+        self.decay_biases = decay_biases
+        self.standardize = standardize
+        self.init = init
+        self.n_init = n_init
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to X, (n, inputs), and y, (n,) or (n, outputs)."""
+        generator = self._begin()
+        sigma = None if self.sigma is None else positive_number("sigma", self.sigma)
+        if _is_clean(X, y):
+            self.n_features_in_ = X.shape[1]
+        else:
+            X, y = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
+            y = finite_array("y", y)
+        targets = y.reshape(len(y), -1)
+        centre, scale = centre_and_scale(targets)
+        spread, pooled = 1.0, float(np.hypot.reduce(scale)) / len(scale) ** 0.5
+        if not self.standardize:
+            centre, scale, spread = np.zeros(len(scale)), np.ones(len(scale)), pooled * pooled
+        elif sigma is not None:  # one sigma for all outputs needs one scale
+            scale = np.full(len(scale), pooled)
+        sample = self._sample(X, (targets - centre) / scale, binary=False)
+        if sigma is not None:
+            if not 1e-50 < sigma / pooled < 1e50:
+                raise ValueError(f"sigma = {sigma:g} is out of all proportion to y's spread, {pooled:g}")
+            variance = float(sigma / scale[0]) ** 2
+        elif self.penalty is None:
+            variance = spread / 100  # it only scales the tolerance
+        else:
+            variance = noise_variance(sample, int(self.n_hidden), spread, generator)
+        misfit = self._train(sample, variance, spread, generator)
+        if sigma is None and self.penalty is None:
+            variance, self.objective_ = 2 * misfit / y.size, y.size / 2
+        self._flat = y.ndim == 1
+        self.sigma_ = float(variance**0.5 * scale[0]) if self._flat else variance**0.5 * scale
+        self._heights *= scale[:, None]
+        self._heights[:, 0] += centre
+        self._publish()
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        outputs = self._outputs(X)
+        return outputs[:, 0] if self._flat else outputs
+
+
+class ConicMLPClassifier(ClassifierMixin, Perceptron):
+    """One layer of tanh units for two classes, which minimises cross-entropy + strength * penalty.
+
+    The parameters and attributes are those of `ConicMLPRegressor`, without sigma. The ridge is
+    ridge |b|^2 / 2, and `network_` gives the log odds of `classes_[1]`.
+    """
+
+    def __init__(
+        self,
+        n_hidden: int = 4,
+        *,
+        penalty: str | None = "conic",
+        strength: float | str = "auto",
+        kappa: float | None = None,
+        ridge: float = 0.1,
+        flips: bool = True,
+        decay_biases: bool = True,
+        standardize: bool = True,
+        init: str = "split",
+        n_init: int = 1,
+        tol: float = 1e-3,
+        max_iter: int = 1000,
+        random_state: Any = None,
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.penalty = penalty
+        self.strength = strength
+        self.kappa = kappa
+        self.ridge = ridge
+        self.flips = flips
+        self.decay_biases = decay_biases
+        self.standardize = standardize
+        self.init = init
+        self.n_init = n_init
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        generator = self._begin()
+        x, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if (count := len(self.classes_)) != 2:
+            found = "1 class" if count == 1 else f"{count} classes"
+            raise ValueError(f"Only binary classification is supported. y has {found}.")
+        self._train(self._sample(x, codes[:, None].astype(np.float64), binary=True), 1.0, 1.0, generator)
+        self._publish()
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The log odds of `classes_[1]`."""
+        return self._outputs(X)[:, 0]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        return expit(self._outputs(X) * [-1, 1])
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        second = self.decision_function(X) > 0
+        return self.classes_[second.astype(int)]

@@ -1,0 +1,102 @@
+"""From a sample to a trained network: random starts, or growth by splitting a unit at a critical line.
+
+Unit j of height b is replaced by two of heights rho b and (1 - rho) b, moved (1 - rho) v and -rho v. The
+misfit changes by rho (1 - rho) v' R v / 2 (Fukumizu and Amari), with R summed over the outputs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asymptotics._checks import Floats
+from asymptotics.training.penalised import Data, Schedule, Trained, tiled_data, train
+from asymptotics.training.penalties import Penalty, Shape
+
+_SPLIT_LENGTH = 0.5  # of v, on inputs of variance 1
+
+
+class Sample(NamedTuple):
+    x: Floats  # (n, inputs)
+    y: Floats  # (n, outputs)
+    data: Data
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, binary: bool) -> "Sample":
+        return cls(x, y, tiled_data(x, y, np.ones(len(x)), binary))
+
+    def shape(self, hidden: int) -> Shape:
+        return Shape(self.x.shape[1], hidden, self.y.shape[1])
+
+
+def unpack(theta: Floats, shape: Shape) -> tuple[Floats, Floats]:
+    """Views of theta: (c_j, a_j) for each unit, and (d, b) for each output."""
+    edge = shape.hidden * (1 + shape.inputs)
+    return theta[:edge].reshape(shape.hidden, -1), theta[edge:].reshape(shape.outputs, -1)
+
+
+def outputs_at(x: Floats, units: Floats, heights: Floats) -> Floats:
+    return np.tanh(x @ units[:, 1:].T + units[:, 0]) @ heights[:, 1:].T + heights[:, 0]
+
+
+def random_start(shape: Shape, generator: np.random.Generator) -> Floats:
+    """Units whose transitions cross standardised inputs, and small heights: Phi is undefined at b = 0."""
+    theta = generator.standard_normal(shape.hidden * (1 + shape.inputs) + shape.outputs * (1 + shape.hidden))
+    units, heights = unpack(theta, shape)
+    units[:, 1:] *= 0.7 / shape.inputs**0.5
+    units[:, 0] *= 0.7
+    heights *= 0.1
+    return theta
+
+
+def split(sample: Sample, theta: Floats, shape: Shape) -> Floats:
+    """The network with one more unit, split along the eigenvector of any unit's R that gains the most."""
+    from scipy.special import expit
+
+    from asymptotics.hierarchy.networks import Tanh
+
+    units, heights = unpack(theta, shape)
+    fitted = outputs_at(sample.x, units, heights)
+    slopes = ((expit(fitted) if sample.data.binary else fitted) - sample.y) @ heights[:, 1:]
+    points = np.column_stack([np.ones(len(fitted)), sample.x])
+    values, vectors = np.linalg.eigh(
+        [Tanh().curvature(points, *p) for p in zip(units, slopes.T, strict=True)]
+    )
+    j, k = np.unravel_index(np.argmax(np.abs(values)), values.shape)
+    rho = 0.5 if values[j, k] < 0 else (1 + 2**0.5) / 2  # rho (1 - rho) is 1/4 or -1/4
+    direction = vectors[j, :, k]
+    direction *= np.copysign(_SPLIT_LENGTH, direction[np.argmax(np.abs(direction))])
+    units = np.vstack([units, units[j] - rho * direction])
+    heights = np.column_stack([heights, (1 - rho) * heights[:, 1 + j]])
+    units[j] += (1 - rho) * direction
+    heights[:, 1 + j] *= rho
+    return np.concatenate([units.ravel(), heights.ravel()])
+
+
+def _padded(theta: Floats, shape: Shape, generator: np.random.Generator) -> Floats:
+    """The same function, with a random unit of height 0."""
+    units, heights = unpack(theta, shape)
+    one = shape._replace(hidden=1)
+    idle = unpack(random_start(one, generator), one)[0]
+    return np.concatenate([units.ravel(), idle[0], np.pad(heights, ((0, 0), (0, 1))).ravel()])
+
+
+def best_fit(
+    sample: Sample,
+    penalties: dict[int, Penalty],
+    schedule: Schedule,
+    starts: int,
+    generator: np.random.Generator,
+) -> Trained:
+    """The best fit of the last size in `penalties`, whose sizes are consecutive.
+
+    Each size has `starts` random starts and, after the first, the last size's best fit both split and padded.
+    """
+    grown: list[Floats] = []
+    for hidden, penalty in penalties.items():
+        shape = sample.shape(hidden)
+        candidates = grown + [random_start(shape, generator) for _ in range(starts)]
+        fits = (train(sample.data, start, shape, penalty, schedule) for start in candidates)
+        best = min(fits, key=lambda fit: fit.objective)
+        if hidden + 1 in penalties:
+            grown = [split(sample, best.theta, shape), _padded(best.theta, shape, generator)]
+    return best
