@@ -19,6 +19,7 @@ _NOT_SETTINGS |= {"line_drift", "line_slope", "line_minima", "line_saddles", "li
 _NOT_SETTINGS |= {"split_eigenvalue", "split_observed"}
 _NOT_SETTINGS |= {"fixed_remainder", "moving_remainder"}
 _NOT_SETTINGS |= {"held_components", "fitted_likelihood"}
+FIT_PREFIX = "penalised_fit_"  # of the measures of each penalty and lambda, which can repeat too
 
 
 def check(table: pd.DataFrame, column: str = "value") -> None:
@@ -49,7 +50,10 @@ def setting_columns(table: pd.DataFrame) -> list[str]:
     return [
         name
         for name in table.columns
-        if name not in _NOT_SETTINGS and table[name].notna().any() and not _is_measure(table[name])
+        if name not in _NOT_SETTINGS
+        and not str(name).startswith(FIT_PREFIX)
+        and table[name].notna().any()
+        and not _is_measure(table[name])
     ]
 
 
