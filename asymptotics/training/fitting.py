@@ -13,6 +13,7 @@ from asymptotics.training.penalised import Data, Schedule, Trained, tiled_data, 
 from asymptotics.training.penalties import Penalty, Shape
 
 _SPLIT_LENGTH = 0.5  # of v, on inputs of variance 1
+_FEWEST_ROWS, _ROWS_PER_WEIGHT = 1000, 10  # of a subsample that stands in for a large sample
 
 
 class Sample(NamedTuple):
@@ -22,6 +23,9 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, x: Floats, y: Floats, binary: bool) -> "Sample":
+        if len(x) >= 2 * _FEWEST_ROWS:  # so that any set of tiles is a fair subsample
+            order = np.random.default_rng(0).permutation(len(x))
+            x, y = x.take(order, axis=0), y.take(order, axis=0)
         return cls(x, y, tiled_data(x, y, np.ones(len(x)), binary))
 
     def shape(self, hidden: int) -> Shape:
@@ -46,6 +50,12 @@ def random_start(shape: Shape, generator: np.random.Generator) -> Floats:
     units[:, 0] *= 0.7
     heights *= 0.1
     return theta
+
+
+def descend(data: Data, start: Floats, shape: Shape, penalty: Penalty, schedule: Schedule) -> Trained:
+    """`train`, with a large sample's curvature taken from a subsample."""
+    stride = max(data.size.size // max(_FEWEST_ROWS, _ROWS_PER_WEIGHT * len(start)), 1)
+    return train(data, start, shape, penalty, schedule._replace(stride=stride))
 
 
 def split(sample: Sample, theta: Floats, shape: Shape) -> Floats:
@@ -95,7 +105,7 @@ def best_fit(
     for hidden, penalty in penalties.items():
         shape = sample.shape(hidden)
         candidates = grown + [random_start(shape, generator) for _ in range(starts)]
-        fits = (train(sample.data, start, shape, penalty, schedule) for start in candidates)
+        fits = (descend(sample.data, start, shape, penalty, schedule) for start in candidates)
         best = min(fits, key=lambda fit: fit.objective)
         if hidden + 1 in penalties:
             grown = [split(sample, best.theta, shape), _padded(best.theta, shape, generator)]

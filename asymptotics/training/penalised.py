@@ -33,6 +33,7 @@ class Schedule(NamedTuple):
     tolerance: float  # stop after three steps in a row that each gain less
     flips: bool  # try each unit's other sign after every step
     damping: float = 1.0  # to start from
+    stride: int = 1  # the units' curvature comes from every stride-th tile; the gradient is always exact
 
 
 class Trained(NamedTuple):
@@ -55,7 +56,7 @@ def tiled_data(x: Floats, y: Floats, size: Floats, binary: bool) -> Data:
 
 
 @vector_kernel
-def _sweep(data: Data, theta: Floats, shape: Shape, gram: Floats, pulls: Floats) -> float:
+def _sweep(data: Data, theta: Floats, shape: Shape, gram: Floats, pulls: Floats, stride: int) -> float:
     """The misfit. Unless `gram` is empty, adds the products of the features with each other and the scores.
 
     The features are the units' outputs and their derivatives for height 1, which all outputs share.
@@ -64,6 +65,7 @@ def _sweep(data: Data, theta: Floats, shape: Shape, gram: Floats, pulls: Floats)
     size, width, length = 1 + shape.hidden, 1 + shape.inputs, data.size.shape[1]
     weights, zero, misfit = np.zeros((size, 1 + width)), np.zeros(length), 0.0
     rows, state = np.empty((max(size, len(gram)), length)), np.empty((3, length))
+    share = len(data.size) / -(-len(data.size) // stride)
     for j in range(shape.hidden):
         for k in range(width):
             weights[1 + j, SHIFT + k] = units[j, k]
@@ -77,24 +79,25 @@ def _sweep(data: Data, theta: Floats, shape: Shape, gram: Floats, pulls: Floats)
                 weights[j, HEIGHT] = heights[output, j]
             combine(weights, rows, zero, state[OUTPUT])
             misfit += assess(data.binary, data.size[tile], data.targets[tile, output], state)
-            for k in range(len(gram) if output else 0):
+            skipped = output > 0 or tile % stride > 0
+            for k in range(len(gram) if skipped else 0):
                 pulls[output, k] += row_dot(rows, k, state, any_int(SCORE))
-            if len(gram) and not output:
+            if len(gram) and not skipped:
                 matrix, vector = normal_equations(rows, len(gram), state[INFORMATION], state[SCORE])
                 for k in range(len(gram)):
                     pulls[0, k] += vector[k]
                     for m in range(k + 1):
-                        gram[k, m] += matrix[k, m]
+                        gram[k, m] += share * matrix[k, m]
     return misfit
 
 
 @kernel
 def misfit_of(data: Data, theta: Floats, shape: Shape) -> float:
-    return _sweep(data, theta, shape, np.empty((0, 0)), np.empty((0, 0)))
+    return _sweep(data, theta, shape, np.empty((0, 0)), np.empty((0, 0)), any_int(1))
 
 
 @kernel
-def linearise(data: Data, theta: Floats, shape: Shape, whole: bool) -> tuple[Floats, Floats]:
+def linearise(data: Data, theta: Floats, shape: Shape, whole: bool, stride: int) -> tuple[Floats, Floats]:
     """The misfit's gradient in theta, and the lower triangle of its Gauss-Newton curvature.
 
     Unless `whole`, only the heights' part is filled in, which costs far less.
@@ -103,7 +106,7 @@ def linearise(data: Data, theta: Floats, shape: Shape, whole: bool) -> tuple[Flo
     edge, (_, heights) = shape.hidden * width, parts(theta, shape)
     features = size + edge if whole else size
     gram, pulls = np.zeros((features, features)), np.zeros((shape.outputs, features))
-    _sweep(data, theta, shape, gram, pulls)
+    _sweep(data, theta, shape, gram, pulls, stride)
     gradient, curvature, through = np.zeros(len(theta)), np.zeros((len(theta), len(theta))), np.empty(edge)
     for output in range(shape.outputs):
         first = edge + output * size
@@ -124,7 +127,7 @@ def linearise(data: Data, theta: Floats, shape: Shape, whole: bool) -> tuple[Flo
 @kernel
 def _refit_heights(data: Data, theta: Floats, shape: Shape, penalty: Penalty, damping: float) -> None:
     """One Newton step in the heights alone. It follows the curved valleys where b grows as a shrinks."""
-    gradient, curvature = linearise(data, theta, shape, any_bool(False))
+    gradient, curvature = linearise(data, theta, shape, any_bool(False), any_int(1))
     penalise(theta, shape, penalty, gradient, curvature)
     edge = shape.hidden * (1 + shape.inputs)
     step = solve_shifted(curvature[edge:, edge:].copy(), np.full(len(theta) - edge, damping), gradient[edge:])
@@ -143,7 +146,7 @@ def train(data: Data, start: Floats, shape: Shape, penalty: Penalty, schedule: S
         iteration += 1
         if schedule.flips:
             objective -= flip_signs(theta, shape, penalty)
-        gradient, curvature = linearise(data, theta, shape, any_bool(True))
+        gradient, curvature = linearise(data, theta, shape, any_bool(True), schedule.stride)
         penalise(theta, shape, penalty, gradient, curvature)
         gain, growth = 0.0, 2.0
         for _ in range(10):

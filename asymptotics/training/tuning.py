@@ -29,7 +29,7 @@ def noise_variance(sample: Sample, hidden: int, spread: float, generator: np.ran
         penalty = Penalty(0.0, 0.0, variance, variance / spread, variance / max(spread, 1.0))
         fit = train(sample.data, theta, shape, penalty, Schedule(50, variance / 100, False))
         theta = fit.theta
-        values = np.linalg.eigvalsh(linearise(sample.data, theta, shape, True)[1]).clip(0)
+        values = np.linalg.eigvalsh(linearise(sample.data, theta, shape, True, 1)[1]).clip(0)
         freedom = max(sample.y.size - np.sum(values / (values + variance)), 1.0)
         variance = float(np.clip(2 * fit.misfit / freedom, _LEAST_VARIANCE * spread, spread))
     return variance

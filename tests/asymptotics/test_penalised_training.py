@@ -62,7 +62,7 @@ def test_the_penalty_its_gradient_and_its_curvature(shape):
 def test_the_normal_equations_match_finite_differences(shape):
     x, y, data, theta = problem(shape)
     jacobian = approx_derivative(lambda w: outputs(w, shape, x).ravel(), theta)
-    gradient, curvature = linearise(data, theta, shape, True)
+    gradient, curvature = linearise(data, theta, shape, True, 1)
     np.testing.assert_allclose(gradient, jacobian.T @ (outputs(theta, shape, x) - y).ravel(), atol=1e-5)
     np.testing.assert_allclose(curvature, np.tril(jacobian.T @ jacobian), atol=1e-5)
 
