@@ -32,7 +32,8 @@ class Model(BaseModel):
     measures: ClassVar[tuple[str, ...]] = ()
     """Every name that `measure` can return."""
     is_supremum: ClassVar[bool] = True
-    """False if the value is not sup L_n of a sample. `verify` then leaves it out of its general tables."""
+    """False if the value is not sup L_n of a sample. `summary` must then say what it is: reports and
+    summaries quote that, call it no lower bound, and leave it out of their figures of sup L_n."""
     largest_n: ClassVar[int] = 10**9
     """The stated limit. A larger n is refused on any machine."""
 

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from analysis.claims import Verdict, all_claims
-from analysis.experiments import EXPERIMENTS
 from analysis.figures.series import Series, split
 
 
@@ -26,8 +25,16 @@ class Run:
     def series(self) -> dict[str, list[Series]]:
         found: dict[str, list[Series]] = {}
         for study, table in sorted(self.tables.items(), key=lambda item: (len(item[0]), item[0])):
-            found[study] = split(table, [curve for earlier in found.values() for curve in earlier])
+            curves = split(table, [curve for earlier in found.values() for curve in earlier])
+            # An inexact loss, or a difference of two searches, is no lower bound.
+            found[study] = [
+                curve if self.is_supremum(curve) else replace(curve, rows=curve.rows.filter(["n", "value"]))
+                for curve in curves
+            ]
         return found
+
+    def is_supremum(self, curve: Series) -> bool:
+        return curve.settings.get("model") not in self.other_values
 
     def curves(self, studies: Sequence[str] | None = None, having: str = "value") -> list[Series]:
         """The curves of these studies, by default of all, with some number in the column `having`."""
@@ -57,8 +64,8 @@ class Run:
 
     @cached_property
     def headline(self) -> list[Series]:
-        """The curves that stand for the run: all of a sweep's, and one of each kind from `verify`."""
+        """The curves that stand for the run: a sweep's suprema, and one of each kind from `verify`."""
         if not self.verdicts:
-            return [curve for curve in self.curves() if curve.settings.get("model") not in EXPERIMENTS]
+            return [curve for curve in self.curves() if self.is_supremum(curve)]
         kinds = self.curves(["network", "bell", "interval", "one-step", "hartigan", "regular"])
         return [curve for curve in kinds if not curve.settings.get("true_units")]

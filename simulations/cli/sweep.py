@@ -10,6 +10,8 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     import pandas as pd
 
+    from simulations import Study
+
 
 def sweep(
     study: Annotated[Path | None, Argument(metavar="[STUDY.toml]", help="A study file.")] = None,
@@ -73,7 +75,7 @@ def sweep(
         raise ValueError("Give --out, the folder for the results")
     table = simulations.sweep(design, out, workers, progress=not quiet, scheduler=scheduler)
     if not quiet:
-        typer.echo(f"{_summary(table)}\n\n{len(table):,} replicates are in {out}")
+        typer.echo(f"{_summary(table, design)}\n\n{len(table):,} replicates are in {out}")
     if table["error"].notna().all():
         raise ValueError("Every replicate failed")
 
@@ -101,7 +103,8 @@ def _values(text: str) -> list[Any]:
         return [{"true": True, "false": False}.get(text.lower(), text)]
 
 
-def _summary(table: "pd.DataFrame") -> str:
+def _summary(table: "pd.DataFrame", design: "Study") -> str:
+    others = {model.name: model.summary for model in design.models.values() if not model.is_supremum}
     settings = table.columns[1 : table.columns.get_loc("n")]
     varied = [name for name in settings if table[name].nunique() > 1 or name == "truth"]
     cells = table.groupby(["model", *varied, "n"], dropna=False, sort=False)
@@ -110,7 +113,8 @@ def _summary(table: "pd.DataFrame") -> str:
     )
     summary["value is"] = cells["exact"].all().map({True: "exact", False: "a lower bound"})
     summary = summary.reset_index().dropna(axis="columns", how="all")
-    summary = summary.rename(columns={"mean": "mean L_n", "se": "s.e."})
-    return str(summary.to_string(index=False, float_format="{:.3f}".format, na_rep="-")).replace(
-        "<NA>", "   -"
-    )
+    summary.loc[summary["model"].isin(others), "value is"] = "see below"
+    summary = summary.rename(columns={"mean": "mean" if others else "mean L_n", "se": "s.e."})
+    digits = "{:.5g}" if others else "{:.3f}"  # a loss can be of any size
+    text = summary.to_string(index=False, float_format=digits.format, na_rep="-").replace("<NA>", "   -")
+    return "\n\n".join([text, *(f"{name}: {value}" for name, value in others.items())])

@@ -16,7 +16,8 @@ ESTIMANDS = (
     "At each n, the mean, median and 95% point of sup Lₙ and the probability that it stays below a bound; "
     "across n, the slope δ of the mean on log n."
 )
-OTHER_ESTIMANDS = " A study of anything but sup Lₙ has the estimands in its claim's rule."
+OTHER_ESTIMANDS = " A study of anything but sup Lₙ has the estimands in its own section."
+VALUE_ESTIMANDS = "At each n, the mean, median and 95% point of the value that the model describes."
 MEASURES = (
     "Monte Carlo standard errors: s / √R for a mean of R replicates, binomial for a share (with Wilson's "
     "95% interval), Maritz and Jarrett's for a quantile, and a sandwich (HC3) for the weighted least-squares "
@@ -63,7 +64,7 @@ def _method(curve: Series) -> str:
 
 def _statement(run: Run, study: str) -> pd.DataFrame:
     curves, design = run.series.get(study, []), run.designs.get(study)
-    aims, data, methods = "", list(map(_sizes, curves)), list(map(_method, curves))
+    aims, data, methods = "", list(map(_sizes, curves)), [_method(c) for c in curves if run.is_supremum(c)]
     seed = versions = UNKNOWN
     if design:
         claims = [claim.name.replace("-", " ") for claim in all_claims() if study in claim.studies]
@@ -74,10 +75,11 @@ def _statement(run: Run, study: str) -> pd.DataFrame:
         seed = f"{design['seed']}. Each replicate's stream is keyed by the seed, the model, n and its number."
         used = (*design["earlier_versions"], design["versions"])
         versions = "; ".join(", ".join(" ".join(item) for item in found.items()) for found in used)
+    suprema = bool(run.verdicts) or any(map(run.is_supremum, curves))
     parts = {
-        "Aims": [aims or "None stated. The report measures how sup Lₙ grows with n."],
+        "Aims": [aims or "None stated." + " The report measures how sup Lₙ grows with n." * suprema],
         "Data": data,
-        "Estimands": [ESTIMANDS + OTHER_ESTIMANDS * bool(run.verdicts and run.other_values)],
+        "Estimands": [ESTIMANDS + OTHER_ESTIMANDS * bool(run.other_values) if suprema else VALUE_ESTIMANDS],
         "Methods": methods,
         "Measures": [MEASURES],
         "Seed": [seed],

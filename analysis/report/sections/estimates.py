@@ -59,7 +59,7 @@ def _distinct_suprema(run: Run) -> list[Series]:
     kept = (
         curve
         for curve in run.joined(list(run.tables))
-        if curve.settings.get("model") not in run.other_values and not curve.has("restarts")
+        if run.is_supremum(curve) and not curve.has("restarts")
     )
     return sorted(kept, key=lambda curve: curve.name)
 
@@ -79,7 +79,8 @@ def sections(run: Run) -> Iterator[Section]:
         "Median": estimates(data, "median", "median_se"),
         "95% point": estimates(data, "q95", "q95_se"),
     }
-    caption = "sup Lₙ at each n. A figure after ± is one Monte Carlo standard error."
+    what = "sup Lₙ" if all(map(run.is_supremum, every)) else "Each model's value"
+    caption = f"{what} at each n. A figure after ± is one Monte Carlo standard error."
     blocks.append(Table("summary", caption, data, shown(data, dict(columns))))
     if not run.verdicts:
         caption = "The probability that sup Lₙ stays below a fixed bound M, in 95% bands."

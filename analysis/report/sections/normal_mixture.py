@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from matplotlib.figure import Figure
+
 from analysis.figures import plot_growth
 from analysis.figures.series import Series
 from analysis.growth import FORMULAS
@@ -25,11 +27,16 @@ _THEORY = (
 
 
 def _named(curve: Series) -> Series:
-    """Without the column `exact`, which would have it called a lower bound."""
-    size, rows = int(curve.settings["components"]), curve.rows[["n", "value"]]
+    size = int(curve.settings["components"])
     gap = f", {curve.settings['separation']:g} apart" if size > 1 else ""
     variances = "one variance" if curve.settings["tied"] else "free variances"
-    return replace(curve, name=f"K = {size}{gap}, {variances}", rows=rows)
+    return replace(curve, name=f"K = {size}{gap}, {variances}")
+
+
+def _plot(curves: list[Series]) -> Figure:
+    figure = plot_growth(curves)
+    figure.axes[0].set_ylabel("mean gain in log likelihood")
+    return figure
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -40,8 +47,7 @@ def sections(run: Run) -> Iterator[Section]:
     caption = "The log likelihood gained by component K + 1, ± one Monte Carlo standard error."
     table = Table("normal-mixture", caption, data, shown(data, {"Mean": estimates(data, "mean")}))
     blocks: list[Block] = [Paragraph(_THEORY), table]
-    if run.verdicts:  # a sweep's report opens with this figure
-        blocks += figures("normal-mixture", "The mean gain of component K + 1.", plot_growth, curves)
+    blocks += figures("normal-mixture", "The mean gain of component K + 1.", _plot, curves)
     for curve in curves:
         if fit := curve.growth:
             laws = ", ".join(FORMULAS[law] for law in fit.plausible)

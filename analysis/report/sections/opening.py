@@ -31,8 +31,7 @@ def _warnings(run: Run) -> Iterator[Paragraph]:
         text = f"It lacks {' and '.join(lacking)}. Repeat the command that started it to finish it."
         yield Paragraph(text, "This run is unfinished.", note=True)
     for model, summary in () if run.verdicts else run.other_values.items():
-        text = f"{notation(summary)} Where this report says sup Lₙ of that model, read that value."
-        yield Paragraph(text, f"The value of “{model}” is not sup Lₙ of a sample.", note=True)
+        yield Paragraph(notation(summary), f"The value of “{model}” is not sup Lₙ of a sample.", note=True)
     if run.notes:
         yield Paragraph(" ".join(run.notes), "How the file was read.", note=True)
     if failures := sum(int(table["value"].isna().sum()) for table in run.tables.values()):
