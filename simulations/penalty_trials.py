@@ -91,10 +91,10 @@ class PenaltyTrial(Model):
         return Supremum(self.error(theta), False, theta)
 
     def measure(self, sample: Sample, generator: Generator) -> dict[str, float]:
-        found = {}
+        found: dict[str, float] = {}
         for penalty, strength in FITS:
             fit = self.fit(sample, penalty, strength)
-            height = np.linalg.norm(parts(fit.theta, self.shape)[1][:, 1:])
+            height = float(np.linalg.norm(parts(fit.theta, self.shape)[1][:, 1:]))
             figures = {"error": self.error(fit.theta), "height": height, "capped": not fit.converged}
             found |= {column(name, penalty, strength): float(figures[name]) for name in FIGURES}
         return found

@@ -11,7 +11,7 @@ _SIGNS = "pm times leq geq neq approx to infty surd ell cdot in sum sim mu backs
 _MATHS = (
     dict(zip("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", (rf"\{name}" for name in _GREEK.split()), strict=True))
     | dict(zip("±×≤≥≠≈→∞√ℓ·∈∑~µ\\", (rf"\{name}" for name in _SIGNS.split()), strict=True))
-    | {"−": "-", "<": "<", ">": ">", "|": "|", "½": r"\frac{1}{2}", "°": r"^\circ"}
+    | {"−": "-", "<": "<", ">": ">", "|": "|", "‖": r"\|", "½": r"\frac{1}{2}", "°": r"^\circ"}
 )
 _TEXT = (
     {sign: rf"\{sign}" for sign in "#$%&_{}"}
