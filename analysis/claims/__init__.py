@@ -19,6 +19,7 @@ _MODULES = (
     "theorem_4_bernoulli",
     "hartigan",
     "bounded",
+    "section_5",
     "slides_theorem_1",
     "slides_theorem_2",
     "slides_corollary_3",
