@@ -13,7 +13,7 @@ _LOOKS = dict(zip(STRENGTHS.values(), (("#0173b2", "o"), ("#029e73", "^"), ("#d5
 @themed
 def plot_penalised(cases: dict[str, dict[str, pd.DataFrame]]) -> Figure:
     """A panel for each model, and in it the mean under each λ, in 95% bands."""
-    figure, axes = panels(list(cases), "n", "mean supremum (lower bound)")
+    figure, axes = panels(list(cases), "n", "mean supremum")
     for ax, parts in zip(axes, cases.values(), strict=True):
         for words, rows in parts.items():
             colour, marker = _LOOKS[words]
