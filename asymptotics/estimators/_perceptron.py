@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from asymptotics._checks import Floats, positive_number, whole_number
 from asymptotics.network import Network
-from asymptotics.training.fitting import Sample, best_fit, outputs_at, unpack
-from asymptotics.training.penalised import Schedule
+from asymptotics.training.fitting import Sample, best_fit, descend, outputs_at, unpack
+from asymptotics.training.penalised import Schedule, Trained
 from asymptotics.training.penalties import Penalty
-from asymptotics.training.tuning import held_out_losses, strength_grid
+from asymptotics.training.tuning import RIDGES, criterion, strength_grid
 
 MOST_WEIGHTS = 2000
 MOST_WORK = 2e10  # rows times weights squared, the cost of one exact curvature
@@ -38,7 +38,7 @@ class Perceptron(BaseEstimator):
     penalty: str | None
     strength: float | str
     kappa: float | None
-    ridge: float
+    ridge: float | None
     flips: bool
     decay_biases: bool
     standardize: bool
@@ -71,11 +71,10 @@ class Perceptron(BaseEstimator):
         ):
             if getattr(self, name) not in allowed:
                 raise ValueError(f"{name} must be one of {allowed}, not {getattr(self, name)!r}")
-        for name, other in (("strength", "auto"), ("kappa", None), ("ridge", 0)):
+        for name, other in (("strength", "auto"), ("kappa", None), ("ridge", None)):
             value = getattr(self, name)
             if not (0 <= float(value) < np.inf if isinstance(value, numbers.Real) else value == other):
-                choice = "" if other == 0 else f" or {other!r}"
-                raise ValueError(f"{name} must be a finite number of at least 0{choice}, not {value!r}")
+                raise ValueError(f"{name} must be a finite number of at least 0 or {other!r}, not {value!r}")
         seed = self.random_state
         return np.random.default_rng(seed.randint(2**31) if isinstance(seed, np.random.RandomState) else seed)
 
@@ -97,7 +96,17 @@ class Perceptron(BaseEstimator):
             self._centre, self._scale = np.zeros(inputs), np.ones(inputs)
         return Sample.of((x - self._centre) / self._scale, y, binary)
 
-    def _penalty(self, strength: float, hidden: int, variance: float, spread: float) -> Penalty:
+    def _candidates(self, n: int) -> list[tuple[float, float]]:
+        """The pairs (strength, ridge) to choose from, strongest first."""
+        if self.penalty is None:
+            return [(0.0, 0.0)]
+        auto = self.strength == "auto"
+        strengths = strength_grid(n) if auto else [self.strength]
+        ridges = [self.ridge] if self.ridge is not None else RIDGES if auto else [0.1]
+        conic = self.penalty == "conic"
+        return [(float(s), float(ridge)) for s in strengths for ridge in (ridges if conic else [0.0])]
+
+    def _penalty(self, strength: float, ridge: float, hidden: int, variance: float, spread: float) -> Penalty:
         """The coefficients on RSS / 2, which is `variance` times the objective."""
         weight = float(strength * variance)
         if self.penalty == "weight_decay":
@@ -105,31 +114,27 @@ class Perceptron(BaseEstimator):
         if self.penalty is None:
             return Penalty()
         kappa = 1 / hidden if self.kappa is None else float(self.kappa)
-        return Penalty(weight, kappa, 0.0, float(self.ridge * variance / spread), 0.0)
+        return Penalty(weight, kappa, 0.0, float(ridge * variance / spread), 0.0)
 
     def _train(self, sample: Sample, variance: float, spread: float, generator: np.random.Generator) -> float:
         """Fit with noise of this `variance`, for outputs of variance `spread`. Returns the misfit."""
         hidden, flips = int(self.n_hidden), bool(self.flips) and self.penalty == "conic"
         schedule = Schedule(int(self.max_iter), float(self.tol * variance), flips)
-        self.strengths_ = self.cv_losses_ = np.empty(0)
-        if self.penalty is None:
-            self.strength_ = 0.0
-        elif self.strength == "auto":
-            self.strengths_ = strength_grid(len(sample.x))
-            self.cv_losses_ = held_out_losses(
-                sample,
-                hidden,
-                self.strengths_,
-                lambda strength: self._penalty(strength, hidden, variance, spread),
-                Schedule(min(schedule.iterations, 100), 10 * schedule.tolerance, flips),
-                generator,
-            )
-            self.strength_ = float(self.strengths_[np.argmin(self.cv_losses_)])
-        else:
-            self.strength_ = float(self.strength)
         sizes = range(1 if self.init == "split" else hidden, hidden + 1)
-        penalties = {size: self._penalty(self.strength_, size, variance, spread) for size in sizes}
-        fit = best_fit(sample, penalties, schedule, self.n_init, generator)
+
+        def fit_at(strength: float, ridge: float, schedule: Schedule) -> tuple[Trained, Penalty]:
+            penalties = {size: self._penalty(strength, ridge, size, variance, spread) for size in sizes}
+            return best_fit(sample, penalties, schedule, self.n_init, generator), penalties[hidden]
+
+        tried = self._candidates(len(sample.x))
+        if len(tried) == 1:
+            best, (fit, _) = 0, fit_at(*tried[0], schedule)
+        else:
+            rough = Schedule(min(schedule.iterations, 100), 10 * schedule.tolerance, flips)
+            fits = [fit_at(*pair, rough) for pair in tried]
+            best = int(np.argmin([criterion(sample, fit, hidden, penalty) for fit, penalty in fits]))
+            fit = descend(sample.data, fits[best][0].theta, sample.shape(hidden), fits[best][1], schedule)
+        self.strength_, self.ridge_ = tried[best]
         if not np.isfinite(fit.objective):
             raise ValueError("the objective overflowed: check the sizes of strength, sigma and ridge")
         self._units, self._heights = unpack(fit.theta, sample.shape(hidden))

@@ -35,10 +35,11 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
     ----------
     n_hidden : the number of hidden units, H.
     penalty : "conic" (eq. 26), "weight_decay" (half the sum of squared weights) or None.
-    strength : the paper's lambda, or "auto" to choose it by cross-validation.
+    strength : the paper's lambda, or "auto" to choose it by generalised cross-validation.
     sigma : the noise's standard deviation in the units of y, or None to estimate it.
     kappa : the coefficient of the conic penalty's cosine term. None is 1 / H, the first line of eq. 26.
     ridge : the conic penalty adds ridge |b|^2 / (2 var y), which keeps b finite. The paper has 0.
+        None chooses it together with an automatic strength, and is 0.1 at a given one.
     flips : whether to try each unit's other sign after each step. The paper does not.
     decay_biases : whether weight decay covers c and d.
     standardize : whether the penalty applies to the network on standardised X and y. The paper's does not.
@@ -51,8 +52,7 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
     Attributes
     ----------
     network_, networks_ : the `Network` in the units of X and y; and a list of one for each output.
-    strength_, sigma_ : the values used. `sigma_` has one entry for each output if y is a matrix.
-    strengths_, cv_losses_ : the strengths tried, and the mean held-out misfit of each.
+    strength_, ridge_, sigma_ : the values used. `sigma_` has one entry for each output if y is a matrix.
     objective_, n_iter_, converged_ : of the start that was kept.
     """
 
@@ -64,7 +64,7 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
         strength: float | str = "auto",
         sigma: float | None = None,
         kappa: float | None = None,
-        ridge: float = 0.1,
+        ridge: float | None = None,
         flips: bool = True,
         decay_biases: bool = True,
         standardize: bool = True,
@@ -148,7 +148,7 @@ class ConicMLPClassifier(ClassifierMixin, Perceptron):
         penalty: str | None = "conic",
         strength: float | str = "auto",
         kappa: float | None = None,
-        ridge: float = 0.1,
+        ridge: float | None = None,
         flips: bool = True,
         decay_biases: bool = True,
         standardize: bool = True,

@@ -5,16 +5,15 @@ log n << lambda << sqrt n. They reach well outside it, since at n = 100 it is on
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from asymptotics._checks import Floats
 from asymptotics.training.fitting import Sample, random_start
-from asymptotics.training.penalised import Schedule, linearise, misfit_of, train
-from asymptotics.training.penalties import Penalty
+from asymptotics.training.penalised import Schedule, Trained, linearise, train
+from asymptotics.training.penalties import Penalty, penalise
 
-_FOLDS, _ENOUGH_HELD_OUT = 5, 2000
+RIDGES = (30.0, 3.0, 0.3, 0.03)
 _LEAST_VARIANCE = 1e-8  # as a share of y's: exact data still need a penalty that keeps the weights finite
 
 
@@ -36,32 +35,19 @@ def noise_variance(sample: Sample, hidden: int, spread: float, generator: np.ran
 
 
 def strength_grid(n: int) -> Floats:
-    return math.sqrt(math.log(n)) * n**0.25 * 3.0 ** np.arange(4, -6, -1)
+    return math.sqrt(math.log(n)) * n**0.25 * 3.0 ** np.arange(3, -5, -1)
 
 
-def held_out_losses(
-    sample: Sample,
-    hidden: int,
-    strengths: Floats,
-    penalty_at: Callable[[float], Penalty],
-    schedule: Schedule,
-    generator: np.random.Generator,
-) -> Floats:
-    """The mean misfit of a held-out row at each strength. A large sample uses only some of its folds.
+def criterion(sample: Sample, fit: Trained, hidden: int, penalty: Penalty) -> float:
+    """Generalised cross-validation, or Akaike's criterion for labels. Lower is better.
 
-    No fit starts from one that has seen its held-out rows.
+    Each effective parameter counts twice, since a network overfits more than its linearisation does.
     """
-    n, shape, binary = len(sample.x), sample.shape(hidden), sample.data.binary
-    fold_of, losses, count = generator.permutation(n) % _FOLDS, np.zeros(len(strengths)), 0
-    for fold in range(min(_FOLDS, n)):
-        held = fold_of == fold
-        seen, unseen = (Sample.of(sample.x[rows], sample.y[rows], binary).data for rows in (~held, held))
-        start = random_start(shape, generator)
-        for k, strength in enumerate(strengths):
-            losses[k] += misfit_of(
-                unseen, train(seen, start, shape, penalty_at(strength), schedule).theta, shape
-            )
-        count += int(held.sum())
-        if count >= _ENOUGH_HELD_OUT:
-            break
-    return losses / count
+    gradient, lower = linearise(sample.data, fit.theta, sample.shape(hidden), True, 1)
+    plain = lower + np.tril(lower, -1).T
+    penalise(fit.theta, sample.shape(hidden), penalty, gradient, lower)
+    whole = lower + np.tril(lower, -1).T + np.diag(1e-10 * np.diag(lower) + 1e-100)
+    charge, count = 2 * float(np.trace(np.linalg.solve(whole, plain))), sample.y.size
+    if sample.data.binary:
+        return fit.misfit + charge
+    return 2 * fit.misfit * count / (count - charge) ** 2 if charge < count else np.inf
