@@ -13,6 +13,7 @@ _MODULE_OF = {
     "load": "tables",
     "describe": "tables",
     "replay": "replays",
+    "select": "selection",
 }
 
 __all__ = sorted(_MODULE_OF)

@@ -14,11 +14,11 @@ LOG_SECONDS = 30.0
 
 
 @contextmanager
-def progress_bar(shown: bool) -> Iterator[Callable[[Run, int, int], None]]:
+def progress_bar(shown: bool, label: str = "Replicates") -> Iterator[Callable[[Run, int, int], None]]:
     """Gives a function of a run, the replicates done and those wanted. A log file gets a line at times."""
     console = Console(stderr=True)
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.fields[left]}")
-    bar = Progress("Replicates", *columns, console=console, disable=not shown, refresh_per_second=4)
+    bar = Progress(label, *columns, console=console, disable=not shown, refresh_per_second=4)
     task = bar.add_task("", total=None, left="")
     estimated = logged = time.monotonic()
 
@@ -34,5 +34,7 @@ def progress_bar(shown: bool) -> Iterator[Callable[[Run, int, int], None]]:
             console.print(bar.get_renderable())
 
     with bar:
-        yield show
-        bar.update(task, left="")
+        try:
+            yield show
+        finally:
+            bar.update(task, left="")

@@ -10,6 +10,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Generator as Yielding
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -124,7 +125,7 @@ class Run:
         self._workers = self._count_workers()
         self._paces = [_Pace() for _ in jobs]
 
-    def __iter__(self) -> Iterator[tuple[int, Batch] | None]:
+    def __iter__(self) -> Yielding[tuple[int, Batch] | None, None, None]:
         waiting = [(0.0, index) for index, job in enumerate(self._jobs) if len(job.replicates)]
         running: dict[Future[Batch], int] = {}
         finished: queue.SimpleQueue[Future[Batch]] = queue.SimpleQueue()

@@ -2,48 +2,29 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 
-from asymptotics._checks import Integers, whole_number
+from asymptotics._checks import Integers
 from simulations import memory, store
 from simulations.manifest import FILE, Entry, Manifest, current_versions, label
 from simulations.model import Model
+from simulations.pool import Pool, open_pool
 from simulations.progress import progress_bar
 from simulations.quotas import Quota, positions, quotas_of
-from simulations.runner import Job, Run, threads
+from simulations.runner import Job
 from simulations.streams import stream_key
 from simulations.study import Study
 from simulations.tables import present, stored_rows
 
-MAX_WORKERS = 1024
 RECHECK_ROWS = 3
 RECHECK_SECONDS = 0.5
 TOLERANCE = 1e-6
-
-
-class _Pool(NamedTuple):
-    """Where replicates run: `largest` is the most bytes for one of them, and `total` for all at once."""
-
-    executor: Executor
-    workers: int | Callable[[], int]
-    largest: float
-    total: float
-    name: str
-
-    def start(self, jobs: list[Job]) -> Run:
-        return Run(jobs, self.executor, self.workers, self.total)
-
-    def require_room(self, quotas: list[Quota]) -> None:
-        memory.require_room((quota.cell for quota in quotas if len(quota.missing())), self.largest, self.name)
-        memory.require_room_for_table(sum(quota.count for quota in quotas))
 
 
 def sweep(
@@ -64,9 +45,9 @@ def sweep(
     study = study if isinstance(study, Study) else Study.read(study)
     folder = Path(out)
     store.require_usable(folder)
-    with _pool(study, workers, executor, scheduler, client) as pool:
+    with open_pool(study.models.values(), workers, executor, scheduler, client) as pool:
         if not (folder / FILE).exists():
-            pool.require_room(quotas_of(study, None))  # before a folder is made
+            _require_room(quotas_of(study, None), pool)  # before a folder is made
         with store.claimed(folder):
             manifest, quotas = _take_stock(study, folder, pool)
             _fill(quotas, manifest, folder, pool, progress)
@@ -85,31 +66,9 @@ def sweep(
     return table
 
 
-def worker_count(workers: int | None) -> int:
-    workers = whole_number("workers", cpu_count() if workers is None else workers, 1)
-    if workers > MAX_WORKERS:
-        raise ValueError(f"workers must be at most {MAX_WORKERS}, not {workers}")
-    return workers
-
-
-@contextmanager
-def _pool(
-    study: Study, workers: int | None, executor: Executor | None, scheduler: str | None, client: Any
-) -> Iterator[_Pool]:
-    if scheduler is None and client is None:
-        workers, room = worker_count(workers), memory.available()
-        with threads(workers) if executor is None else nullcontext(executor) as local:
-            yield _Pool(local, workers, room, room, "this machine")
-        return
-    if sum(given is not None for given in (workers, executor, scheduler, client)) > 1:
-        raise ValueError(
-            "A cluster has its own workers: give a scheduler, a client or workers, not two of them"
-        )
-    from simulations import cluster
-
-    target = client if scheduler is None else scheduler
-    with cluster.connect(target, list(study.models.values())) as (remote, _, each):
-        yield _Pool(remote, remote.threads, each, math.inf, "a worker of the cluster")
+def _require_room(quotas: list[Quota], pool: Pool) -> None:
+    memory.require_room((quota.cell for quota in quotas if len(quota.missing())), pool.largest, pool.name)
+    memory.require_room_for_table(sum(quota.count for quota in quotas))
 
 
 def stored_state(study: Study, folder: Path) -> tuple[Manifest, pd.DataFrame, list[Path]]:
@@ -124,10 +83,10 @@ def stored_state(study: Study, folder: Path) -> tuple[Manifest, pd.DataFrame, li
     return manifest, *stored_rows(folder, manifest)
 
 
-def _take_stock(study: Study, folder: Path, pool: _Pool) -> tuple[Manifest, list[Quota]]:
+def _take_stock(study: Study, folder: Path, pool: Pool) -> tuple[Manifest, list[Quota]]:
     manifest, rows, damaged = stored_state(study, folder)
     quotas = quotas_of(study, rows)
-    pool.require_room(quotas)
+    _require_room(quotas, pool)
     for difference in _differences(study, rows, pool):
         raise ValueError(
             f"{folder} is from code that computes other values: {difference}. Choose another folder."
@@ -144,7 +103,7 @@ def _save_design(manifest: Manifest, quotas: list[Quota], folder: Path) -> None:
     store.write_atomically(folder / FILE, manifest.model_dump_json(indent=2).encode())
 
 
-def _fill(quotas: list[Quota], manifest: Manifest, folder: Path, pool: _Pool, progress: bool) -> None:
+def _fill(quotas: list[Quota], manifest: Manifest, folder: Path, pool: Pool, progress: bool) -> None:
     """Compute what is missing: in one round, unless a cell asks for a standard error."""
     todo = _missing(int(manifest.seed), quotas)
     with store.ShardWriter(folder, manifest.seed) as writer, progress_bar(progress and bool(todo)) as show:
@@ -206,7 +165,7 @@ def _asked_for(study: Study, quotas: list[Quota], rows: pd.DataFrame) -> pd.Data
     return rows.take(np.sort(np.concatenate(kept)))
 
 
-def _differences(study: Study, rows: pd.DataFrame, pool: _Pool) -> Iterator[str]:
+def _differences(study: Study, rows: pd.DataFrame, pool: Pool) -> Iterator[str]:
     """Recompute a few stored rows of every model, and name each figure that comes out otherwise.
 
     Unlike a version number or a digest of the source, this lets a harmless upgrade through.

@@ -115,10 +115,14 @@ class Problem:
                 return fit._replace(passes=passes)
 
     def path(self, effort: Effort = DEFAULT_EFFORT) -> Iterator[Mixture]:
+        """`fits` in the user's units."""
+        return map(self.mixture, self.fits(effort))
+
+    def fits(self, effort: Effort = DEFAULT_EFFORT) -> Iterator[Fit]:
         """The fits with 1, 2, ... components. If no split raises the likelihood, one is doubled."""
         fit = self.converge(self.moments(np.ones((1, len(self.rows)))))
         while True:
-            yield self.mixture(fit)
+            yield fit
             larger = self._grown(fit, effort)
             if self.covariance_type == "tied" and (alone := self._isolated(fit)).score > larger.score:
                 larger = self.converge(alone.moments)

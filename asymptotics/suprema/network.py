@@ -12,10 +12,10 @@ from asymptotics.network import Layer, Network
 from asymptotics.noise import STANDARD_NOISE, Noise
 from asymptotics.radial import RBFNetwork
 from asymptotics.suprema.bell import checked_bound
-from asymptotics.suprema.growth import growing_networks
+from asymptotics.suprema.growth import Search, growing_networks
 from asymptotics.suprema.line_search import LineSearch
 from asymptotics.suprema.result import Supremum
-from asymptotics.suprema.sample import prepare
+from asymptotics.suprema.sample import Sample, prepare
 from asymptotics.training.weights import Form, weights_of
 
 MOST_UNITS, MOST_INPUTS = 32, 64
@@ -53,10 +53,13 @@ def sup_network(
         raise ValueError(f"hidden must be at most {MOST_UNITS}, not {hidden}; sup_steps has no such limit")
     if abs(weights_of(truth)[:, 1:]).max() > form.bound:
         raise ValueError(f"truth has an a or a c beyond the bound of {bound}")
-    if sample.x.ndim == 1:
-        path = growing_networks(LineSearch(sample, form))
-    else:
-        from asymptotics.suprema.cloud import CloudSearch  # SciPy is slow to load
-
-        path = growing_networks(CloudSearch(sample, form))
+    path = growing_networks(search_for(sample, form))
     return sample.reported(next(best for best in path if best.witness.hidden == hidden))
+
+
+def search_for(sample: Sample, form: Form) -> Search[Any]:
+    if sample.x.ndim == 1:
+        return LineSearch(sample, form)
+    from asymptotics.suprema.cloud import CloudSearch  # SciPy is slow to load
+
+    return CloudSearch(sample, form)

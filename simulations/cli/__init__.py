@@ -8,6 +8,7 @@ import typer
 from simulations.cli.models import models
 from simulations.cli.replay import replay
 from simulations.cli.report import report
+from simulations.cli.select import select
 from simulations.cli.sweep import sweep
 from simulations.cli.verify import verify
 
@@ -20,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (verify, sweep, report, replay, models):
+for command in (verify, select, sweep, report, replay, models):
     app.command()(command)
 
 

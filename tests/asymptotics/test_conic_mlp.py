@@ -139,8 +139,9 @@ def test_degenerate_samples(penalty):
 
 @pytest.mark.parametrize(
     "bad",
-    [{"n_hidden": 0}, {"penalty": "l1"}, {"strength": -1}, {"strength": "cv"}, {"sigma": 0}, {"sigma": 1e-200},
-     {"ridge": np.nan}, {"kappa": "1"}, {"init": "x"}, {"n_init": 1.5}, {"flips": "no"}, {"tol": 0}],
+    [{"n_hidden": 0}, {"penalty": "l1"}, {"strength": -1}, {"strength": "cv"}, {"sigma": 0},
+     {"sigma": 1e-200}, {"ridge": np.nan}, {"kappa": "1"}, {"init": "x"}, {"n_init": 1.5},
+     {"flips": "no"}, {"tol": 0}],
 )  # fmt: skip
 def test_a_bad_setting_is_named_and_drops_the_old_fit(bad):
     x, y = one_unit()

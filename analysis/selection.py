@@ -1,0 +1,169 @@
+"""The result of `simulations.select`: its tests, its table, and its answer in words."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from asymptotics._checks import Floats
+from asymptotics.selection.criteria import aic, bic, chi_square_p
+from asymptotics.selection.ladder import Fitted
+
+UNITS = {"mixture": "component", "network": "hidden unit"}
+RULES = {"chi_square": "χ²", "aic": "AIC", "bic": "BIC"}
+_MEANINGS = {
+    "mixture": "components describe the density, and need not be real groups",
+    "network": "units describe the curve, and need not be real causes",
+}
+
+
+class SizeTest(NamedTuple):
+    """Size `null` against one more."""
+
+    null: int
+    statistic: float  # 2 log LR
+    evidence: float  # what is ranked among the draws; for mixtures, the statistic itself
+    p_value: float  # (1 + reached) / (1 + draws)
+    standard_error: float  # of the p-value, from the finite number of draws
+    draws: int
+    reached: int  # draws with at least this evidence, and failed ones
+    failures: int
+    drawn_statistics: Floats  # (draws,), NaN where one failed
+    drawn_evidence: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection:
+    kind: str  # "mixture" or "network"
+    family: str  # the model in words
+    selected: int
+    model: Any  # the Mixture or Network of the selected size
+    fits: Mapping[int, Fitted]  # the maximum likelihood fit of every size
+    tests: Sequence[SizeTest]
+    level: float
+    seed: int
+    x: pd.DataFrame  # the rows and columns that were used
+    y: pd.Series | None
+    notes: Sequence[str]  # what was left out of the data
+    cautions: Sequence[str]
+
+    @property
+    def settled(self) -> bool:
+        """False if every test rejected, so that `selected` is only a lower bound."""
+        return self.tests[-1].p_value > self.level
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each size. Its statistic and p-values are those of that size against the next."""
+        rows, tests = [], {test.null: test for test in self.tests}
+        for size, fit in self.fits.items():
+            row = {"size": size, "parameters": fit.parameters, "log_likelihood": fit.log_likelihood}
+            row |= {"aic": aic(fit), "bic": bic(fit, len(self.x))}
+            if larger := self.fits.get(size + 1):
+                row["statistic"] = 2 * (larger.log_likelihood - fit.log_likelihood)
+                row["chi_square_p"] = chi_square_p(fit, larger)
+            if test := tests.get(size):
+                row |= {name: getattr(test, name) for name in test._fields[2:-2]}
+            rows.append(row)
+        return pd.DataFrame(rows).astype(dict.fromkeys(("draws", "reached", "failures"), "Int64"))
+
+    @property
+    def rivals(self) -> dict[str, int]:
+        """The size that χ² tests, AIC and BIC would have chosen among the fits."""
+        table = self.table.set_index("size")
+        kept = ~(table["chi_square_p"] <= self.level)
+        choices = kept.idxmax(), table["aic"].idxmin(), table["bic"].idxmin()
+        return dict(zip(RULES, map(int, choices), strict=True))
+
+    @property
+    def subject(self) -> str:
+        columns = ", ".join(map(repr, self.x.columns))
+        of = f"of {columns}" if self.y is None else f"for {self.y.name!r} from {columns}"
+        return f"{self.family} {of}: {len(self.x):,} rows, seed {self.seed}."
+
+    @property
+    def answer(self) -> str:
+        size = f"{self.selected} {UNITS[self.kind]}{'' if self.selected == 1 else 's'}"
+        finding = (
+            f"{size}, with no evidence for more (p = {self.tests[-1].p_value:.3g})"
+            if self.settled
+            else f"at least {size}, the most that were tried"
+        )
+        return f"At the {100 * self.level:g}% level the data need {finding}; {_MEANINGS[self.kind]}."
+
+    @property
+    def comparison(self) -> str:
+        chi_square, *criteria = (
+            f"{size} or more" if size == max(self.fits) else str(size) for size in self.rivals.values()
+        )
+        return f"χ² tests would have chosen {chi_square}, AIC {criteria[0]} and BIC {criteria[1]}."
+
+    @property
+    def remarks(self) -> list[str]:
+        """How to read the p-values, and the cautions."""
+        remarks = []
+        if unmatched := [test for test in self.tests if test.reached == 0]:
+            remarks.append(
+                f"p = {unmatched[0].p_value:.3g} is the smallest possible with {unmatched[0].draws:,} draws."
+            )
+        if failures := sum(test.failures for test in self.tests):
+            remarks.append(
+                f"{failures:,} draws could not be fitted, and count in favour of the smaller size."
+            )
+        return [*remarks, *self.cautions]
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        """`table` as text for readers."""
+        table = self.table
+
+        def text(column: str, form: str) -> pd.Series:
+            return table[column].astype(float).map(form.format, na_action="ignore").fillna("")
+
+        columns = {"size": text("size", "{:.0f}"), "log likelihood": text("log_likelihood", "{:.2f}")}
+        columns["statistic"] = text("statistic", "{:z.2f}")
+        if self.kind == "network":
+            columns["evidence"] = text("evidence", "{:.2f}")
+        columns["p"] = text("p_value", "{:.3g}") + text("standard_error", " ± {:.1g}")
+        columns |= {"draws": text("draws", "{:,.0f}"), "χ² p": text("chi_square_p", "{:.2g}")}
+        return pd.DataFrame(columns | {"AIC": text("aic", "{:.1f}"), "BIC": text("bic", "{:.1f}")})
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain values, for `json.dumps`."""
+        sizes = self.table[["size", "parameters", "log_likelihood", "aic", "bic"]]
+        return {
+            "selected": self.selected,
+            "settled": self.settled,
+            "answer": self.answer,
+            "model": self.kind,
+            "rows": len(self.x),
+            "columns": list(self.x.columns),
+            "target": None if self.y is None else self.y.name,
+            "level": self.level,
+            "seed": self.seed,
+            "tests": [
+                dict(zip(test._fields[:-2], test, strict=False))
+                | {"chi_square_p": chi_square_p(self.fits[test.null], self.fits[test.null + 1])}
+                for test in self.tests
+            ],
+            "sizes": sizes.to_dict("records"),
+            "would_choose": self.rivals,
+            "notes": [*self.notes, *self.remarks],
+        }
+
+    def write(self, folder: str | PathLike[str]) -> Path:
+        """Write a page with the fits over the data and each null distribution. Returns its path."""
+        from analysis.report import write_report
+        from analysis.report.selection import selection_report
+
+        return write_report(selection_report(self), folder)
+
+    def __repr__(self) -> str:
+        opening, *closing = (
+            textwrap.fill(text, 100) for text in (self.subject, self.answer, self.comparison, *self.remarks)
+        )
+        return "\n".join([opening, "", self.shown.to_string(index=False), "", *closing])

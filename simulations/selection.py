@@ -1,0 +1,138 @@
+"""How many components or hidden units do the data need? Test k against k + 1, upward, by bootstrap."""
+
+import logging
+from collections.abc import Generator as Yielding
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from analysis.selection import UNITS, Selection, SizeTest
+from asymptotics._checks import whole_number
+from asymptotics.selection.ladder import Ladder, Null, Statistics
+from asymptotics.selection.tally import enough_to_stop, tally
+from simulations.messages import require_known
+from simulations.pool import Pool, open_pool
+from simulations.progress import progress_bar
+from simulations.runner import Job, Outcome, Run
+from simulations.streams import stream_key
+from simulations.variables import Variables, variables
+
+MOST_DRAWS = 1_000_000
+
+log = logging.getLogger("simulations")
+
+
+def select(
+    data: Any,
+    target: Any = None,
+    *,
+    model: str | None = None,
+    columns: Sequence[str] | None = None,
+    covariance_type: str | None = None,
+    rank: int | None = None,
+    max_size: int = 8,
+    level: float = 0.05,
+    draws: int = 999,
+    seed: int = 0,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
+    progress: bool = True,
+) -> Selection:
+    """The smallest Gaussian mixture, or tanh regression network, that a bootstrap test does not reject.
+
+    `data` is an array, a DataFrame or a file's path. `target`, an array or a column's name, is what a
+    network predicts; `model` is by default "network" with a target and "mixture" without. A mixture's
+    `covariance_type` is "full" unless given. `workers`, `scheduler` and `client` are as for `sweep`.
+    """
+    kind = _kind(model, target, covariance_type, rank)
+    if whole_number("draws", draws, 1) > MOST_DRAWS:
+        raise ValueError(f"draws must be at most {MOST_DRAWS:,}, not {draws:,}")
+    enough_to_stop(draws, level)
+    seed, max_size = (
+        whole_number("seed", seed, 0),
+        whole_number("max_size", max_size, 1 + (kind == "mixture")),
+    )
+    given = variables(data, target, columns, kind)
+    for note in given.notes:
+        log.warning("%s", note)
+    with open_pool([], workers, None, scheduler, client) as pool:
+        ladder, family = _ladder(given, covariance_type or "full", rank)
+        if ladder.largest <= ladder.smallest:
+            raise ValueError(
+                f"{ladder.n} rows of {given.x.shape[1]} column(s) are too few to test "
+                f"{ladder.smallest} against {ladder.smallest + 1} {UNITS[kind]}s"
+            )
+        sizes = range(ladder.smallest, min(max_size, ladder.largest) + 1)
+        fits = {size: ladder.fitted(size) for size in sizes}
+        tests, selected, chosen = [], sizes[-1], fits[sizes[-1]].model
+        for size in sizes[:-1]:
+            null, key = ladder.null(size), stream_key(seed, f"select {kind} {size}", ladder.n)
+            memory = 100 * ladder.n * (given.x.shape[1] + size + 4)
+            job = Job(partial(_draw, null), ladder.n, key, np.arange(draws), memory)
+            tests.append(_test(size, null.observed, job, pool, level, progress))
+            if tests[-1].p_value > level:
+                selected, chosen = size, null.model
+                break
+        cautions = ladder.cautions(selected)
+    return Selection(kind, family, selected, chosen, fits, tests, level, seed, *given, cautions)
+
+
+def _kind(model: str | None, target: Any, covariance_type: str | None, rank: int | None) -> str:
+    kind = ("mixture" if target is None else "network") if model is None else str(model).lower()
+    require_known("model", [kind], UNITS)
+    if kind == "mixture" and target is not None:
+        raise ValueError("A mixture has no target: leave it out, or choose the model 'network'")
+    if kind == "network" and (covariance_type, rank) != (None, None):
+        raise ValueError("A covariance type and a rank belong to a mixture, not to a network")
+    if rank is not None and covariance_type not in ("ppca", "fa"):
+        raise ValueError("A rank goes only with the covariance types 'ppca' and 'fa'")
+    return kind
+
+
+def _ladder(given: Variables, covariance_type: str, rank: int | None) -> tuple[Ladder, str]:
+    """Each family is imported only if it is wanted, as its kernels take a while to load."""
+    x = given.x.to_numpy(float)
+    if given.y is not None:
+        from asymptotics.selection.networks import NetworkLadder
+
+        return NetworkLadder(x, given.y.to_numpy(float)), "Tanh network"
+    from asymptotics.selection.mixtures import MixtureLadder
+
+    shape = covariance_type + (f", rank {rank}" if rank else "")
+    return MixtureLadder(x, covariance_type, rank, list(given.x.columns)), f"Gaussian mixture ({shape})"
+
+
+def _draw(null: Null, n: int, generator: Generator) -> Outcome:
+    found = null.draw(generator)
+    return Outcome(found.evidence, False, {"ratio": found.ratio})
+
+
+def _in_order(
+    run: Run, ratios: np.ndarray, values: np.ndarray, label: str | None
+) -> Yielding[float, None, None]:
+    """Fill the arrays, and yield by replicate, so that stopping never depends on who finished first."""
+    arrived, given = np.zeros(len(values), bool), 0
+    with progress_bar(label is not None, label or "") as show, closing(run.__iter__()) as batches:
+        for finished in batches:
+            if finished is not None:
+                batch = finished[1]
+                values[batch.replicate], arrived[batch.replicate] = batch.value, True
+                ratios[batch.replicate] = batch.measures.get("ratio", np.nan)
+            show(run, int(arrived.sum()), len(values))
+            while given < len(values) and arrived[given]:
+                yield float(values[given])
+                given += 1
+
+
+def _test(size: int, observed: Statistics, job: Job, pool: Pool, level: float, progress: bool) -> SizeTest:
+    ratios, values = np.full((2, len(job.replicates)), np.nan)
+    label = f"{size} against {size + 1}" if progress else None
+    with closing(_in_order(pool.start([job]), ratios, values, label)) as drawn:
+        count = tally(observed.evidence, drawn, len(values), level)
+    made = slice(count.draws)
+    return SizeTest(size, *observed, count.p_value, count.standard_error, *count, ratios[made], values[made])
