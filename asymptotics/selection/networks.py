@@ -11,7 +11,7 @@ for one more unit, and of what two more gain beyond isolating the largest residu
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -54,8 +54,8 @@ def _ratio(smaller: _Fit, squares: float) -> float:
     return len(smaller.y) * math.log(smaller.squares / min(squares, smaller.squares))
 
 
-def _statistics(x: Floats, y: Floats, size: int) -> Statistics:
-    null, one_more, two_more = islice(_fits(x, y), size, size + 3)
+def _statistics(fits: Iterator[_Fit], size: int) -> Statistics:
+    null, one_more, two_more = islice(fits, size, size + 3)
     isolated = max(null.squares - float(np.max(null.residual**2)), two_more.squares)
     ratio, pair = _ratio(null, one_more.squares), _ratio(null, two_more.squares) - _ratio(null, isolated)
     return Statistics(ratio, max(ratio, pair - _PAIR_HANDICAP))
@@ -80,7 +80,7 @@ class NetworkNull:
         return self.output + self.residual * generator.choice((-1.0, 1.0), len(self.residual))
 
     def draw(self, generator: Generator) -> Statistics:
-        return _statistics(self.x, self.sample(generator), self.model.hidden)
+        return _statistics(_fits(self.x, self.sample(generator)), self.model.hidden)
 
 
 class NetworkLadder:
@@ -102,10 +102,11 @@ class NetworkLadder:
         self._plain += islice(self._path, max(0, size + 1 - len(self._plain)))
         return self._plain[size]
 
+    def _fits_to(self, y: Floats) -> Iterator[_Fit]:
+        return map(self._fit, count()) if np.array_equal(y, self._y) else _fits(self._x, y)
+
     def _refit(self, y: Floats, size: int) -> _Fit:
-        if np.array_equal(y, self._y):
-            return self._fit(size)
-        return next(islice(_fits(self._x, y), size, None))
+        return next(islice(self._fits_to(y), size, None))
 
     def _pulled_in(self, fit: _Fit) -> _Fit:
         """Clip y to the fence around the fit, and refit, until the two agree."""
@@ -153,7 +154,7 @@ class NetworkLadder:
 
     def null(self, size: int) -> NetworkNull:
         fit, ratio = self._robust_fit(size), _ratio(self._fit(size), self._fit(size + 1).squares)
-        observed = _statistics(self._x, fit.y, size)._replace(ratio=ratio)
+        observed = _statistics(self._fits_to(fit.y), size)._replace(ratio=ratio)
         return NetworkNull(fit.network, self._x, fit.y - fit.residual, fit.residual, observed)
 
     def cautions(self, size: int) -> list[str]:
