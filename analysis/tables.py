@@ -19,6 +19,7 @@ _NOT_SETTINGS |= {"line_drift", "line_slope", "line_minima", "line_saddles", "li
 _NOT_SETTINGS |= {"split_eigenvalue", "split_observed"}
 _NOT_SETTINGS |= {"fixed_remainder", "moving_remainder"}
 _NOT_SETTINGS |= {"held_components", "fitted_likelihood"}
+_NOT_SETTINGS |= {"chi_square_p", "aic_gain", "bic_gain", "draws_made", "draws_failed"}
 FIT_PREFIX = "penalised_fit_"  # of the measures of each penalty and lambda, which can repeat too
 
 
