@@ -10,7 +10,7 @@ from simulations.models.hartigan import Hartigan
 from simulations.streams import stream, stream_key
 
 REPLICATES = {20_000: 20_000, 1_000_000: 1000}
-PLAIN, COMPRESSED = Hartigan(every_point=True), Hartigan(every_point=False)
+PLAIN, COMPRESSED = (Hartigan(every_point=every, bound=None) for every in (True, False))
 
 
 def simulate(model: Hartigan, n: int, replicates: int) -> Floats:

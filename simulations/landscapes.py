@@ -15,7 +15,7 @@ def landscape() -> pd.DataFrame:
 
     Columns: rho, apart, excess, and the kind of the line's point at rho.
     """
-    line = constructed(np.linspace(-3, 3, 60), 0.1)
+    line = constructed(np.linspace(-3, 3, 60), 0.1).line
     rows = [
         (rho, apart, line.objective(line.parameters(rho, [apart, 0.0])) - line.loss, line.kind(rho))
         for rho in np.linspace(-0.5, 1.5, 41)

@@ -16,6 +16,8 @@ def plot_log_log(data: Data) -> Figure:
     """The first curve's mean, with the best a + b log log n and a + b log n from n = 100 on."""
     curve = drawable(data)[0]
     rows = curve.rows[curve.rows["n"] >= SMALLEST_FITTED]
+    if rows["n"].nunique() < 3:
+        raise ValueError(f"a law of growth needs at least three sizes n of {SMALLEST_FITTED} or more")
     cells, fit = means(rows).dropna(subset="mean"), fit_growth(rows)
     sizes = cells["n"].to_numpy(float)
     grid = np.geomspace(sizes.min(), sizes.max(), 200)
@@ -33,7 +35,11 @@ def plot_log_log(data: Data) -> Figure:
     straight.set_xticks(log_log(ticks), map(size_text, ticks))
     slow = fit.fits["loglog"]
     entries = {
-        "mean, with its 95% interval": {"marker": "o", "ls": "", "color": curve.colour},
+        f"mean{' (lower bound)' if curve.lower_bound else ''}, with its 95% interval": {
+            "marker": "o",
+            "ls": "",
+            "color": curve.colour,
+        },
         f"{slow.intercept:.2f} + {slow.coefficient:.2f} log log n": lines["loglog"],
         "best a + b log n": lines["log"],
     }

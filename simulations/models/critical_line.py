@@ -15,7 +15,7 @@ from asymptotics.hierarchy.line import CriticalLine
 from asymptotics.hierarchy.model import Objective, Parameters
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
-from simulations.small_fits import SMALLEST_N, NetworkCase, mixture_fit, network_fit
+from simulations.small_fits import SMALLEST_N, NetworkCase, SmallFit, mixture_fit, network_fit
 
 STEP = 1e-4
 RESOLVED = 1e-7  # per observation: a smaller eigenvalue is lost in the error of the differences
@@ -69,20 +69,22 @@ class CriticalLineCheck(Model):
     def memory(self, n: int) -> int:
         return 2**24 + 800 * n
 
-    def draw(self, n: int, generator: Generator) -> CriticalLine[Any]:
+    def draw(self, n: int, generator: Generator) -> SmallFit:
         if self.case in get_args(NetworkCase):
-            line = network_fit(self.case, n, generator)
+            fit = network_fit(self.case, n, generator)
         else:
-            line = mixture_fit(self.case, n, self.dimension, 1, generator)
-        if self.flaw == "unfitted":
-            step = np.full(len(line.objective.gradient(line.theta)), UNFITTED)
-            return CriticalLine(line.objective, line.objective.moved(line.theta, step))
-        return line
+            fit = mixture_fit(self.case, n, self.dimension, 1, generator)
+        if self.flaw != "unfitted":
+            return fit
+        objective, theta = fit.line.objective, fit.line.theta
+        step = np.full(len(objective.gradient(theta)), UNFITTED)
+        return fit._replace(line=CriticalLine(objective, objective.moved(theta, step)))
 
-    def search(self, sample: CriticalLine[Any]) -> Supremum:
-        steepest = np.linalg.eigh(sample.theta.alpha[0] * sample.R)[1][:, 0]
-        best = min((sample.parameters(0.5, length * steepest) for length in (0, 0.1)), key=sample.objective)
-        return Supremum(max(sample.loss - sample.objective(best), 0.0), False, best)
+    def search(self, sample: SmallFit) -> Supremum:
+        line = sample.line
+        steepest = np.linalg.eigh(line.theta.alpha[0] * line.R)[1][:, 0]
+        best = min((line.parameters(0.5, length * steepest) for length in (0, 0.1)), key=line.objective)
+        return Supremum(max(line.loss - line.objective(best), 0.0), False, best)
 
     def _predicted(self, line: CriticalLine[Any], rho: float) -> str:
         if self.flaw == "sign":
@@ -90,20 +92,20 @@ class CriticalLineCheck(Model):
             return "minimum" if lowest > 0 else "saddle"
         return line.kind(rho)
 
-    def measure(self, sample: CriticalLine[Any], generator: Generator) -> dict[str, float]:
-        objective, n = sample.objective, len(sample.objective.outputs(sample.theta))
+    def measure(self, sample: SmallFit, generator: Generator) -> dict[str, float]:
+        line, objective, n = sample.line, sample.line.objective, len(sample.x)
         shares = [generator.uniform(0.2, 0.8)]
         if not objective.mixture:
             shares.append(0.5 + generator.choice([-1, 1]) * generator.uniform(0.7, 1.5))
         found = dict.fromkeys(self.measures, 0.0)
         for rho in shares:
-            theta = sample.parameters(rho)
+            theta = line.parameters(rho)
             # The first coordinate is a weight. Without it, the others span a complement of the line.
             across = np.eye(objective.jacobian(theta).shape[1])[1:]
             gradient, hessian = differences(objective, theta, across)
-            found["line_drift"] = max(found["line_drift"], abs(objective(theta) - sample.loss) / n)
+            found["line_drift"] = max(found["line_drift"], abs(objective(theta) - line.loss) / n)
             found["line_slope"] = max(found["line_slope"], np.abs(gradient).max() / n)
-            lowest, predicted = np.linalg.eigvalsh(hessian)[0] / n, self._predicted(sample, rho)
+            lowest, predicted = np.linalg.eigvalsh(hessian)[0] / n, self._predicted(line, rho)
             if predicted == "undecided" or abs(lowest) < RESOLVED:
                 found["line_open"] += 1
             elif (lowest > 0) != (predicted == "minimum"):

@@ -7,7 +7,7 @@ from pydantic import Field
 from asymptotics.hierarchy.mixtures import MixtureLine
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
-from simulations.small_fits import SMALLEST_N, MixtureCase, mixture_fit
+from simulations.small_fits import SMALLEST_N, MixtureCase, SmallFit, mixture_fit
 
 EPSILON = 1e-3
 
@@ -37,17 +37,17 @@ class CriticalSplit(Model):
     def memory(self, n: int) -> int:
         return 2**24 + 32 * n * self.components * (self.dimension + 2) ** 2
 
-    def draw(self, n: int, generator: Generator) -> MixtureLine:
+    def draw(self, n: int, generator: Generator) -> SmallFit:
         return mixture_fit(self.case, n, self.dimension, self.components, generator)
 
     def _gain(self, line: MixtureLine) -> float:
         return line.loss - line.objective(line.parameters(0.5, 2 * EPSILON * line.ascent()[1]))
 
-    def search(self, sample: MixtureLine) -> Supremum:
-        gain = max(self._gain(sample), 0.0)
-        return Supremum(gain, False, sample.at(0.5, 2 * EPSILON * sample.ascent()[1] if gain else None))
+    def search(self, sample: SmallFit) -> Supremum:
+        line, gain = sample.line, max(self._gain(sample.line), 0.0)
+        return Supremum(gain, False, line.at(0.5, 2 * EPSILON * line.ascent()[1] if gain else None))
 
-    def measure(self, sample: MixtureLine, generator: Generator) -> dict[str, float]:
-        mass = np.size(sample.objective.x.log_scale) * sample.theta.alpha[0]
-        observed = self._gain(sample) / (mass * EPSILON**2 / 2)
-        return {"split_eigenvalue": sample.ascent()[0], "split_observed": observed}
+    def measure(self, sample: SmallFit, generator: Generator) -> dict[str, float]:
+        mass = len(sample.x) * sample.line.theta.alpha[0]
+        observed = self._gain(sample.line) / (mass * EPSILON**2 / 2)
+        return {"split_eigenvalue": sample.line.ascent()[0], "split_observed": observed}

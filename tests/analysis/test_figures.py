@@ -52,7 +52,12 @@ def test_a_figure_has_bands_the_models_colour_and_no_side_effect(plot):
     pd.testing.assert_frame_equal(table, replicates(exact=False))
 
 
-@pytest.mark.parametrize("plot", OF_REPLICATES)
+def test_a_fit_of_log_log_growth_says_how_many_sizes_it_needs():
+    with pytest.raises(ValueError, match="at least three sizes"):
+        figures.plot_log_log(replicates(sizes=[50, 100, 1000]))
+
+
+@pytest.mark.parametrize("plot", [plot for plot in OF_REPLICATES if plot is not figures.plot_log_log])
 def test_a_single_replicate_can_be_drawn_and_none_is_refused(plot):
     table = replicates(sizes=[50], count=1)
     assert plot(table).axes[0].lines
