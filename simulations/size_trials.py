@@ -13,12 +13,10 @@ from numpy.random import Generator
 from asymptotics._checks import Floats
 from asymptotics.selection.criteria import aic, bic, chi_square_p
 from asymptotics.selection.ladder import Ladder, Null
-from asymptotics.selection.tally import Tally, tally
+from asymptotics.selection.tally import FEWEST_DRAWS, LEVEL, Tally, tally
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
 
-LEVEL = 0.05
-DRAWS = 19  # the fewest with which the level is exactly 5%
 LEAST_N = 30
 
 
@@ -48,7 +46,7 @@ class SizeTrial:
 
     @cached_property
     def count(self) -> Tally:
-        return tally(self.null.observed.evidence, self._drawn(), DRAWS, LEVEL)
+        return tally(self.null.observed.evidence, self._drawn(), FEWEST_DRAWS, LEVEL)
 
     def _drawn(self) -> Iterator[float]:
         generator = np.random.default_rng(self.seed)
