@@ -36,7 +36,7 @@ def _rates(cell: pd.DataFrame) -> dict[str, float]:
         columns=["value", "chi_square_p", "aic_gain", "bic_gain", "draws_made", "draws_failed"]
     )
     events = done["value"] <= LEVEL, done["chi_square_p"] <= LEVEL, done["aic_gain"] > 0, done["bic_gain"] > 0
-    record = {"replicates": len(cell), "failures": len(cell) - len(done)}
+    record: dict[str, float] = {"replicates": len(cell), "failures": len(cell) - len(done)}
     record |= {name: int(done[name].sum()) for name in ("draws_made", "draws_failed")}
     for rule, larger in zip(RULES, events, strict=True):
         share = proportion_with_error(larger.to_numpy())

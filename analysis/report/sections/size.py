@@ -15,8 +15,8 @@ POSITION = 20.95
 
 _OPENING = (
     "Each sample is tested for size k against k + 1 by the bootstrap of the select command, at level "
-    f"{LEVEL:.0%} with at most {FEWEST_DRAWS} draws. The χ² test at that level, AIC and BIC judge the same sample "
-    "from the same fits."
+    f"{LEVEL:.0%} with at most {FEWEST_DRAWS} draws. The χ² test at that level, AIC and BIC judge "
+    "the same sample from the same fits."
 )
 
 
