@@ -1,5 +1,6 @@
 """The result of `simulations.select`: its tests, its table, and its answer in words."""
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,22 @@ _MEANINGS = {
     "mixture": "components describe the density, and need not be real groups",
     "network": "units describe the curve, and need not be real causes",
 }
+
+
+def count_of(size: int, kind: str) -> str:
+    return f"{size} {UNITS[kind]}{'' if size == 1 else 's'}"
+
+
+def _decimals(p: float, level: float) -> int:
+    """For two significant digits, or for as many as keep p on its own side of the level."""
+    decimals = 1 - math.floor(math.log10(p))
+    while (round(p, decimals) > level) != (p > level):
+        decimals += 1
+    return decimals
+
+
+def p_text(p: float, level: float) -> str:
+    return f"{p:.{_decimals(p, level)}f}".rstrip("0").rstrip(".")
 
 
 class SizeTest(NamedTuple):
@@ -41,8 +58,8 @@ class Selection:
     kind: str  # "mixture" or "network"
     family: str  # the model in words
     selected: int
-    model: Any  # the Mixture or Network of the selected size
     fits: Mapping[int, Fitted]  # the maximum likelihood fit of every size
+    nulls: Mapping[int, Any]  # the model that each test drew from: a network's resists outliers
     tests: Sequence[SizeTest]
     level: float
     seed: int
@@ -51,10 +68,22 @@ class Selection:
     notes: Sequence[str]  # what was left out of the data
     cautions: Sequence[str]
 
+    def model_of(self, size: int) -> Any:
+        """The Mixture or Network that stands for a size: the one that was tested, or else the best fit."""
+        return self.nulls.get(size, self.fits[size].model)
+
+    @property
+    def model(self) -> Any:
+        return self.model_of(self.selected)
+
     @property
     def settled(self) -> bool:
         """False if every test rejected, so that `selected` is only a lower bound."""
         return self.tests[-1].p_value > self.level
+
+    def freedom(self, size: int) -> int:
+        """The degrees of freedom that χ² would have for this size against the next."""
+        return self.fits[size + 1].parameters - self.fits[size].parameters
 
     @property
     def table(self) -> pd.DataFrame:
@@ -81,15 +110,16 @@ class Selection:
 
     @property
     def subject(self) -> str:
-        columns = ", ".join(map(repr, self.x.columns))
+        names = [*map(repr, self.x.columns)]
+        columns = ", ".join(names if len(names) <= 8 else [*names[:6], f"and {len(names) - 6} more columns"])
         of = f"of {columns}" if self.y is None else f"for {self.y.name!r} from {columns}"
         return f"{self.family} {of}: {len(self.x):,} rows, seed {self.seed}."
 
     @property
     def answer(self) -> str:
-        size = f"{self.selected} {UNITS[self.kind]}{'' if self.selected == 1 else 's'}"
+        size = count_of(self.selected, self.kind)
         finding = (
-            f"{size}, with no evidence for more (p = {self.tests[-1].p_value:.3g})"
+            f"{size}, with too little evidence for more (p = {p_text(self.tests[-1].p_value, self.level)})"
             if self.settled
             else f"at least {size}, the most that were tried"
         )
@@ -107,14 +137,18 @@ class Selection:
         """How to read the p-values, and the cautions."""
         remarks = []
         if unmatched := [test for test in self.tests if test.reached == 0]:
-            remarks.append(
-                f"p = {unmatched[0].p_value:.3g} is the smallest possible with {unmatched[0].draws:,} draws."
-            )
+            p, draws = p_text(unmatched[0].p_value, self.level), unmatched[0].draws
+            remarks.append(f"p = {p} is the smallest possible with {draws:,} draws.")
         if failures := sum(test.failures for test in self.tests):
-            remarks.append(
-                f"{failures:,} draws could not be fitted, and count in favour of the smaller size."
-            )
+            remarks.append(f"Draws that could not be fitted count for the smaller size: {failures:,} in all.")
         return [*remarks, *self.cautions]
+
+    def _p_with_error(self, test: SizeTest) -> str:
+        p, error = p_text(test.p_value, self.level), test.standard_error
+        if error == 0:
+            return p
+        decimals = max(len(p) - 2, -math.floor(math.log10(float(f"{error:.1g}"))))
+        return f"{test.p_value:.{decimals}f} ± {error:.{decimals}f}"
 
     @property
     def shown(self) -> pd.DataFrame:
@@ -128,8 +162,9 @@ class Selection:
         columns["statistic"] = text("statistic", "{:z.2f}")
         if self.kind == "network":
             columns["evidence"] = text("evidence", "{:.2f}")
-        columns["p"] = text("p_value", "{:.3g}") + text("standard_error", " ± {:.1g}")
-        columns |= {"draws": text("draws", "{:,.0f}"), "χ² p": text("chi_square_p", "{:.2g}")}
+        p_values = {test.null: self._p_with_error(test) for test in self.tests}
+        columns |= {"p": table["size"].map(p_values).fillna(""), "draws": text("draws", "{:,.0f}")}
+        columns["χ² p"] = text("chi_square_p", "{:.4f}").mask(table["chi_square_p"] < 1e-4, "<0.0001")
         return pd.DataFrame(columns | {"AIC": text("aic", "{:.1f}"), "BIC": text("bic", "{:.1f}")})
 
     def to_json(self) -> dict[str, Any]:
@@ -155,15 +190,19 @@ class Selection:
             "notes": [*self.notes, *self.remarks],
         }
 
-    def write(self, folder: str | PathLike[str]) -> Path:
-        """Write a page with the fits over the data and each null distribution. Returns its path."""
-        from analysis.report import write_report
-        from analysis.report.selection import selection_report
+    def write(self, out: str | PathLike[str]) -> Path:
+        """Write a page with the fits over the data and each null distribution. Returns its path.
 
-        return write_report(selection_report(self), folder)
+        `out` is a folder, which also gets the figures and the table as files, or a name that ends in .html.
+        """
+        from analysis.report.selection import write_selection
+
+        return write_selection(self, Path(out))
 
     def __repr__(self) -> str:
         opening, *closing = (
             textwrap.fill(text, 100) for text in (self.subject, self.answer, self.comparison, *self.remarks)
         )
-        return "\n".join([opening, "", self.shown.to_string(index=False), "", *closing])
+        shown = self.shown
+        widths = {name: 1 + max(len(name), shown[name].str.len().max()) for name in shown.columns[1:]}
+        return "\n".join([opening, "", shown.to_string(index=False, col_space=widths), "", *closing])

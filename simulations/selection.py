@@ -1,23 +1,26 @@
 """How many components or hidden units do the data need? Test k against k + 1, upward, by bootstrap."""
 
 import logging
+import sys
+from collections.abc import Callable, Sequence
 from collections.abc import Generator as Yielding
-from collections.abc import Sequence
-from contextlib import closing
+from concurrent.futures import Executor
+from contextlib import closing, nullcontext
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from rich.console import Console
 
-from analysis.selection import UNITS, Selection, SizeTest
-from asymptotics._checks import whole_number
+from analysis.selection import UNITS, Selection, SizeTest, count_of
+from asymptotics._checks import positive_number, whole_number
 from asymptotics.selection.ladder import Ladder, Null, Statistics
 from asymptotics.selection.tally import enough_to_stop, tally
 from simulations.messages import require_known
 from simulations.pool import Pool, open_pool
 from simulations.progress import progress_bar
-from simulations.runner import Job, Outcome, Run
+from simulations.runner import Job, Outcome, Run, threads
 from simulations.streams import stream_key
 from simulations.variables import Variables, variables
 
@@ -49,7 +52,8 @@ def select(
     network predicts; `model` is by default "network" with a target and "mixture" without. A mixture's
     `covariance_type` is "full" unless given. `workers`, `scheduler` and `client` are as for `sweep`.
     """
-    kind = _kind(model, target, covariance_type, rank)
+    covariance_type = None if covariance_type is None else str(covariance_type).lower()
+    kind, level = _kind(model, target, covariance_type, rank), positive_number("level", level)
     if whole_number("draws", draws, 1) > MOST_DRAWS:
         raise ValueError(f"draws must be at most {MOST_DRAWS:,}, not {draws:,}")
     enough_to_stop(draws, level)
@@ -60,26 +64,35 @@ def select(
     given = variables(data, target, columns, kind)
     for note in given.notes:
         log.warning("%s", note)
-    with open_pool([], workers, None, scheduler, client) as pool:
-        ladder, family = _ladder(given, covariance_type or "full", rank)
+    with open_pool([], workers, None, scheduler, client) as pool, threads(1) as aside:
+        wait = partial(_wait, aside, progress)
+        ladder, family = wait("Preparing the data", _ladder, given, covariance_type or "full", rank)
         if ladder.largest <= ladder.smallest:
             raise ValueError(
                 f"{ladder.n} rows of {given.x.shape[1]} column(s) are too few to test "
-                f"{ladder.smallest} against {ladder.smallest + 1} {UNITS[kind]}s"
+                f"{ladder.smallest} against {count_of(ladder.smallest + 1, kind)}"
             )
         sizes = range(ladder.smallest, min(max_size, ladder.largest) + 1)
-        fits = {size: ladder.fitted(size) for size in sizes}
-        tests, selected, chosen = [], sizes[-1], fits[sizes[-1]].model
+        fits = {size: wait(f"Fitting {count_of(size, kind)}", ladder.fitted, size) for size in sizes}
+        tests, nulls, selected = [], {}, sizes[-1]
         for size in sizes[:-1]:
-            null, key = ladder.null(size), stream_key(seed, f"select {kind} {size}", ladder.n)
+            null = wait(f"Preparing {size} against {size + 1}", ladder.null, size)
+            key = stream_key(seed, f"select {kind} {size}", ladder.n)
             memory = 100 * ladder.n * (given.x.shape[1] + size + 4)
             job = Job(partial(_draw, null), ladder.n, key, np.arange(draws), memory)
             tests.append(_test(size, null.observed, job, pool, level, progress))
+            nulls[size] = null.model
             if tests[-1].p_value > level:
-                selected, chosen = size, null.model
+                selected = size
                 break
-        cautions = ladder.cautions(selected)
-    return Selection(kind, family, selected, chosen, fits, tests, level, seed, *given, cautions)
+        cautions = wait("Checking the fit", ladder.cautions, selected)
+    return Selection(kind, family, selected, fits, nulls, tests, level, seed, *given, cautions)
+
+
+def _wait(aside: Executor, progress: bool, text: str, work: Callable[..., Any], *arguments: Any) -> Any:
+    """Fit on another thread: on this one, Ctrl-C would come late and leave a kernel as a SystemError."""
+    with Console(stderr=True).status(text) if progress and sys.stderr.isatty() else nullcontext():
+        return aside.submit(work, *arguments).result()
 
 
 def _kind(model: str | None, target: Any, covariance_type: str | None, rank: int | None) -> str:
@@ -91,6 +104,8 @@ def _kind(model: str | None, target: Any, covariance_type: str | None, rank: int
         raise ValueError("A covariance type and a rank belong to a mixture, not to a network")
     if rank is not None and covariance_type not in ("ppca", "fa"):
         raise ValueError("A rank goes only with the covariance types 'ppca' and 'fa'")
+    if rank is None and covariance_type in ("ppca", "fa"):
+        raise ValueError(f"The covariance type {covariance_type!r} needs a rank: the number of factors")
     return kind
 
 
@@ -113,11 +128,11 @@ def _draw(null: Null, n: int, generator: Generator) -> Outcome:
 
 
 def _in_order(
-    run: Run, ratios: np.ndarray, values: np.ndarray, label: str | None
+    run: Run, ratios: np.ndarray, values: np.ndarray, show: Callable[[Run, int, int], None]
 ) -> Yielding[float, None, None]:
     """Fill the arrays, and yield by replicate, so that stopping never depends on who finished first."""
     arrived, given = np.zeros(len(values), bool), 0
-    with progress_bar(label is not None, label or "") as show, closing(run.__iter__()) as batches:
+    with closing(run.__iter__()) as batches:
         for finished in batches:
             if finished is not None:
                 batch = finished[1]
@@ -130,9 +145,10 @@ def _in_order(
 
 
 def _test(size: int, observed: Statistics, job: Job, pool: Pool, level: float, progress: bool) -> SizeTest:
-    ratios, values = np.full((2, len(job.replicates)), np.nan)
-    label = f"{size} against {size + 1}" if progress else None
-    with closing(_in_order(pool.start([job]), ratios, values, label)) as drawn:
+    run, (ratios, values) = pool.start([job]), np.full((2, len(job.replicates)), np.nan)
+    bar = progress_bar(progress, f"{size} against {size + 1}")
+    with bar as show, closing(_in_order(run, ratios, values, show)) as drawn:
         count = tally(observed.evidence, drawn, len(values), level)
+        show(run, count.draws, count.draws)  # a test that stops early is finished too
     made = slice(count.draws)
     return SizeTest(size, *observed, count.p_value, count.standard_error, *count, ratios[made], values[made])

@@ -16,7 +16,7 @@ def select(
     target: Annotated[str | None, Option(metavar="COLUMN", help="What a network predicts.")] = None,
     columns: Annotated[
         list[str] | None,
-        Option(metavar="A,B", help="The columns to use.  [default: all that hold numbers]"),
+        Option(metavar="A,B", help="The columns to use; may be repeated.  [default: all that hold numbers]"),
     ] = None,
     covariance: Annotated[
         str | None,
@@ -36,7 +36,10 @@ def select(
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="Write a page with the fits and null distributions here.")
+        Path | None,
+        Option(
+            metavar="PATH", help="A folder or NAME.html, for a page with the fits and null distributions."
+        ),
     ] = None,
     quiet: Annotated[bool, Option("--quiet", help="Show no progress.")] = False,
 ) -> None:
@@ -44,15 +47,15 @@ def select(
     import simulations
 
     if out is not None:
-        from analysis.report import check_folder
+        from analysis.report.selection import check_out
 
-        check_folder(out)
+        check_out(out)
     result = simulations.select(
         file,
         target,
         model=model,
-        columns=columns and [name.strip() for group in columns for name in group.split(",")],
-        covariance_type=covariance and covariance.lower(),
+        columns=columns or None,
+        covariance_type=covariance,
         rank=rank,
         max_size=max_size,
         level=level,

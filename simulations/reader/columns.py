@@ -4,6 +4,7 @@ import re
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -59,12 +60,18 @@ class DataFile:
 
     def holds_numbers(self, column: str) -> bool:
         """Whether at least half of the cells that are not missing look like numbers."""
+        values = self.cells[self.find(column)]
+        if pd.api.types.is_any_real_numeric_dtype(values):
+            return bool(values.notna().any())
+        if pd.api.types.infer_dtype(values) in ("bytes", "categorical"):
+            return False
         present = self.text(column)[~self.missing(column)]
         return bool(len(present) and present.str.fullmatch(NUMBER_LIKE).mean() >= 0.5)
 
     def require(self, column: str, good: pd.Series, problem: str) -> None:
         """Refuse the first cell that is not `good`, by its place and content."""
-        if len(bad := self.text(column)[~good]):
+        if not good.all():
+            bad = self.text(column)[~good]
             more = f" The column has {len(bad):,} such cells." if len(bad) > 1 else ""
             raise ValueError(
                 f"{self.name}, {bad.index.name} {bad.index[0]}, column {self.find(column)!r}: "
@@ -85,16 +92,22 @@ class DataFile:
                     f"is ambiguous or not a plain number: write it with {self.decimal!r} as the decimal "
                     "mark, and with no thousands separator or unit"
                 )
+                if len(self.columns) == 1 and " " in text[~good].iloc[0]:
+                    problem += ". Spaces do not separate columns: use commas or tabs"
             self.require(column, good, problem)
             values = text.mask(missing, "nan").str.replace(",", ".").str.replace("−", "-").astype(float)
         self.require(column, ~np.isinf(values), "is not finite")
         return values
 
+    @cached_property
+    def number_columns(self) -> list[str]:
+        return [name for name in self.columns if self.holds_numbers(name)]
+
     def complete_numbers(self, columns: Sequence[str] | None = None) -> tuple[pd.DataFrame, list[str]]:
         """The rows with a number in each of `columns` (by default every number column), and all notes."""
         notes = list(self.notes)
         if columns is None:
-            columns = [name for name in self.columns if self.holds_numbers(name)]
+            columns = self.number_columns
             if others := [name for name in self.columns if name not in columns]:
                 notes.append(
                     f"Left out the columns that do not hold numbers: {', '.join(map(repr, others))}."

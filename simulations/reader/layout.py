@@ -53,6 +53,15 @@ def _is_number(cell: str) -> bool:
     return bool(re.fullmatch(NUMBER_LIKE, cell))
 
 
+def _name_row_numbers(sample: list[Row], width: int, separator: str) -> None:
+    """R's write.table gives the row numbers no cell in the header. Put an empty one there."""
+    first = next((place for place, (_, cells) in enumerate(sample) if len(cells) == width), 0)
+    counted = all(cells[0] == str(count) for count, (_, cells) in enumerate(sample[first:], 1))
+    # Under a single name, 1,5 and 2,25 may be numbers with decimal commas.
+    if first and counted and len(sample[first - 1][1]) == width - 1 and (width, separator) != (2, ","):
+        sample[first - 1][1].insert(0, "")
+
+
 def _header(sample: list[Row], width: int, name: str, expected: Sequence[str]) -> int | None:
     """The header's place in `sample`, or None for a single column without one."""
     wanted = {column.casefold() for column in expected}
@@ -118,6 +127,7 @@ def split_text(text: str, name: str, expected: Sequence[str]) -> DataFile:
     rows = _rows(text, name, separator)
     if not (sample := list(islice(rows, SAMPLE))):
         raise ValueError(f"{name} is empty")
+    _name_row_numbers(sample, width, separator)
     place = _header(sample, width, name, expected)
     notes = []
     if place is None:
