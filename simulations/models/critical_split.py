@@ -1,6 +1,5 @@
 """The slides' Theorem 4: a fitted Gaussian mixture gains likelihood by a split along R's top eigenvector."""
 
-import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
