@@ -85,6 +85,8 @@ def select(
             if tests[-1].p_value > level:
                 selected = size
                 break
+        if kind == "network" and selected not in nulls:  # untested, but it too must resist outliers
+            nulls[selected] = wait("Refitting", ladder.null, selected).model
         cautions = wait("Checking the fit", ladder.cautions, selected)
     return Selection(kind, family, selected, fits, nulls, tests, level, seed, *given, cautions)
 

@@ -191,7 +191,7 @@ def plot_nulls(selection: Selection) -> Figure:
     network = selection.kind == "network"
     titles = [
         f"{test.null} against {test.null + 1}: p = {p_text(test.p_value, selection.level)}\n"
-        f"{test.draws:,} draws; χ²({selection.freedom(test.null)})"
+        f"{test.draws:,} draw{'s' * (test.draws > 1)}; χ²({selection.freedom(test.null)})"
         for test in selection.tests
     ]
     figure, axes = panels(titles, "evidence" if network else "2 log LR", "density", sharey=False)

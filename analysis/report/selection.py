@@ -35,7 +35,7 @@ def _fits(selection: Selection) -> Section:
     rows, columns = selection.x.shape
     if selection.kind == "network":
         view = "The networks over the data." if columns == 1 else "The target against each network's output."
-        view += " All but the largest are fitted with any gross outliers pulled in, as they were tested."
+        view += " Up to the selected size they are fitted with any gross outliers pulled in."
     elif columns == 1:
         view = "The mixtures over a histogram of the data."
     else:

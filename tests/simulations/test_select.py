@@ -214,6 +214,7 @@ def test_numpy_options_leave_the_json_plain():
 
 def test_a_gross_outlier_flattens_neither_figure():
     found = select(X, np.r_[1e6, Y[1:]], max_size=1)
+    assert not found.settled and np.abs(found.model(X) - np.tanh(3 * X)).max() < 0.5
     for ax in plot_fits(found).axes:
         low, high = ax.get_ylim()
         assert low < Y[1:].min() and Y[1:].max() < high < 2
