@@ -16,10 +16,17 @@ from benchmarks.peers import _has_r_package
 
 ABSENT = Timing(np.nan, np.nan)
 
-_MCLUST = """
+_SAMPLE = """
 suppressMessages(library(mclust))
 x <- matrix(readBin("sample", "double", file.size("sample") / 8), ncol = {d}, byrow = TRUE)
 model <- if (ncol(x) == 1) "V" else "VVV"; size <- {size}; set.seed(0)
+"""
+_BOOTSTRAP = """
+run <- function(draws) mclustBootstrapLRT(x, model, nboot = draws, maxG = size, verbose = FALSE)
+invisible(run(5))
+cat(sum(system.time(run({draws}))[1:2]))
+"""
+_MCLUST = """
 z <- unmap(sample(size, nrow(x), TRUE))
 run <- function() {expression}
 if (nrow(x) < 1e4) for (warming in 1:3) run()
@@ -41,9 +48,8 @@ def _rscript(program: str, x: np.ndarray) -> str:
 def _mclust(x: np.ndarray, size: int, expression: str) -> Timing:
     if not _has_r_package("mclust"):
         return ABSENT
-    return Timing(
-        *map(float, _rscript(_MCLUST.format(d=x.shape[1], size=size, expression=expression), x).split())
-    )
+    program = (_SAMPLE + _MCLUST).format(d=x.shape[1], size=size, expression=expression)
+    return Timing(*map(float, _rscript(program, x).split()))
 
 
 def data_from_r(name: str) -> np.ndarray | None:
@@ -63,6 +69,13 @@ def mclust_iteration(x: np.ndarray, size: int, iterations: int) -> float:
     run = f"me(x, model, z, control = emControl(tol = 0, itmax = {iterations}), warn = FALSE)"
     seconds, made = _mclust(x, size, f'abs(attr({run}, "info")[1])')
     return seconds / made
+
+
+def mclust_bootstrap(x: np.ndarray, tests: int, draws: int) -> float:
+    """CPU seconds for the first `tests` tests of the number of components. It uses one thread."""
+    if not _has_r_package("mclust"):
+        return np.nan
+    return float(_rscript((_SAMPLE + _BOOTSTRAP).format(d=x.shape[1], size=tests, draws=draws), x))
 
 
 def sklearn_fit(x: np.ndarray, size: int, seed: int) -> Timing:

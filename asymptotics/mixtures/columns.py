@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asymptotics._checks import Floats
+from asymptotics._jit import kernel
 
 _REPEATS = 0.1  # with a larger share of repeated values, a column counts as rounded
 _HEAP = 5  # a point mass is this many times as frequent as its neighbours
@@ -18,19 +19,22 @@ class PointMass(NamedTuple):
     rows: int
 
 
-def rounding_steps(rows: Floats) -> Floats:
-    """For each column of (n, d), the step of its grid: the least gap between values, or 0 if there is none.
+@kernel
+def rounding_step(column: Floats) -> float:
+    """The step of a sorted column's grid: the least gap between values, or 0 if there is none.
 
     Where values repeat, the lower quartile of the gaps is used, which a few unrounded values do not spoil.
     """
-    steps = np.zeros(rows.shape[1])
-    for j, column in enumerate(np.sort(rows.T)):
-        gaps = column[1:] - column[:-1]
-        gaps = gaps[gaps > 1e-14 * np.abs(column[1:])]
-        if len(gaps):
-            place = (len(gaps) - 1) // 4 if len(gaps) + 1 < (1 - _REPEATS) * len(column) else 0
-            steps[j] = np.partition(gaps, place)[place]
-    return steps
+    gaps, count, least = np.empty(len(column)), 0, np.inf
+    for i in range(1, len(column)):
+        gap = column[i] - column[i - 1]
+        if gap > 1e-14 * abs(column[i]):
+            gaps[count], count, least = gap, count + 1, min(least, gap)
+    if count == 0:
+        return 0.0
+    if count + 1 < (1 - _REPEATS) * len(column):
+        return float(gaps[np.argsort(gaps[:count])[(count - 1) // 4]])
+    return least
 
 
 def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
@@ -46,14 +50,13 @@ def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
         # Where only some values are rounded coarsely, the other rows repeat too.
         others = counts[~heaped]
         for k in np.flatnonzero(heaped & (counts * others.sum() >= _HEAP * (others @ others))):
-            masses.append(PointMass(names[j], float(columns[j, edges[k]]), int(counts[k])))
+            masses.append(PointMass(names[int(j)], float(columns[j, edges[k]]), int(counts[k])))
     return masses
 
 
 def require_spread(rows: Floats, names: Sequence[object]) -> None:
     """Name a constant column, or one whose variance or precision would overflow."""
-    columns = np.ascontiguousarray(rows.T)
-    lows, highs = columns.min(axis=1).tolist(), columns.max(axis=1).tolist()
+    lows, highs = rows.min(axis=0).tolist(), rows.max(axis=0).tolist()
     for name, low, high in zip(names, lows, highs, strict=True):
         if high - low <= 1e-14 * abs(high):
             raise ValueError(f"column {name!r} is constant, so no normal density fits it: leave it out")

@@ -14,6 +14,7 @@ import numpy as np
 
 from asymptotics._checks import Floats
 from asymptotics._jit import any_bool, any_int, kernel, vector_kernel
+from asymptotics.mixtures.inner import allocating, borrowing, borrowing_vector, pasted
 from asymptotics.mixtures.tiles import Densities
 
 FULL, TIED, DIAG, SPHERICAL, PPCA, FA = range(6)
@@ -33,7 +34,7 @@ class Rules(NamedTuple):
     toll: float  # what a held component must gain, over a fit without one, to be preferred
 
 
-@vector_kernel
+@borrowing_vector
 def whiten(covariance: Floats, diagonal: bool, whitener: Floats) -> float:
     """Fill in the inverse of the Cholesky factor. Returns half the log determinant, or else NaN."""
     d, half = len(covariance), 0.0
@@ -73,11 +74,13 @@ def product(left: Floats, right: Floats) -> Floats:
 @kernel
 def eigen(matrix: Floats) -> tuple[Floats, Floats]:
     """Rising eigenvalues of a symmetric matrix, and its eigenvectors as rows."""
+    if len(matrix) == 1:
+        return matrix[0].copy(), np.ones((1, 1))
     values, vectors = np.linalg.eigh(matrix)
     return values, vectors.T
 
 
-@kernel
+@allocating
 def _lift(covariance: Floats, floor: Floats, scratch: Floats) -> None:
     """The most likely covariance above `floor`: raise the eigenvalues that are below 1 in its metric."""
     whiten(floor, any_bool(False), scratch)
@@ -89,7 +92,7 @@ def _lift(covariance: Floats, floor: Floats, scratch: Floats) -> None:
                 covariance[a, b] += (1.0 - values[c]) * axes[c, a] * axes[c, b]
 
 
-@kernel
+@allocating
 def _factor_step(moments: Floats, floor: Floats, rules: Rules, covariance: Floats) -> bool:
     """The best loadings for the noise, then the best noise for them. Says if all noise is at its floor."""
     d = len(covariance)
@@ -120,7 +123,7 @@ def _factor_step(moments: Floats, floor: Floats, rules: Rules, covariance: Float
     return held
 
 
-@kernel
+@pasted
 def _constrain(moments: Floats, floor: Floats, rules: Rules, covariance: Floats, scratch: Floats) -> bool:
     """Fill in one component's covariance, and say whether it is held."""
     d, held, mean = len(covariance), False, 0.0
@@ -143,12 +146,14 @@ def _constrain(moments: Floats, floor: Floats, rules: Rules, covariance: Floats,
     for a in range(d):
         for b in range(d):
             covariance[a, b] = moments[1 + a, 1 + b]
-    if held:
+    if held and d == 1:
+        covariance[0, 0] = floor[0, 0]
+    elif held:
         _lift(covariance, floor, scratch)
     return held
 
 
-@kernel
+@borrowing
 def pool(moments: Floats, total: float, skipped: int, pooled: Floats) -> None:
     """Add to `pooled` the moments of all components but one, each by its share of the sample."""
     for k in range(len(moments)):
@@ -158,20 +163,32 @@ def pool(moments: Floats, total: float, skipped: int, pooled: Floats) -> None:
                 pooled[a, b] += share * moments[k, a, b]
 
 
-@kernel
+@pasted
 def maximise(
-    moments: Floats, rest: Floats, rules: Rules, covariances: Floats, held: Floats, densities: Densities
+    moments: Floats,
+    rest: Floats,
+    rules: Rules,
+    covariances: Floats,
+    held: Floats,
+    densities: Densities,
+    pooled: Floats,
+    floor: Floats,
 ) -> None:
-    """Fill `covariances`, `held` and `densities`. `rest` pools the components fitted elsewhere."""
-    d, pooled = covariances.shape[1], rest.copy()
+    """Fill `covariances`, `held` and `densities`. `rest` pools the components fitted elsewhere.
+
+    `pooled`, shaped like `rest`, and `floor`, (d, d), are workspaces.
+    """
+    d = covariances.shape[1]
+    for a in range(d + 1):
+        for b in range(d + 1):
+            pooled[a, b] = rest[a, b]
     pool(moments, rules.total, any_int(-1), pooled)
-    floor = np.zeros((d, d))
     for k in range(len(moments)):
         size = moments[k, 0, 0]
         share = max(SMALL_SHARE * (SMALL_EXCESS / max(size - rules.least, SMALL_EXCESS)) ** 8, LEAST_SHARE)
         for a in range(d):
-            for b in range(d if rules.family == FULL else 0):
-                floor[a, b] = share * pooled[1 + a, 1 + b]
+            for b in range(d):
+                floor[a, b] = share * pooled[1 + a, 1 + b] if rules.family == FULL else 0.0
             # The pooled covariance may itself be singular.
             within = pooled[1 + a, 1 + a] if rules.family <= TIED else pooled[0, 1 + a]
             floor[a, a] = rules.rounding[a] + (1e-10 if rules.family == TIED else share * 1.001) * abs(within)

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from asymptotics._checks import Floats, finite_array
+from asymptotics._checks import Floats, Integers, finite_array
+from asymptotics._jit import kernel
 from asymptotics.mixtures.families import whiten
 from asymptotics.mixtures.tiles import Densities, responsibilities, tiled
 
@@ -16,6 +17,22 @@ def parameters_of_covariance(covariance_type: str, d: int, rank: int) -> int:
     free = d * (d + 1) // 2
     counts = {"diag": d, "spherical": 1, "ppca": loadings + 1, "fa": loadings + d}
     return min(counts.get(covariance_type, free), free)
+
+
+@kernel
+def _place(rows: Floats, counts: Integers, means: Floats, roots: Floats) -> Integers:
+    """Turn standard normal rows into `counts` from each component, and return the component of each."""
+    labels, start = np.empty(len(rows), np.int64), 0
+    for k in range(len(counts)):
+        for i in range(start, start + counts[k]):
+            labels[i] = k
+            for a in range(rows.shape[1] - 1, -1, -1):
+                offset = 0.0
+                for b in range(a + 1):
+                    offset += roots[k, a, b] * rows[i, b]
+                rows[i, a] = means[k, a] + offset
+        start += counts[k]
+    return labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +87,10 @@ class Mixture:
     def precisions(self) -> Floats:
         return self.whiteners.transpose(0, 2, 1) @ self.whiteners
 
+    @cached_property
+    def _roots(self) -> Floats:
+        return np.asarray(np.linalg.cholesky(self.covariances), np.float64)
+
     def evaluate(self, x: ArrayLike) -> tuple[Floats, Floats]:
         """The log density (n,) and the responsibilities (n, K) at x, which is (n, d), or (n,) if d is 1."""
         rows = finite_array("x", x)
@@ -83,12 +104,6 @@ class Mixture:
 
     def sample(self, n: int, generator: np.random.Generator) -> tuple[Floats, NDArray[np.int64]]:
         """n rows, and the component of each, in the order of the components."""
-        counts, roots = generator.multinomial(n, self.weights), np.linalg.cholesky(self.covariances)
-        labels, rows = (
-            np.repeat(np.arange(len(counts)), counts),
-            generator.standard_normal((n, len(roots[0]))),
-        )
-        for k, stop in enumerate(np.cumsum(counts)):
-            part = rows[stop - counts[k] : stop]
-            part[:] = part @ roots[k].T + self.means[k]
-        return rows, labels
+        counts = generator.multinomial(n, self.weights)
+        rows = generator.standard_normal((n, self.means.shape[1]))
+        return rows, _place(rows, counts, self._densities.mean, self._roots)

@@ -45,6 +45,8 @@ def _one_pass(rows: Floats, moments: Floats, rules: Rules, rates: Floats) -> Non
             for a in range(side):
                 for b in range(side):
                     pair[0, a, b], pair[1, a, b] = moments[k, a, b], fresh[k, a, b]
+            for b in range(1, side):
+                pair[0, 0, b] = fresh[k, 0, b]  # the noise is a parameter, not a statistic to average
             # Averaging sufficient statistics is merging two weighted components.
             pair[0, 0, 0] *= 1 - rates[t]
             pair[1, 0, 0] *= rates[t]
@@ -85,7 +87,7 @@ def online_path(
     schedule: Schedule = DEFAULT_SCHEDULE,
 ) -> Iterator[Mixture]:
     """As `Problem.path`, with online EM from each of the most promising splits, and with no merges."""
-    fit = problem.converge(problem.moments(np.ones((1, len(problem.rows)))))
+    fit = problem.converge(problem.whole())
     while True:
         yield problem.mixture(fit)
         starts = promising_splits(problem.tiles, fit, problem.rules, effort)

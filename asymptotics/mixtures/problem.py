@@ -7,22 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics._checks import Floats, finite_array, positive_number, whole_number
-from asymptotics.mixtures.columns import (
-    require_independence,
-    require_no_copies,
-    require_spread,
-    rounding_steps,
-)
+from asymptotics.mixtures.columns import require_independence, require_no_copies, require_spread
 from asymptotics.mixtures.em import Fit, climb, step
 from asymptotics.mixtures.families import FAMILIES, Rules
-from asymptotics.mixtures.growth import Effort, grown
+from asymptotics.mixtures.growth import ROUGH, Effort, grown
 from asymptotics.mixtures.mixture import Mixture, parameters_of_covariance
+from asymptotics.mixtures.standardise import standardised
 from asymptotics.mixtures.tiles import Tiles, responsibilities, tiled
 
 MOST_COLUMNS, MOST_COMPONENTS = 1024, 256
 MOST_MEANS = 8192  # K d: a fit holds K d^2 numbers, and its path (K d)^2 / 2
 MOST_SHARES = 250_000_000  # n K: the responsibilities, at 8 bytes each
-DEFAULT_EFFORT = Effort(seedlings=6, finalists=3, merges=2, phase=0.0)
+DEFAULT_EFFORT = Effort(seedlings=6, finalists=3, merges=2, phase=0.0, tolerance=ROUGH)
+_STALLED = 0.1  # a growth that gains less is made again with more effort
+_RESTARTS = 16  # the last resort before a component is doubled
 _SEARCHED_ROWS = 8000  # splits are tried on about this many
 _PASSES_A_CALL = 2e9  # multiplications between returns to Python, so that Ctrl-C works
 
@@ -70,23 +68,18 @@ class Problem:
                 f"a {covariance_type} covariance of {d} columns needs {least} rows; got n_samples={n}"
             )
         self.names = range(d) if names is None else names
-        rows = np.asfortranarray(rows)  # sums down a column are then quick, and pairwise
-        require_spread(rows, self.names)
-        self.steps, self.centre = rounding_steps(rows), rows.sum(axis=0) / n
-        rows = rows - self.centre
-        self.scale = np.sqrt(np.einsum("ij,ij->j", rows, rows) / n)
-        rounding = np.minimum(self.steps**2 / 2, self.scale**2 * 0.999)
-        if covariance_type in ("spherical", "ppca"):
-            self.scale, rounding = np.full(d, np.sqrt(np.mean(self.scale**2))), np.full(d, rounding.mean())
-        rows /= self.scale
+        columns = rows.T.copy()
+        columns.sort()
+        require_spread(columns[:, :: n - 1].T, self.names)  # the extremes suffice
+        one_unit = covariance_type in ("spherical", "ppca")
+        summaries, self.rows, self.tiles = standardised(np.ascontiguousarray(rows), columns, one_unit)
+        self.steps, self.centre, self.scale, floor = summaries[0], summaries[1], summaries[2], summaries[3]
         if free and d > 1:
-            require_independence(rows, self.names)
+            require_independence(self.rows, self.names)
         elif covariance_type == "fa":
-            require_no_copies(rows, self.names)
-        self.rows = np.ascontiguousarray(rows).take(np.argsort(rows @ np.sqrt(np.arange(2.0, d + 2))), axis=0)
-        self.tiles, self.nothing = tiled(self.rows), np.zeros((d + 1, d + 1))
+            require_no_copies(self.rows, self.names)
+        self.nothing = np.zeros((d + 1, d + 1))
         toll = (1 + d + parameters_of_covariance(covariance_type, d, self.rank)) * math.log(n) / 2
-        floor = np.maximum(rounding / self.scale**2, 1e-24)
         self.rules = Rules(FAMILIES[covariance_type], self.rank, floor, float(least), float(n), toll)
 
     def check_size(self, size: int) -> None:
@@ -103,16 +96,31 @@ class Problem:
             one[0, 1:] = np.diag(one[1:, 1:]) / 2
         return moments
 
+    def whole(self) -> Floats:
+        """The moments of one component that has every row."""
+        n, d = self.rows.shape
+        moments, covariance = np.zeros((1, d + 1, d + 1)), self.rows.T.dot(self.rows) / n
+        moments[0, 0, 0], moments[0, 0, 1:], moments[0, 1:, 1:] = n, covariance.diagonal() / 2, covariance
+        return moments
+
     def converge(self, moments: Floats) -> Fit:
         """Batch EM on the whole sample."""
-        chunk = max(9, int(_PASSES_A_CALL / (len(self.rows) * moments.size)))
-        passes = 0
-        while True:
-            allowed = min(chunk, self.max_iterations - passes)
-            fit = climb(self.tiles, moments, self.nothing, self.rules, allowed, self.tolerance)
-            moments, passes = fit.moments, passes + fit.passes
-            if fit.converged or passes >= self.max_iterations or fit.likelihood == -np.inf:
-                return fit._replace(passes=passes)
+        return self._finished(self._climb(moments, 0))
+
+    def _allowed(self, size: int, passes: int) -> int:
+        """The passes of the next call, after so many."""
+        chunk = max(9, int(_PASSES_A_CALL / (len(self.rows) * size * self.nothing.size)))
+        return min(chunk, self.max_iterations - passes)
+
+    def _climb(self, moments: Floats, passes: int) -> Fit:
+        allowed = self._allowed(len(moments), passes)
+        return climb(self.tiles, moments, self.nothing, self.rules, allowed, self.tolerance)
+
+    def _finished(self, fit: Fit) -> Fit:
+        while not fit.converged and fit.passes < self.max_iterations and fit.likelihood > -math.inf:
+            further = self._climb(fit.moments, fit.passes)
+            fit = further._replace(passes=fit.passes + further.passes)
+        return fit
 
     def path(self, effort: Effort = DEFAULT_EFFORT) -> Iterator[Mixture]:
         """`fits` in the user's units."""
@@ -120,27 +128,42 @@ class Problem:
 
     def fits(self, effort: Effort = DEFAULT_EFFORT) -> Iterator[Fit]:
         """The fits with 1, 2, ... components. If no split raises the likelihood, one is doubled."""
-        fit = self.converge(self.moments(np.ones((1, len(self.rows)))))
+        fit = self.converge(self.whole())
         while True:
             yield fit
             larger = self._grown(fit, effort)
+            if larger.score < fit.score + _STALLED:
+                # The splits that start best are often those that end on the floor, and hide the valid ones.
+                larger = max(larger, self._grown(fit, _widened(effort)), key=_score)
             if self.covariance_type == "tied" and (alone := self._isolated(fit)).score > larger.score:
                 larger = self.converge(alone.moments)
+            if not _improves(larger, fit):
+                larger = self._restarted(fit)
             fit = larger if _improves(larger, fit) else _twinned(fit)
 
-    def _grown(self, fit: Fit, effort: Effort) -> Fit:
-        tiles, rules, small = self.tiles, self.rules, fit
+    def _searched_rows(self, fit: Fit) -> int:
         wanted = _SEARCHED_ROWS + 20 * fit.moments.shape[0] * fit.moments.shape[1]
-        if len(self.rows) > 1.5 * wanted:
-            tiles = self._subsample(fit, wanted)
-            rules = rules._replace(total=float(tiles.weight.sum()))
-            small = climb(tiles, _resized(fit.moments, rules.total), self.nothing, rules, 3, 0.02)
-        larger = grown(tiles, small, rules, effort)
-        return (
-            self.converge(_resized(larger.moments, self.rules.total))
-            if len(larger.held) > len(fit.held)
-            else fit
-        )
+        return wanted if len(self.rows) > 1.5 * wanted else len(self.rows)
+
+    def _grown(self, fit: Fit, effort: Effort) -> Fit:
+        size, wanted = len(fit.held), self._searched_rows(fit)
+        if wanted == len(self.rows):
+            larger = grown(self.tiles, fit, self.rules, effort, self._allowed(size + 1, 0), self.tolerance)
+            return self._finished(larger) if len(larger.held) > size else fit
+        tiles = self._subsample(fit, wanted)
+        rules = self.rules._replace(total=float(tiles.weight.sum()))
+        small = climb(tiles, _resized(fit.moments, rules.total), self.nothing, rules, 3, ROUGH)
+        larger = grown(tiles, small, rules, effort, 1, ROUGH)
+        return self.converge(_resized(larger.moments, self.rules.total)) if len(larger.held) > size else fit
+
+    def _restarted(self, fit: Fit) -> Fit:
+        """The best larger fit from random starts, which need not resemble `fit`. The seed is fixed."""
+        size, n = len(fit.held) + 1, len(self.rows)
+        if size > n or self._searched_rows(fit) < n:
+            return fit
+        generator = np.random.default_rng(size)
+        fits = (self.converge(self.from_random_start(size, generator)) for _ in range(_RESTARTS))
+        return max((rival for rival in fits if _improves(rival, fit)), key=_score, default=fit)
 
     def _isolated(self, fit: Fit) -> Fit:
         """The least likely row as a component. It narrows a tied covariance, which a trial split cannot."""
@@ -160,13 +183,13 @@ class Problem:
 
     def from_random_start(self, size: int, generator: np.random.Generator) -> Floats:
         """Moments of equal components on random rows, each with the covariance of the whole sample."""
-        moments = np.repeat(self.moments(np.ones((1, len(self.rows)))), size, axis=0)
+        moments = np.repeat(self.whole(), size, axis=0)
         moments[:, 1:, 0] = generator.choice(self.rows, size, replace=False)
         return _resized(moments, self.rules.total)
 
     def evaluated(self, moments: Floats) -> Fit:
         """One M step and one E step."""
-        return step(self.tiles, moments.copy(), self.nothing, self.rules)
+        return step(self.tiles, moments, self.nothing, self.rules)
 
     def mixture(self, fit: Fit) -> Mixture:
         """The fit in the user's units."""
@@ -196,6 +219,15 @@ def _checked_rank(covariance_type: str, rank: int | None, d: int) -> int:
     if (rank := whole_number("rank", rank, 1)) >= d:
         raise ValueError(f"rank is {rank}, but must be below the number of columns: n_features={d}")
     return rank
+
+
+def _score(fit: Fit) -> float:
+    return fit.score
+
+
+def _widened(effort: Effort) -> Effort:
+    """Other seedlings and more finalists, which must stay valid as they converge."""
+    return Effort(effort.seedlings, 3 * effort.finalists, 0, effort.phase + 0.5, ROUGH / 20)
 
 
 def _resized(moments: Floats, total: float) -> Floats:

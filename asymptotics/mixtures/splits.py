@@ -11,6 +11,7 @@ import numpy as np
 from asymptotics._checks import Floats
 from asymptotics._jit import any_int, kernel, vector_kernel
 from asymptotics.mixtures.families import FULL, PPCA, SPHERICAL, TIED, eigen, product
+from asymptotics.mixtures.inner import borrowing
 from asymptotics.mixtures.tiles import Tiles
 
 _WIDEST = 0.95  # |u| at which the children are 0.3 times as wide as their parent
@@ -38,7 +39,7 @@ def whitened(tiles: Tiles, share: Floats, mean: Floats, whitener: Floats) -> Flo
     return rows
 
 
-@kernel
+@borrowing
 def _restrict(direction: Floats, family: int) -> float:
     """Project onto the family's own directions, scale to Fisher norm 1, and return the norm that it had."""
     d, trace, norm = len(direction) - 1, 0.0, 1e-300

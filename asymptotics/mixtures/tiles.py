@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics._checks import Floats, Integers
-from asymptotics._jit import kernel, vector_kernel
+from asymptotics._jit import kernel
 from asymptotics._vector_math import exp, log
+from asymptotics.mixtures.inner import borrowing_vector, pasted
 
 _TILE, _VECTOR = 256, 8
 NOTHING = -1e300  # the log of a density of zero
@@ -50,7 +51,7 @@ def tiled(rows: Floats, weight: Floats | None = None) -> Tiles:
     return gathered(np.ascontiguousarray(rows)[:, :, None], np.arange(n), weight, np.full(n, NOTHING))
 
 
-@vector_kernel
+@borrowing_vector
 def _log_densities(x: Floats, tile: int, densities: Densities, work: Floats, joint: Floats) -> None:
     """Fill joint[k] for each component. `work` has d + 1 rows."""
     level, mean, whitener, diagonal = densities
@@ -83,7 +84,7 @@ def _log_densities(x: Floats, tile: int, densities: Densities, work: Floats, joi
                 joint[k, i] -= 0.5 * work[d, i] * work[d, i]
 
 
-@vector_kernel
+@borrowing_vector
 def _normalise(tiles: Tiles, tile: int, joint: Floats, total: Floats, log_density: Floats) -> float:
     """Turn `joint` into weighted responsibilities, fill `log_density`, and return the log likelihood."""
     _, weight, background = tiles
@@ -115,7 +116,7 @@ def _normalise(tiles: Tiles, tile: int, joint: Floats, total: Floats, log_densit
     return likelihood
 
 
-@vector_kernel
+@borrowing_vector
 def _accumulate(
     x: Floats, tile: int, densities: Densities, shares: Floats, work: Floats, sums: Floats
 ) -> None:
@@ -154,19 +155,20 @@ def _accumulate(
                 sums[k, 1 + a, 1 + b] += s0
 
 
-@kernel
-def expect(tiles: Tiles, densities: Densities, sums: Floats, shares: Floats, log_density: Floats) -> float:
+@pasted
+def expect(
+    tiles: Tiles, densities: Densities, sums: Floats, shares: Floats, log_density: Floats, work: Floats
+) -> float:
     """The E step. Returns the log likelihood, and fills `log_density`, (tiles, length).
 
     It adds to `sums` (K, d + 1, d + 1) unless that is empty. `shares` is (tiles, K, length) to receive the
-    weighted responsibilities, or (1, K, length) as a workspace.
+    weighted responsibilities, or (1, K, length) as a workspace. `work` is (d + 1, length).
     """
-    count, d, length = tiles.x.shape
-    work, total, likelihood = np.empty((d + 1, length)), np.empty(length), 0.0
-    for tile in range(count):
+    likelihood = 0.0
+    for tile in range(len(tiles.x)):
         joint = shares[min(tile, len(shares) - 1)]
         _log_densities(tiles.x, tile, densities, work, joint)
-        likelihood += _normalise(tiles, tile, joint, total, log_density)
+        likelihood += _normalise(tiles, tile, joint, work[0], log_density)
         if len(sums):
             _accumulate(tiles.x, tile, densities, joint, work, sums)
     return likelihood
@@ -175,7 +177,7 @@ def expect(tiles: Tiles, densities: Densities, sums: Floats, shares: Floats, log
 @kernel
 def responsibilities(tiles: Tiles, densities: Densities) -> tuple[Floats, Floats]:
     """The weighted responsibilities (tiles, K, length), and the log density (tiles, length)."""
-    count, _, length = tiles.x.shape
+    count, d, length = tiles.x.shape
     shares, log_density = np.empty((count, len(densities.level), length)), np.empty((count, length))
-    expect(tiles, densities, np.empty((0, 0, 0)), shares, log_density)
+    expect(tiles, densities, np.empty((0, 0, 0)), shares, log_density, np.empty((d + 1, length)))
     return shares, log_density

@@ -7,8 +7,9 @@ import numpy as np
 from asymptotics._checks import Floats
 from asymptotics._jit import any_int, kernel
 from asymptotics._ranking import best_of
-from asymptotics.mixtures.em import Fit, climb, step
+from asymptotics.mixtures.em import Fit, advance, workspace
 from asymptotics.mixtures.families import FA, Rules, pool, product
+from asymptotics.mixtures.inner import pasted
 from asymptotics.mixtures.splits import (
     along,
     around,
@@ -30,6 +31,7 @@ class Effort(NamedTuple):
     finalists: int  # splits that get a full EM
     merges: int  # pairs that are merged and split anew
     phase: float  # in [0, 1): moves the seedlings
+    tolerance: float  # of the EM that a finalist gets before it may win
 
 
 class Site(NamedTuple):
@@ -39,6 +41,7 @@ class Site(NamedTuple):
     share: Floats  # flat: the weighted responsibilities
     rest: Floats  # the others' pooled moments
     baseline: float  # the score of leaving the component as it is
+    space: Floats  # for EM on two children
 
 
 @kernel
@@ -65,25 +68,24 @@ def _site(tiles: Tiles, fit: Fit, rules: Rules, k: int, shares: Floats, log_dens
                 size, baseline = size + 1, baseline + weight * log_density[tile, i]
     own, rest = gathered(tiles.x, chosen[:size], columns[0], columns[1]), np.zeros(fit.moments.shape[1:])
     pool(fit.moments, rules.total, k, rest)
-    return Site(own, columns[2, : own.weight.size], rest, baseline)
+    return Site(own, columns[2, : own.weight.size], rest, baseline, workspace(own, any_int(2)))
 
 
-@kernel
+@pasted
 def steepest_split(site: Site, fit: Fit, rules: Rules, k: int, root: Floats) -> Floats:
     """The split along R's top eigenvector, by the step that gains most."""
     rows = whitened(site.tiles, site.share, fit.densities.mean[k], fit.densities.whitener[k])
     direction, _ = top_direction(rows, rules.family, any_int(6))
     best, record = fit.moments, np.nan
     for size in _LINE_SEARCH:
-        trial = step(
-            site.tiles, along(fit.moments[k], fit.covariances[k], root, direction, size), site.rest, rules
-        )
-        if not trial.score <= record:
-            best, record = trial.moments, trial.score
+        children = along(fit.moments[k], fit.covariances[k], root, direction, size)
+        score = advance(site.tiles, children, site.rest, rules, any_int(1), 0.0, site.space)[1]
+        if not score <= record:
+            best, record = children, score
     return best
 
 
-@kernel
+@pasted
 def _splits(site: Site, fit: Fit, rules: Rules, k: int, effort: Effort) -> list[Floats]:
     parent, covariance, whitener = fit.moments[k], fit.covariances[k], fit.densities.whitener[k]
     root, identity = product(covariance, whitener), np.eye(len(covariance))
@@ -126,11 +128,16 @@ def promising_splits(tiles: Tiles, fit: Fit, rules: Rules, effort: Effort) -> li
     """Moments with one component more: the finalists, after rounds of EM on the two children alone."""
     shares, log_density = responsibilities(tiles, fit.densities)
     sites = [_site(tiles, fit, rules, k, shares, log_density) for k in range(len(fit.held))]
-    field = [(k, start) for k in range(len(sites)) for start in _splits(sites[k], fit, rules, k, effort)]
+    field = []
+    for k in range(len(sites)):
+        for start in _splits(sites[k], fit, rules, k, effort):
+            field.append((k, start))
     for passes, count in ((3, max(len(field) // 3, 2 * effort.finalists)), (5, effort.finalists)):
         gains = np.empty(len(field))
-        for index, (k, start) in enumerate(field):
-            trial = climb(sites[k].tiles, start, sites[k].rest, rules, patience(rules) * passes, 0.01)
-            field[index], gains[index] = (k, trial.moments), trial.score - sites[k].baseline
+        for index, (k, children) in enumerate(field):
+            own, _, rest, baseline, space = sites[k]
+            gains[index] = (
+                advance(own, children, rest, rules, patience(rules) * passes, 0.01, space)[1] - baseline
+            )
         field = [field[index] for index in best_of(gains, count, 0.03)]
     return [_replaced(fit.moments, k, children, rules.total) for k, children in field]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from asymptotics.mixtures.columns import point_masses, rounding_steps
+from asymptotics.mixtures.columns import point_masses
 from asymptotics.mixtures.diagnostics import cautions, flags
 from asymptotics.mixtures.mixture import Mixture
 from asymptotics.mixtures.problem import Problem
@@ -80,7 +80,7 @@ def test_a_sample_searched_in_part_is_fitted_whole():
 def test_rounding_steps_survive_a_few_unrounded_values():
     x = np.random.default_rng(0).normal(0, 3, (500, 3))
     x[:, 0], x[2:, 1] = x[:, 0].round(1), x[2:, 1].round()
-    steps = rounding_steps(x)
+    steps = Problem(x).steps
     assert_allclose(steps[:2], [0.1, 1])
     assert steps[2] < 1e-3
 

@@ -69,6 +69,14 @@ def test_the_path_holds_the_smaller_fits_and_their_criteria():
         assert (whole.path_aic_[k], whole.path_bic_[k]) == pytest.approx((part.aic(x), part.bic(x)))
 
 
+@pytest.mark.parametrize("seed", [0, 10, 33, 42, 44, 46])
+def test_splits_that_collapse_onto_the_floor_do_not_stall_the_path(seed):
+    x = np.random.default_rng(seed).standard_normal((80, 2)).round(1)
+    fit = SplitMixture(4).fit(x)
+    assert np.diff(fit.path_log_likelihood_).min() > 0.1
+    assert not fit.twin_.any()
+
+
 @pytest.mark.parametrize("family", ["ppca", "fa"])
 def test_loadings_and_noise_make_up_the_covariances(family):
     fit = SplitMixture(3, covariance_type=family, rank=2).fit(scale(WINE))
