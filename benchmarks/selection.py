@@ -32,6 +32,14 @@ def _verdict(met: object) -> str:
     return "met" if met else "missed"
 
 
+def _share(ours: float, theirs: float) -> str:
+    if np.isnan(theirs):
+        return "needs mclust"
+    if min(ours, theirs) <= 0:
+        return "lost in noise"
+    return f"{ours / theirs:.2f}, {_verdict(ours <= MOST_SHARE * theirs)}"
+
+
 def mixture_rows(path: Path, repeats: int, workers: int) -> Iterator[tuple[object, ...]]:
     """A test's time is what it adds to a run that ends one size earlier, each run at its quickest."""
     x = np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2)
@@ -44,10 +52,8 @@ def mixture_rows(path: Path, repeats: int, workers: int) -> Iterator[tuple[objec
         ]
         totals.append(np.min(runs, axis=0))
         (wall, cpu, theirs), test = totals[-1] - totals[-2], tests[size - 1]
-        share = wall / theirs
-        verdict = "needs mclust" if np.isnan(share) else f"{share:.2f}, {_verdict(share <= MOST_SHARE)}"
         times = (f"{seconds:.2f}" for seconds in (wall, cpu, theirs))
-        yield f"{path.stem}, {size} v {size + 1}", test.draws, *times, verdict
+        yield f"{path.stem}, {size} v {size + 1}", test.draws, *times, _share(wall, theirs)
 
 
 def network_line(workers: int) -> str:
