@@ -27,7 +27,7 @@ from asymptotics.suprema.sample import prepare
 from asymptotics.training.weights import Form
 
 FARTHEST = 5.0  # robust standard deviations; Gaussian noise does not get there
-_ROUNDS = 12
+_ROUNDS, _FEW = 12, 3
 _PAIR_HANDICAP = 1.0  # makes the two parts of the evidence about equally large on Gaussian noise
 _EXACT = 1e-10  # a smaller share of y's variance is the optimiser's tolerance, not noise
 
@@ -108,29 +108,37 @@ class NetworkLadder:
     def _refit(self, y: Floats, size: int) -> _Fit:
         return next(islice(self._fits_to(y), size, None))
 
+    def _lone(self, far: np.ndarray) -> np.ndarray:
+        """Those of the rows `far` whose two nearest rows are not among them. The others may be a tall bump."""
+        if len(far) < 2:
+            return far
+        from scipy.spatial import KDTree  # slow to load
+
+        points = self._x.reshape(self.n, -1)
+        points = points / np.maximum(points.std(axis=0), 1e-300)
+        nearest = KDTree(points).query(points[far], 3)[1]  # the row itself is one
+        return far[np.isin(nearest, far).sum(axis=1) < 2]
+
     def _pulled_in(self, fit: _Fit) -> _Fit:
-        """Clip y to the fence around the fit, and refit, until the two agree."""
+        """Clip y to the fence around the fit, and refit, until the two agree.
+
+        A few lone outliers go all the way to the fit: even at the fence, their signs would decide each draw.
+        """
         for _ in range(_ROUNDS):
             output = fit.y - fit.residual
             centre, reach = _fence(self._y - output)
             reach = max(reach, math.sqrt(_EXACT * self.n * fit.y.var()))
             y = np.clip(self._y, output + centre - reach, output + centre + reach)
+            if len(lone := self._lone(np.flatnonzero(y != self._y))) <= _FEW:
+                y[lone] = output[lone] + centre
             if np.abs(y - fit.y).max() <= 0.02 * reach:
                 break
             fit = self._refit(y, fit.network.hidden)
         return fit
 
     def _without_lone_outliers(self, fit: _Fit) -> Floats:
-        """y, pulled in only where the nearest row is not: outliers that keep company may be a tall bump."""
-        far, y = np.flatnonzero(fit.y != self._y), fit.y.copy()
-        if len(far) > 1:
-            from scipy.spatial import KDTree  # slow to load
-
-            points = self._x.reshape(self.n, -1)
-            points = points / np.maximum(points.std(axis=0), 1e-300)
-            nearest = KDTree(points).query(points[far], 2)[1]  # the row itself, and its neighbour
-            together = far[np.isin(nearest, far).all(axis=1)]
-            y[together] = self._y[together]
+        y, lone = self._y.copy(), self._lone(np.flatnonzero(fit.y != self._y))
+        y[lone] = fit.y[lone]
         return y
 
     def _robust_fit(self, size: int) -> _Fit:
@@ -166,5 +174,5 @@ class NetworkLadder:
         return [
             f"Outliers: {len(far):,} of {self.n:,} values of the target, such as {far[0]:.6g}, lie over "
             f"{FARTHEST:g} robust standard deviations from the chosen fit. The test and that fit pull them "
-            "in to this distance; the log likelihoods, χ², AIC and BIC do not."
+            "in; the log likelihoods, χ², AIC and BIC do not."
         ]
