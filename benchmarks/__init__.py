@@ -1,1 +1,1 @@
-"""Speed goals, measured beside the peers that are installed. Run `python -m benchmarks` in the checkout."""
+"""Speed and memory, beside the peers that are installed. Run `python -m benchmarks` in the checkout."""

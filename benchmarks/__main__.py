@@ -1,47 +1,88 @@
-"""python -m benchmarks [NAME ...]: print the speed goals and the peers as a Markdown table."""
+"""python -m benchmarks [PART ...] [--write docs/performance.md]: measure, and print Markdown tables."""
 
 import argparse
+import logging
+import os
 import platform
-from importlib import import_module
-from pkgutil import iter_modules
+import re
+import warnings
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
 
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from benchmarks import groups
-from benchmarks.harness import Benchmark, measure
-from benchmarks.table import HEADER, rows
+from asymptotics import MixtureWarning
+from benchmarks.parts import ON_REQUEST, PARTS, USUAL
+from benchmarks.tables import Options, captioned, markdown, section, tally, with_section
+from benchmarks.timing import stopwatch
+
+SUMMARY = "summary"
 
 
-def all_benchmarks() -> list[Benchmark]:
-    modules = (import_module(f"{groups.__name__}.{module.name}") for module in iter_modules(groups.__path__))
-    return [benchmark for module in modules for benchmark in module.BENCHMARKS]
+def _machine() -> str:
+    processors = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.*)", processors.read_text()) if processors.exists() else []
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "scikit-learn"))
+    processor = names[0] if names else platform.machine()
+    return f"{processor}, {os.cpu_count()} cores; Python {platform.python_version()}, {libraries}"
+
+
+def _lines(part: str, options: Options) -> Iterator[str]:
+    with stopwatch() as elapsed:
+        for table in PARTS[part]:
+            yield from captioned(table, options)
+    yield f"<sub>`python -m benchmarks {part}`, {elapsed.wall:.0f} s. {_machine()}.</sub>"
+
+
+def _write(path: Path, part: str, lines: list[str]) -> None:
+    page = with_section(path.read_text(encoding="utf-8"), part, "\n".join(lines))
+    path.write_text(with_section(page, SUMMARY, "\n".join(markdown(tally(page, PARTS)))), encoding="utf-8")
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Measure speed and memory.")
+    names = f"{', '.join(USUAL)} (by default all these), and {', '.join(ON_REQUEST)}"
+    parser.add_argument("parts", nargs="*", metavar="PART", default=list(USUAL), help=names)
+    parser.add_argument("--write", type=Path, metavar="PAGE", help="replace each part's tables in this page")
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="TEXT", help="rows with this in the name"
+    )
+    parser.add_argument("--data", type=Path, help="folder of faithful.csv and galaxies.csv (default: R's)")
+    parser.add_argument("--seed", type=int, default=Options().seed, help="of the synthetic samples")
+    arguments = parser.parse_args()
+    if unknown := [part for part in arguments.parts if part not in PARTS]:
+        parser.error(f"no such part: {', '.join(unknown)}. There are {', '.join(PARTS)}")
+    if arguments.seed < 0:
+        parser.error("--seed must be at least 0")
+    if arguments.data and not arguments.data.is_dir():
+        parser.error(f"--data: {arguments.data} is not a folder")
+    if arguments.write and arguments.only:
+        parser.error("--write replaces whole parts, so it cannot go with --only")
+    try:
+        for name in (SUMMARY, *PARTS) if arguments.write else ():
+            section(arguments.write.read_text(encoding="utf-8"), name)
+    except (OSError, ValueError) as error:
+        parser.error(f"--write: {error}")
+    return arguments
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="python -m benchmarks", description="Time the searches and their peers."
-    )
-    parser.add_argument("names", nargs="*", help="run only benchmarks whose name contains one of these")
-    parser.add_argument("--samples", type=int, default=5, help="samples timed for each row (default 5)")
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    if options.samples < 2 or options.seed < 0:
-        parser.error("--samples must be at least 2, and --seed at least 0")
-    benchmarks = all_benchmarks()
-    known = dict.fromkeys(benchmark.name for benchmark in benchmarks)
-    for name in options.names:
-        if not any(name in candidate for candidate in known):
-            parser.error(f"no benchmark matches {name!r}; there are {', '.join(known)}")
-
-    import_module("scipy.linalg")  # threads can be limited only in libraries that are already loaded
-    print(f"CPU time on one thread, {options.samples} samples a row; {platform.machine()}, ", end="")
-    print(f"Python {platform.python_version()}.\n\n{HEADER}")
+    arguments = _arguments()
+    options = Options(arguments.seed, arguments.data, tuple(arguments.only))
+    logging.getLogger("simulations").setLevel(logging.ERROR)
+    for category in (ConvergenceWarning, MixtureWarning):
+        warnings.simplefilter("ignore", category)
     with threadpool_limits(1):
-        for benchmark in benchmarks:
-            if not options.names or any(name in benchmark.name for name in options.names):
-                print(
-                    *rows(benchmark, measure(benchmark, options.samples, options.seed)), sep="\n", flush=True
-                )
+        for part in arguments.parts:
+            print(f"\n## {part}\n")
+            lines = []
+            for line in _lines(part, options):
+                print(line, flush=True)
+                lines.append(line)
+            if arguments.write:
+                _write(arguments.write, part, lines)
 
 
 if __name__ == "__main__":

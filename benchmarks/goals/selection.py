@@ -1,0 +1,54 @@
+"""`select` on two workers, in wall time. Needs two idle cores."""
+
+from typing import Any
+
+import numpy as np
+
+import simulations
+from asymptotics._checks import Floats
+from benchmarks.peers.mixtures import mclust_bootstrap
+from benchmarks.samples import real_data
+from benchmarks.tables import Options, Rows, at_most, number
+from benchmarks.timing import Elapsed, stopwatch
+
+DRAWS, REPEATS = 999, 2
+
+
+def _select(*data: Floats, **settings: Any) -> tuple[Elapsed, Any]:
+    with stopwatch() as elapsed:
+        selection = simulations.select(*data, draws=DRAWS, workers=2, progress=False, **settings)
+    return elapsed, selection
+
+
+def mixtures(options: Options) -> Rows:
+    """Each test with up to 999 draws, beside `mclustBootstrapLRT`, which uses one thread. A test's time is
+    what it adds to a run that ends one size earlier, each run at the quicker of two."""
+    yield "data, test", "our draws", "ours, s", "our CPU, s", "mclust, s", "share", "goal"
+    for name in filter(options.wants, ("galaxies", "faithful")):
+        if (x := real_data(name, options.data)) is None:
+            yield name, "needs --data or R", *[""] * 5
+            continue
+        before = np.zeros(3)
+        for size, test in enumerate(_select(x)[1].tests, 1):
+            ours = (_select(x, max_size=size + 1)[0] for _ in range(REPEATS))
+            total = np.min([(run.wall, run.cpu, mclust_bootstrap(x, size, DRAWS)) for run in ours], axis=0)
+            (wall, cpu, theirs), before = total - before, total
+            share = wall / theirs if wall > 0 and theirs > 0 else np.nan  # noise can outweigh a short test
+            times = (f"{seconds:.2f}" for seconds in (wall, cpu, theirs))
+            yield f"{name}, {size} v {size + 1}", test.draws, *times, f"{share:.2f}", at_most(share, 0.5)
+
+
+def network(options: Options) -> Rows:
+    """A whole selection, on one input and a truth of two units."""
+    yield "rows", "units selected", "CPU, s", "wall, s", "goal"
+    generator = np.random.default_rng(options.seed)
+    x = generator.uniform(-3, 3, 1000)
+    y = np.tanh(2 * x + 2) - np.tanh(2 * x - 2) + generator.normal(0, 0.3, len(x))
+    simulations.select(x[:50], y[:50], draws=19, max_size=3, progress=False)  # loads the kernels
+    elapsed, selection = _select(x, y)
+    yield (
+        f"{len(x):,}",
+        selection.selected,
+        *map(number, (elapsed.cpu, elapsed.wall)),
+        at_most(elapsed.wall, 30),
+    )

@@ -1,0 +1,53 @@
+"""Whole sweeps, in wall time from the call of `sweep` on a new folder to the table. Needs two idle cores."""
+
+import tempfile
+
+import numpy as np
+
+from benchmarks.tables import Options, Rows, at_least, at_most, number
+from benchmarks.timing import stopwatch, timed
+from simulations import Study, models, sweep
+from simulations.runner import compute
+from simulations.sweeps import job_of
+
+LONG_SWEEPS = ("interval", "steps", "bell", "network", "hartigan", "regular", "arma", "normal-mixture")
+LONG_N, ONE_WORKER_SECONDS, FEWEST_REPLICATES = 100_000, 2.0, 8
+
+
+def _seconds(model: str, n: int, replicates: int, workers: int) -> float:
+    study = Study(model, n=n, replicates=replicates)
+    with tempfile.TemporaryDirectory() as folder, stopwatch() as elapsed:
+        table = sweep(study, folder, workers, progress=False)
+    if table["error"].notna().any():
+        raise RuntimeError(f"{model} failed at n = {n}: {table['error'].dropna().iloc[0]}")
+    return elapsed.wall
+
+
+def _replicates(model: str, n: int) -> int:
+    """An even number that keeps one worker busy for about `ONE_WORKER_SECONDS`."""
+    job = job_of(0, models.build(model, {}), n, np.arange(1))
+    compute(job)  # loads the kernels
+    trial = max(2, int(ONE_WORKER_SECONDS / 20 / compute(job).seconds))
+    each = compute(job._replace(replicates=np.arange(trial))).seconds
+    return max(FEWEST_REPLICATES, 2 * round(ONE_WORKER_SECONDS / each / 2))
+
+
+def rates(options: Options) -> Rows:
+    """The two ends of the range of n."""
+    yield "job", "measured", "goal"
+    _seconds("interval", 100, 1, 1)
+    rate = 200_000 / _seconds("interval", 100, 200_000, 2)
+    yield "interval, n = 100, two workers: replicates a second", number(rate), at_least(rate, 50_000)
+    hartigan, generator = models.build("hartigan", {}), np.random.default_rng(options.seed)
+    hartigan.replicate(10**15, generator)
+    each = 1e3 * timed(lambda: hartigan.replicate(10**15, generator).value).seconds
+    yield "Hartigan, n = 1e15: ms a replicate", number(each, 2), at_most(each, 10)
+
+
+def speed_up(options: Options) -> Rows:
+    """Two workers against one, at n = 100,000, in wall seconds."""
+    yield "model", "replicates", "one worker", "two workers", "speed-up", "goal"
+    for name in filter(options.wants, LONG_SWEEPS):
+        count = _replicates(name, LONG_N)
+        one, two = (_seconds(name, LONG_N, count, workers) for workers in (1, 2))
+        yield name, f"{count:,}", *map(number, (one, two, one / two)), at_least(one / two, 1.8)

@@ -1,1 +1,0 @@
-"""Each file here has a list, BENCHMARKS, which the command picks up."""

@@ -1,0 +1,32 @@
+"""The parts of `python -m benchmarks`, in the order in which they run."""
+
+from benchmarks.goals import (
+    hartigan_samplers,
+    large_n,
+    mixtures,
+    regulariser,
+    searches,
+    selection,
+    startup,
+    sweeps,
+    vectors,
+)
+from benchmarks.survey.tables import gaps, survey
+from benchmarks.tables import Table
+
+USUAL: dict[str, tuple[Table, ...]] = {
+    "searches": (searches.in_draws, searches.beside_peers, searches.several_inputs),
+    "mixtures": (mixtures.real, mixtures.factors, mixtures.large, mixtures.iteration, mixtures.synthetic),
+    "regulariser": (regulariser.training, regulariser.prediction),
+    "sweeps": (sweeps.rates, sweeps.speed_up),
+    "selection": (selection.mixtures, selection.network),
+    "startup": (startup.startup,),
+    "vectors": (vectors.vectors,),
+    "survey": (survey, gaps),
+}
+ON_REQUEST: dict[str, tuple[Table, ...]] = {
+    "first-verify": (startup.first_verify,),
+    "large-n": (large_n.large_n,),
+    "hartigan-samplers": (hartigan_samplers.samplers,),
+}
+PARTS = USUAL | ON_REQUEST

@@ -1,0 +1,1 @@
+"""Every public function, estimator, model and command, at three sizes and on awkward inputs."""

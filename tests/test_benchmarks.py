@@ -1,0 +1,84 @@
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import asymptotics
+from benchmarks.goals.vectors import packed_widths
+from benchmarks.parts import PARTS
+from benchmarks.survey import applications, library
+from benchmarks.survey.case import Case, Measured, measure
+from benchmarks.tables import at_least, at_most, markdown, section, tally, with_section
+from simulations import models
+from simulations.cli import app
+
+PAGE = "before\n<!-- a -->\nold\n<!-- /a -->\n<!-- b -->\n<!-- /b -->\nafter\n"
+
+
+def subjects(cases):
+    return {case.name.split(",")[0] for case in cases}
+
+
+def test_the_survey_misses_no_public_name_model_or_command():
+    surveyed = subjects(library.SEARCHES + library.ESTIMATORS + library.THEORY)
+    assert surveyed | library.RECORDS == set(asymptotics.__all__)
+    assert all(isinstance(getattr(asymptotics, name), type) for name in library.RECORDS)
+    assert subjects(applications.MODELS) == set(models.available())
+    commands = {command.callback.__name__ for command in app.registered_commands}
+    assert subjects(applications.COMMANDS) == commands - {"verify"}  # which is the part `first-verify`
+
+
+def test_the_page_has_a_place_for_every_part():
+    page = (Path(__file__).parents[1] / "docs/performance.md").read_text(encoding="utf-8")
+    for name in ("summary", *PARTS):
+        assert "<!--" not in section(page, name)
+
+
+def test_writing_replaces_one_part_and_keeps_the_rest():
+    page = with_section(with_section(PAGE, "a", "first"), "a", r"new \1")
+    assert page == PAGE.replace("old\n", "\nnew \\1\n\n")
+    with pytest.raises(ValueError, match="lacks the lines <!-- c -->"):
+        with_section(PAGE, "c", "")
+
+
+def test_goals_are_judged_and_counted_and_an_absent_peer_gets_no_verdict():
+    rows = [
+        ("job", "goal"),
+        ("slow", at_most(2, 1.5)),
+        ("quick", at_least(30, 10)),
+        ("alone", at_most(math.nan, 1)),
+    ]
+    page = with_section(PAGE, "b", "\n".join(markdown(rows)))
+    assert "| alone | ≤ 1: not judged |" in page
+    assert list(tally(page, "ab"))[1:] == [("`b`", 1, 1, "slow")]
+
+
+def test_gaps_are_taken_on_the_slowest_input():
+    found = Measured(Case("job", 10, print, kinds=("noise", "ties")), np.array([[1, 2, 20], [1, 3, 90]]), 0)
+    assert (found.worst_kind, found.over_linear, found.over_plain) == ("ties", 3, 4.5)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
+def test_the_survey_gives_fresh_inputs_and_sees_memory():
+    seen = []
+
+    def run(sample):
+        seen.append(sample.y[0])
+        return np.ones(5000 * len(sample.y))
+
+    found = measure(Case("job", 100, run, kinds=("noise", "signal")), seed=0)
+    assert len(set(seen)) == len(seen) >= 8
+    assert found.peak_bytes == pytest.approx(40e6, rel=0.2)
+
+
+def test_only_arithmetic_on_vectors_counts_as_vectorised():
+    assembly = """
+        vfmadd231pd (%rax), %ymm1, %ymm0
+        vaddsd %xmm1, %xmm0, %xmm0
+        vmovupd %ymm0, (%rax)
+        mulpd %xmm1, %xmm0
+        fmla v0.2d, v1.2d, v2.2d
+        fadd d0, d1, d2"""
+    assert packed_widths(assembly) == [256, 128, 128]
