@@ -3,8 +3,7 @@
 Names load on first use, so that importing the package does not wait for Numba or scikit-learn.
 """
 
-from importlib import import_module
-from typing import Any
+from asymptotics._lazy import lazy_names
 
 _MODULE_OF = {
     "Network": "network",
@@ -49,15 +48,4 @@ _MODULE_OF = {
     "MixtureWarning": "mixtures.diagnostics",
 }
 
-__all__ = sorted(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    found = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-    return found
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__, __getattr__, __dir__ = lazy_names(__name__, _MODULE_OF)

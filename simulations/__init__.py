@@ -3,8 +3,7 @@
 Names load on first use, so that the command's `--help` does not wait for pandas or Numba.
 """
 
-from importlib import import_module
-from typing import Any
+from asymptotics._lazy import lazy_names
 
 _MODULE_OF = {
     "Study": "study",
@@ -16,15 +15,4 @@ _MODULE_OF = {
     "select": "selection",
 }
 
-__all__ = sorted(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    found = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-    return found
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__, __getattr__, __dir__ = lazy_names(__name__, _MODULE_OF)
