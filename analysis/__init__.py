@@ -3,10 +3,10 @@
 Names load on first use, so that importing the package does not wait for pandas or statsmodels.
 """
 
-from importlib import import_module
-from typing import Any
+from asymptotics._lazy import lazy_names
 
 _MODULE_OF = {
+    "combine": "tables",
     "curves": "tables",
     "select": "tables",
     "means": "summaries",
@@ -26,15 +26,4 @@ _MODULE_OF = {
     "judge": "claims",
 }
 
-__all__ = sorted(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    found = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-    return found
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__, __getattr__, __dir__ = lazy_names(__name__, _MODULE_OF)

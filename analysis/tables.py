@@ -3,24 +3,21 @@
 Columns: `model`, one for each setting, `n`, `replicate`, `value` (sup L_n; NaN if the replicate failed),
 `exact`, `error`, and any further measures. Only `n` and `value` are required.
 In place of `model`, a column `curve` names curves about which no theory is assumed.
+
+`simulations.load` names the settings and the measures in `table.attrs`, which pandas keeps through most
+operations. The role of any other column is inferred from its values.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-_NOT_SETTINGS = {"n", "replicate", "value", "exact", "error", "upper", "restarts"}
-# These can repeat one value, such as an exact 0, and would then pass for settings.
-_NOT_SETTINGS |= {"score_jump", "apex_distance", "ray_distance", "information", "information_se"}
-_NOT_SETTINGS |= {"line_drift", "line_slope", "line_minima", "line_saddles", "line_wrong", "line_open"}
-_NOT_SETTINGS |= {"split_eigenvalue", "split_observed"}
-_NOT_SETTINGS |= {"fixed_remainder", "moving_remainder"}
-_NOT_SETTINGS |= {"held_components", "fitted_likelihood"}
-_NOT_SETTINGS |= {"chi_square_p", "aic_gain", "bic_gain", "draws_made", "draws_failed"}
-FIT_PREFIX = "penalised_fit_"  # of the measures of each penalty and lambda, which can repeat too
+_RESULTS = ("n", "replicate", "value", "exact", "error")
+_COMPANIONS = ("upper", "restarts")  # other searches of the same sample, which figures set beside `value`
+FIT_PREFIX = "penalised_fit_"  # of the measures of each penalty and lambda
 
 
 def check(table: pd.DataFrame, column: str = "value") -> None:
@@ -41,21 +38,49 @@ def check(table: pd.DataFrame, column: str = "value") -> None:
         raise ValueError("column 'n' must hold sample sizes of at least 1")
 
 
-def _is_measure(values: pd.Series) -> bool:
-    # A setting repeats over replicates and sizes; a measure is a new real number in most rows.
-    return pd.api.types.is_float_dtype(values) and 2 * values.nunique() > max(values.count(), 2)
+def _follows(table: pd.DataFrame, name: str, other: str) -> bool:
+    return other in table and table.columns.get_loc(name) > table.columns.get_loc(other)
+
+
+def _differs_between_replicates(table: pd.DataFrame, name: str, settings: list[str]) -> bool:
+    """Whether it takes several values in a cell whose rows the replicate numbers already tell apart."""
+    cells = table.groupby([*settings, "n"], dropna=False, sort=False, observed=True)
+    numbered_once = cells["replicate"].nunique() == cells.size()
+    return bool((numbered_once & (cells[name].nunique(dropna=False) > 1)).any())
+
+
+def _seems_a_measure(table: pd.DataFrame, name: str, settings: list[str]) -> bool:
+    """For a column that `table.attrs` does not name. `settings` are those to its left."""
+    if name in _COMPANIONS and _follows(table, name, "n"):
+        return True
+    values = table[name]
+    if not pd.api.types.is_float_dtype(values):
+        return False
+    # A setting repeats over replicates and sizes; most measures are a new real number in most rows.
+    if 2 * values.nunique() > max(values.count(), 2):
+        return True
+    # A count or a flag repeats too. In a sweep's table, read back from CSV say, it stands after `error`.
+    from_sweep = all(_follows(table, name, result) for result in _RESULTS)
+    return from_sweep and _differs_between_replicates(table, name, settings)
 
 
 def setting_columns(table: pd.DataFrame) -> list[str]:
     """The columns that say which curve a row belongs to: `model` and the settings in use."""
-    return [
-        name
-        for name in table.columns
-        if name not in _NOT_SETTINGS
-        and not str(name).startswith(FIT_PREFIX)
-        and table[name].notna().any()
-        and not _is_measure(table[name])
-    ]
+    settings, results = table.attrs.get("settings", ()), {*_RESULTS, *table.attrs.get("measures", ())}
+    found: list[str] = []
+    for name in table.columns:
+        in_use = name not in results and table[name].notna().any()
+        if in_use and (name in settings or not _seems_a_measure(table, name, found)):
+            found.append(name)
+    return found
+
+
+def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The rows of several tables. Unlike `pd.concat`, it remembers the settings and measures of each."""
+    combined = pd.concat(tables, ignore_index=True)
+    for role in ("settings", "measures"):
+        combined.attrs[role] = sorted({name for table in tables for name in table.attrs.get(role, ())})
+    return combined
 
 
 def curves(table: pd.DataFrame) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:

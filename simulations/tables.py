@@ -62,21 +62,25 @@ def stored_rows(folder: Path, manifest: Manifest) -> tuple[pd.DataFrame, list[Pa
 
 
 def present(rows: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
-    """Replace each row's key by its model and settings."""
-    designs = [{"model": entry.model, **_setting_columns(entry)} for entry in manifest.models.values()]
-    names = dict.fromkeys(name for design in designs for name in design)
+    """Replace each row's key by its model and settings. `attrs` names the settings and the measures."""
+    measures = sorted(set(rows.columns) - set(store.SCHEMA.names))
+    designs = [
+        {"model": entry.model, **_setting_columns(entry, measures)} for entry in manifest.models.values()
+    ]
+    names = list(dict.fromkeys(name for design in designs for name in design))
     which = pd.Index(list(manifest.models)).get_indexer(rows["key"].cat.categories)[rows["key"].cat.codes]
     columns = {name: _column([design.get(name) for design in designs]).take(which) for name in names}
-    table = pd.DataFrame({name: column.reset_index(drop=True) for name, column in columns.items()})
-    measures = sorted(set(rows.columns) - set(store.SCHEMA.names))
+    settings = pd.DataFrame({name: column.reset_index(drop=True) for name, column in columns.items()})
     results = rows[["n", "replicate", "value", "exact", "error", *measures]].reset_index(drop=True)
-    return pd.concat([table, results], axis=1)
+    table = pd.concat([settings, results], axis=1)
+    table.attrs = {"settings": names[1:], "measures": measures}
+    return table
 
 
-def _setting_columns(entry: Entry) -> dict[str, Any]:
-    """A setting that asks for a measure leaves its name to the measure: `upper` becomes `with_upper`."""
+def _setting_columns(entry: Entry, measures: list[str]) -> dict[str, Any]:
+    """A setting leaves its name to a measure, even another model's: `upper` becomes `with_upper`."""
     return {
-        f"with_{name}" if name in entry.measures else name: (
+        f"with_{name}" if name in entry.measures or name in measures else name: (
             json.dumps(value) if isinstance(value, dict | list) else value
         )
         for name, value in entry.settings.items()

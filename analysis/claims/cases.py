@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.claims.rules import Rule
 from analysis.claims.verdict import Evidence, Tables
-from analysis.tables import curves, label
+from analysis.tables import combine, curves, label
 
 # K is the number of true units and H the number in the model, as in the paper.
 _WORDS = {
@@ -67,4 +67,4 @@ def judge_cases(rule: Rule, tables: Tables, studies: Iterable[str]) -> tuple[Evi
 
 
 def replicates_of(tables: Tables, studies: Iterable[str]) -> pd.DataFrame:
-    return pd.concat([tables[name] for name in studies], ignore_index=True)
+    return combine([tables[name] for name in studies])

@@ -57,7 +57,9 @@ def cell(rejected, **settings):
     measures = {"value": 1 / (2 + 18 * below[rejected]), "chi_square_p": 0.06 - 0.02 * below[40]}
     measures |= {"aic_gain": below[60] - 0.5, "bic_gain": below[20] - 0.5, "draws_made": 2, "draws_failed": 0}
     usual = {"model": "size-network", "null_size": 0, "signal": "none", "noise": "gaussian", "n": 100}
-    return pd.DataFrame(usual | settings | measures)
+    table = pd.DataFrame(usual | settings | measures)
+    table.attrs["measures"] = list(measures)
+    return table
 
 
 def test_rates_and_missed_goals():
