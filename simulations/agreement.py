@@ -21,10 +21,10 @@ from simulations.manifest import label
 from simulations.model import Model
 from simulations.runner import Batch, Job, compute
 from simulations.streams import stream_key
+from simulations.tolerance import differences
 
 PROBE_SIZES = (100, 1000, 10_000)
 PROBE_REPLICATES = 3
-TOLERANCE = 1e-6
 
 
 def _source_digests() -> dict[str, str]:
@@ -84,16 +84,18 @@ def checked_call(sources: dict[str, str], pickled_probes: bytes, pickled_call: b
     return pickle.loads(pickled_call)()
 
 
+def _figures(batch: Batch, row: int) -> dict[str, float]:
+    return {name: values[row] for name, values in {"value": batch.value, **batch.measures}.items()}
+
+
 def _repeat(probe: Probe) -> None:
-    ours, theirs = ({"value": batch.value, **batch.measures} for batch in (compute(probe.job), probe.batch))
-    absent = np.full(PROBE_REPLICATES, np.nan)
-    for name in theirs | ours:
-        for there, here in zip(ours.get(name, absent), theirs.get(name, absent), strict=True):
-            if not np.isclose(there, here, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True):
-                raise ValueError(
-                    f"it computes other values: {label(probe.key)} at n = {probe.job.n} "
-                    f"has {name} {there:.9g} there and {here:.9g} here"
-                )
+    repeated = compute(probe.job)
+    for row in range(PROBE_REPLICATES):
+        for name, here, there in differences(_figures(probe.batch, row), _figures(repeated, row)):
+            raise ValueError(
+                f"it computes other values: {label(probe.key)} at n = {probe.job.n} "
+                f"has {name} {there:.9g} there and {here:.9g} here"
+            )
 
 
 def _refusal(reason: str) -> ValueError:

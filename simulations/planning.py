@@ -16,10 +16,10 @@ from simulations import memory, store
 from simulations.manifest import label
 from simulations.model import Model
 from simulations.pool import worker_count
-from simulations.quotas import FIRST_COUNT, Quota, ladder, quotas_of
+from simulations.quotas import FIRST_COUNT, Quota, job_of, ladder, quotas_of
 from simulations.runner import TINY_SECONDS, compute, threads
 from simulations.study import Study
-from simulations.sweeps import job_of, stored_state
+from simulations.sweeps import stored_state
 
 PILOT_SECONDS = 6.0  # shared between the models
 SECONDS_A_MODEL = (0.3, 3.0)

@@ -1,4 +1,4 @@
-"""Which replicates a cell still needs.
+"""Which replicates a cell still needs, and the job that computes them.
 
 A cell that asks for a standard error climbs a fixed ladder of counts, 100, 125, 157, ..., and stops at the
 first count R at which replicates 0 to R - 1 give their mean that error. R is thus a function of the streams
@@ -12,6 +12,9 @@ import numpy as np
 import pandas as pd
 
 from asymptotics._checks import Floats, Integers
+from simulations.model import Model
+from simulations.runner import Job
+from simulations.streams import stream_key
 from simulations.study import Cell, Study
 
 FIRST_COUNT = 100  # enough that a spread which is small by chance seldom stops a cell
@@ -76,3 +79,7 @@ def quotas_of(study: Study, rows: pd.DataFrame | None) -> list[Quota]:
             quota.record(replicate[at], value[at])
             quota.climb()
     return quotas
+
+
+def job_of(seed: int, model: Model, n: int, replicates: Integers) -> Job:
+    return Job(model.replicate, n, stream_key(seed, model.key, n), replicates, model.memory(n))

@@ -2,7 +2,6 @@
 
 import copy
 import json
-import math
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -26,10 +25,10 @@ from simulations.runner import Job, compute
 from simulations.streams import stream, stream_key
 from simulations.study import Cell
 from simulations.tables import stored_rows
+from simulations.tolerance import differences
 from simulations.user_model import UserModel, is_own
 
 LARGEST_WHOLE = 10**6  # above this, a model that can zoom gives a window of its sample
-TOLERANCE = 1e-6
 Rebuilt = tuple[Any, Any, dict[str, float]]  # the sample, the witness, and the value with the measures
 
 
@@ -173,8 +172,7 @@ def _difference(stored: pd.Series, figures: Mapping[str, float], error: str | No
         if failure and error and failure.partition(":")[0] == error.partition(":")[0]:
             return None
         return f"gave {failure or 'a value'} and now gives {error or 'a value'}"
-    for name in dict.fromkeys([*figures, *stored.index.difference(store.SCHEMA.names)]):
-        old, new = float(stored.get(name, math.nan)), figures.get(name, math.nan)
-        if not np.isclose(new, old, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True):
-            return f"had {name} {old:.9g} and now has {new:.9g}"
+    kept = stored[["value", *stored.index.difference(store.SCHEMA.names)]].to_dict()
+    for name, old, new in differences(kept, figures):
+        return f"had {name} {old:.9g} and now has {new:.9g}"
     return None

@@ -17,7 +17,7 @@ import numpy as np
 from simulations import models
 from simulations.messages import require_known
 from simulations.model import Model
-from simulations.user_model import located
+from simulations.user_model import is_own
 
 MAX_N = 10**15
 MAX_ROWS = 50_000_000
@@ -95,7 +95,7 @@ class Study:
         """The study in a TOML file, whose keys are this class's arguments. `changes` replace its own."""
         try:
             with open(path, encoding="utf-8-sig") as file:
-                fields = located(tomllib.loads(file.read()), Path(path).parent) | changes
+                fields = _located(tomllib.loads(file.read()), Path(path).parent) | changes
             require_known("key of a study", fields, _STUDY_KEYS)
             return cls(**fields)
         except ValueError as error:
@@ -112,6 +112,25 @@ class Study:
 
     def __repr__(self) -> str:
         return f"<Study of {len(self.cells)} cells and {self.rows} replicates, seed {self.seed}>"
+
+
+def _located(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """A study file's keys, with the paths of its own models taken from the file's folder."""
+    found = dict(fields)
+    if isinstance(model := found.get("model"), str) and is_own(model) and not model.startswith("~"):
+        found["model"] = str(folder / model)
+    if isinstance(settings := found.get("settings"), dict) and "inputs" in settings and not is_own(model):
+        found["settings"] = settings | {"inputs": _located_law(settings["inputs"], folder)}
+    if isinstance(parts := found.get("parts"), list | dict):
+        listed = parts if isinstance(parts, list) else [parts]
+        found["parts"] = [_located(part, folder) if isinstance(part, dict) else part for part in listed]
+    return found
+
+
+def _located_law(law: Any, folder: Path) -> Any:
+    if isinstance(law, list):
+        return [_located_law(one, folder) for one in law]
+    return str(folder / law) if isinstance(law, str) and ".py:" in law and not law.startswith("~") else law
 
 
 def _cells(model: Any, settings: dict[str, Any], n: Any, replicates: Any, standard_error: Any) -> list[Cell]:

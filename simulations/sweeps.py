@@ -1,8 +1,6 @@
 """Run a study into a folder. The work is whatever the study asks for and the folder lacks."""
 
-import math
 import os
-from collections.abc import Iterator
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
@@ -10,21 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from asymptotics._checks import Integers
 from simulations import memory, store
 from simulations.manifest import FILE, Entry, Manifest, current_versions, label
-from simulations.model import Model
 from simulations.pool import Pool, open_pool
 from simulations.progress import progress_bar
-from simulations.quotas import Quota, positions, quotas_of
+from simulations.quotas import Quota, job_of, positions, quotas_of
+from simulations.recheck import stored_differences
 from simulations.runner import Job
-from simulations.streams import stream_key
 from simulations.study import Study
 from simulations.tables import present, stored_rows
-
-RECHECK_ROWS = 3
-RECHECK_SECONDS = 0.5
-TOLERANCE = 1e-6
 
 
 def sweep(
@@ -87,7 +79,7 @@ def _take_stock(study: Study, folder: Path, pool: Pool) -> tuple[Manifest, list[
     manifest, rows, damaged = stored_state(study, folder)
     quotas = quotas_of(study, rows)
     _require_room(quotas, pool)
-    for difference in _differences(study, rows, pool):
+    for difference in stored_differences(study, rows, pool):
         raise ValueError(
             f"{folder} is from code that computes other values: {difference}. Choose another folder."
         )
@@ -150,10 +142,6 @@ def _manifest_of(study: Study) -> Manifest:
     )
 
 
-def job_of(seed: int, model: Model, n: int, replicates: Integers) -> Job:
-    return Job(model.replicate, n, stream_key(seed, model.key, n), replicates, model.memory(n))
-
-
 def _missing(seed: int, quotas: list[Quota]) -> list[tuple[Quota, Job]]:
     jobs = ((quota, job_of(seed, quota.cell.model, quota.cell.n, quota.missing())) for quota in quotas)
     return [(quota, job) for quota, job in jobs if len(job.replicates)]
@@ -163,35 +151,3 @@ def _asked_for(study: Study, quotas: list[Quota], rows: pd.DataFrame) -> pd.Data
     replicate = rows["replicate"].to_numpy()
     kept = [at[replicate[at] < quota.count] for quota, at in zip(quotas, positions(study, rows), strict=True)]
     return rows.take(np.sort(np.concatenate(kept)))
-
-
-def _differences(study: Study, rows: pd.DataFrame, pool: Pool) -> Iterator[str]:
-    """Recompute a few stored rows of every model, and name each figure that comes out otherwise.
-
-    Unlike a version number or a digest of the source, this lets a harmless upgrade through.
-    """
-    models = study.models
-    samples = [found for found in _rows_to_recheck(rows) if models[found[0]].memory(found[1]) <= pool.largest]
-    jobs = [job_of(study.seed, models[key], n, stored.index.to_numpy()) for key, n, stored in samples]
-    for index, batch in filter(None, pool.start(jobs)):
-        key, n, stored = samples[index]
-        absent = np.full(len(batch.replicate), np.nan)  # a measure that has gone is a difference too
-        measures = dict.fromkeys(stored.columns.difference(store.SCHEMA.names), absent) | batch.measures
-        for name, values in {"value": batch.value, "exact": batch.exact, **measures}.items():
-            for replicate, new in zip(batch.replicate, values, strict=True):
-                old = stored.loc[replicate].get(name, math.nan)
-                if not np.isclose(new, old, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True):
-                    place = f"{label(key)} at n = {n}, replicate {replicate}"
-                    yield f"{place}, had {name} {old:.9g} and now has {new:.9g}"
-
-
-def _rows_to_recheck(rows: pd.DataFrame) -> Iterator[tuple[str, int, pd.DataFrame]]:
-    """For each model, the first rows at its smallest n, and at each further n while that is cheap."""
-    for key, of_model in rows.groupby("key", observed=True):
-        budget, least = RECHECK_SECONDS, 1
-        for n, cell in of_model.groupby("n"):
-            seconds = max(float(cell["seconds"].min()), 1e-9)
-            count = min(RECHECK_ROWS, max(least, int(budget / seconds)))
-            if count:
-                yield key, int(n), cell.head(count).set_index("replicate")
-            budget, least = budget - count * seconds, 0

@@ -9,7 +9,6 @@ import json
 import numbers
 import reprlib
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,25 +30,6 @@ class ModelError(Exception):
 def is_own(model: object) -> bool:
     """Whether a study's `model` is a function or names one, and so is none of the package's."""
     return callable(model) or (isinstance(model, str) and (":" in model or model.endswith(".py")))
-
-
-def located(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """A study file's keys, with the paths of its own models taken from the file's folder."""
-    found = dict(fields)
-    if isinstance(model := found.get("model"), str) and is_own(model) and not model.startswith("~"):
-        found["model"] = str(folder / model)
-    if isinstance(settings := found.get("settings"), dict) and "inputs" in settings and not is_own(model):
-        found["settings"] = settings | {"inputs": _located_law(settings["inputs"], folder)}
-    if isinstance(parts := found.get("parts"), list | dict):
-        listed = parts if isinstance(parts, list) else [parts]
-        found["parts"] = [located(part, folder) if isinstance(part, dict) else part for part in listed]
-    return found
-
-
-def _located_law(law: Any, folder: Path) -> Any:
-    if isinstance(law, list):
-        return [_located_law(one, folder) for one in law]
-    return str(folder / law) if isinstance(law, str) and ".py:" in law and not law.startswith("~") else law
 
 
 class UserModel(Model):
