@@ -71,12 +71,6 @@ class Verdict:
             "controls": [asdict(control) for control in self.controls],
         }
 
-    @classmethod
-    def from_json(cls, entry: Mapping[str, Any]) -> "Verdict":
-        """The inverse of `to_json`, without the tables."""
-        evidence, controls = (tuple(Evidence(**e) for e in entry[key]) for key in ("evidence", "controls"))
-        return cls(entry["claim"], entry["title"], entry["statement"], entry["rule"], evidence, controls)
-
 
 @dataclass(frozen=True)
 class Claim:
