@@ -25,6 +25,7 @@ from simulations.streams import stream_key
 from simulations.variables import Variables, variables
 
 MOST_DRAWS = 1_000_000
+FEWEST_ROWS = 4  # two for each of two components; any network needs more
 
 log = logging.getLogger("simulations")
 
@@ -64,14 +65,13 @@ def select(
     given = variables(data, target, columns, kind)
     for note in given.notes:
         log.warning("%s", note)
+    if len(given.x) < FEWEST_ROWS:
+        raise _too_few(given, kind)
     with open_pool([], workers, None, scheduler, client) as pool, threads(1) as aside:
         wait = partial(_wait, aside, progress)
         ladder, family = wait("Preparing the data", _ladder, given, covariance_type or "full", rank)
         if ladder.largest <= ladder.smallest:
-            raise ValueError(
-                f"{ladder.n} rows of {given.x.shape[1]} column(s) are too few to test "
-                f"{ladder.smallest} against {count_of(ladder.smallest + 1, kind)}"
-            )
+            raise _too_few(given, kind)
         sizes = range(ladder.smallest, min(max_size, ladder.largest) + 1)
         fits = {size: wait(f"Fitting {count_of(size, kind)}", ladder.fitted, size) for size in sizes}
         tests, nulls, selected = [], {}, sizes[-1]
@@ -89,6 +89,14 @@ def select(
             nulls[selected] = wait("Refitting", ladder.null, selected).model
         cautions = wait("Checking the fit", ladder.cautions, selected)
     return Selection(kind, family, selected, fits, nulls, tests, level, seed, *given, cautions)
+
+
+def _too_few(given: Variables, kind: str) -> ValueError:
+    rows, columns = given.x.shape
+    return ValueError(
+        f"The data have too few rows to compare two sizes of {kind}: only {rows:,}, "
+        f"of {columns} column{'' if columns == 1 else 's'}"
+    )
 
 
 def _wait(aside: Executor, progress: bool, text: str, work: Callable[..., Any], *arguments: Any) -> Any:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from asymptotics._checks import Floats
 from asymptotics.mixtures.columns import point_masses
-from asymptotics.mixtures.diagnostics import cautions, flags
+from asymptotics.mixtures.diagnostics import Flags, cautions, flags
 from asymptotics.mixtures.mixture import Mixture
 from asymptotics.mixtures.problem import MOST_COMPONENTS, Problem
 from asymptotics.selection.ladder import Fitted, Statistics
@@ -66,4 +66,6 @@ class MixtureLadder:
         return MixtureNull(smaller.model, self.n, self._problem.steps, origin, observed)
 
     def cautions(self, size: int) -> list[str]:
-        return cautions(flags(self.fitted(size).model, self.n), point_masses(self._x, self._problem.names))
+        # Readers count components from 1, so place 0 is left unflagged.
+        from_one = Flags(*(np.insert(raised, 0, False) for raised in flags(self.fitted(size).model, self.n)))
+        return cautions(from_one, point_masses(self._x, self._problem.names))

@@ -128,3 +128,10 @@ def test_a_narrow_bump_is_detected_against_no_unit():
     null = NetworkLadder(*regression(lambda x: SIGNALS["bump"][1](x) / 4, 7, n=400)).null(0)
     assert null.observed.evidence > 2 * null.observed.ratio  # one unit alone sees little of it
     assert rejects(null)
+
+
+def test_mixture_cautions_count_components_from_one():
+    x = np.concatenate([np.full(30, -20.0), np.random.default_rng(0).standard_normal(100)])
+    ladder = MixtureLadder(x)
+    (held,) = np.flatnonzero(ladder.fitted(2).model.held)
+    assert f"[{held + 1}]" in ladder.cautions(2)[0]

@@ -171,6 +171,7 @@ def test_containers_give_the_same_numbers():
         ((GROUPS,), {"covariance_type": "fa"}, "needs a rank"),
         ((GROUPS,), {"columns": []}, "columns is empty"),
         ((GROUPS[:3],), {}, "too few"),
+        (([1.5],), {}, "too few rows .* only 1, of 1 column$"),
         ((X[:5], Y[:5]), {}, "too few"),
         ((np.r_[X, np.inf],), {}, "row 40, column 'x': 'inf' is not finite"),
         (([[1, 2], [3]],), {}, "same length"),
