@@ -16,10 +16,10 @@ from threadpoolctl import threadpool_limits
 
 from asymptotics.suprema.result import Supremum
 from simulations import memory, models, store
-from simulations.input_laws import OwnLaw
 from simulations.manifest import FILE, Manifest, label
 from simulations.messages import require_known
 from simulations.model import Model
+from simulations.modelling.input_laws import OwnLaw
 from simulations.replayed import Replay
 from simulations.runner import Job, compute
 from simulations.streams import stream, stream_key

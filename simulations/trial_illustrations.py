@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.experiments import IMAGE, cases
-from simulations import slides_data
+from simulations.modelling import slides_data
 from simulations.replayed import Replay
 from simulations.replays import replay
 

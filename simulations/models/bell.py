@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 from asymptotics.suprema.bell import BellGrid, sup_bell
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.upper import upper_bound
-from simulations.input_laws import STOCK
 from simulations.model import Law, Whole
-from simulations.regression import BOUNDED, OWN_INPUTS, NetworkRegression, Pairs
+from simulations.modelling.input_laws import STOCK
+from simulations.modelling.regression import BOUNDED, OWN_INPUTS, NetworkRegression, Pairs
 
 
 class Bell(NetworkRegression):

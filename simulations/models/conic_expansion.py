@@ -19,9 +19,9 @@ from asymptotics.network import Network
 from asymptotics.noise import Bernoulli, Gaussian
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
-from simulations.regression import Pairs
+from simulations.modelling.regression import Pairs
+from simulations.modelling.truths import stock_truth
 from simulations.runner import Outcome
-from simulations.truths import stock_truth
 
 SIGMA = 0.5
 INPUTS_IN_BELL = 3.0

@@ -15,7 +15,7 @@ from asymptotics.hierarchy.line import CriticalLine
 from asymptotics.hierarchy.model import Objective, Parameters
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
-from simulations.small_fits import SMALLEST_N, NetworkCase, SmallFit, mixture_fit, network_fit
+from simulations.modelling.small_fits import SMALLEST_N, NetworkCase, SmallFit, mixture_fit, network_fit
 
 STEP = 1e-4
 RESOLVED = 1e-7  # per observation: a smaller eigenvalue is lost in the error of the differences

@@ -6,7 +6,7 @@ from pydantic import Field
 from asymptotics.hierarchy.mixtures import MixtureLine
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
-from simulations.small_fits import SMALLEST_N, MixtureCase, SmallFit, mixture_fit
+from simulations.modelling.small_fits import SMALLEST_N, MixtureCase, SmallFit, mixture_fit
 
 EPSILON = 1e-3
 

@@ -7,11 +7,11 @@ from asymptotics.suprema.interval import scan, sup_interval
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.stream import HELD, NormalStream, Zoom, zoom
 from asymptotics.suprema.streamed_interval import scan_memory, scan_stream
-from simulations.input_laws import STOCK
 from simulations.model import Law
-from simulations.regression import OWN_INPUTS, NetworkRegression, Pairs
+from simulations.modelling.input_laws import STOCK
+from simulations.modelling.regression import OWN_INPUTS, NetworkRegression, Pairs
+from simulations.modelling.scanned import Scanned
 from simulations.runner import Outcome
-from simulations.scanned import Scanned
 
 
 class Interval(Scanned, NetworkRegression):

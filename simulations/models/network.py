@@ -10,9 +10,9 @@ from analysis.conjectures import conjecture
 from asymptotics.suprema.network import MOST_INPUTS, MOST_UNITS, sup_network
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.upper import TWO_UNITS_LIMIT, upper_bound
-from simulations.input_laws import STOCK
 from simulations.model import Law, Whole
-from simulations.regression import BOUNDED, OWN_INPUTS, NetworkRegression, Pairs
+from simulations.modelling.input_laws import STOCK
+from simulations.modelling.regression import BOUNDED, OWN_INPUTS, NetworkRegression, Pairs
 
 _SHAPE_OF = {1: "one-unit", 2: "two-units"}
 LARGEST_CLOUD = 10**6  # the largest n with several inputs

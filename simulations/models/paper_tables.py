@@ -9,8 +9,8 @@ from pydantic import Field
 
 from asymptotics._checks import Floats
 from asymptotics.training.penalties import Shape
-from simulations import neugebauer
-from simulations.penalty_trials import PenaltyTrial
+from simulations.modelling import neugebauer
+from simulations.modelling.penalty_trials import PenaltyTrial
 
 # (a, c, b, d) of b tanh(a x + c) + d. The first has the slope and shift that Phi draws every unit towards.
 TRUTHS = {"centred": (1.0, 0.0, 1.0, 0.0), "steep": (3.0, -1.0, 1.0, 0.0), "faint": (0.5, 0.5, 0.25, 0.5)}

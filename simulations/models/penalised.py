@@ -14,9 +14,9 @@ from asymptotics.network import Network
 from asymptotics.suprema.penalised import MOST_UNITS, PenalisedSearch
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
-from simulations.regression import Pairs
+from simulations.modelling.regression import Pairs
+from simulations.modelling.truths import stock_truth
 from simulations.runner import Outcome
-from simulations.truths import stock_truth
 
 CONSTANT_STRENGTH = 1.0
 

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from asymptotics.suprema.regular import sup_regular
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Whole
-from simulations.regression import Pairs, Regression
+from simulations.modelling.regression import Pairs, Regression
 
 
 class Regular(Regression):

@@ -9,7 +9,7 @@ from pydantic import Field
 from asymptotics._checks import Floats
 from asymptotics.network import Network
 from simulations.model import Whole
-from simulations.size_trials import SizeStudy
+from simulations.modelling.size_trials import SizeStudy
 
 OUTLIER = 30.0  # standard deviations
 _NULL_SIZE = "the size that is tested against one more"

@@ -5,9 +5,9 @@ from pydantic import Field
 
 from asymptotics._checks import Floats
 from asymptotics.mixtures.mixture import Mixture
-from simulations import slides_data
 from simulations.model import Whole
-from simulations.trials import Experiment, Trial
+from simulations.modelling import slides_data
+from simulations.modelling.trials import Experiment, Trial
 
 _DATA_SEED = "picks the one sample that all trials share"
 

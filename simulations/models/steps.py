@@ -11,11 +11,11 @@ from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.steps import MAX_TABLE, sup_steps
 from asymptotics.suprema.stream import NormalStream, Zoom, zoom
 from asymptotics.suprema.streamed_steps import segment_memory, segment_noise, segment_stream
-from simulations.input_laws import STOCK
 from simulations.model import Law
-from simulations.regression import OWN_INPUTS, Pairs
+from simulations.modelling.input_laws import STOCK
+from simulations.modelling.regression import OWN_INPUTS, Pairs
+from simulations.modelling.scanned import Scanned
 from simulations.runner import Outcome
-from simulations.scanned import Scanned
 
 
 class Steps(Scanned):

@@ -13,8 +13,9 @@ from analysis import regularisation
 from analysis.regularisation import column
 from analysis.report import Figure, Paragraph, Table, build_report
 from oracles.neugebauer import printed
-from simulations import models, neugebauer, verification
+from simulations import models, verification
 from simulations.cli import app
+from simulations.modelling import neugebauer
 from simulations.reporting import read_run
 
 

@@ -5,7 +5,8 @@ import pytest
 import simulations
 from analysis.experiments import METHODS, cases, comparison
 from analysis.report import Figure, Paragraph, Table, build_report
-from simulations import models, slides_data, verification
+from simulations import models, verification
+from simulations.modelling import slides_data
 from simulations.models.slides import SlidesPca
 from simulations.reporting import read_run
 

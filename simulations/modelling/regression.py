@@ -11,9 +11,9 @@ from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from asymptotics._checks import Floats
 from asymptotics.noise import Bernoulli, Gaussian, Noise
-from simulations.input_laws import STOCK, OwnLaw, draw_stock
 from simulations.model import Law, Model, Whole
-from simulations.truths import RadialWeights, Weights, as_weights, stock_truth
+from simulations.modelling.input_laws import STOCK, OwnLaw, draw_stock
+from simulations.modelling.truths import RadialWeights, Weights, as_weights, stock_truth
 
 OWN_INPUTS = Law(None, "none stated: it depends on your input law, and on any ties in it")
 BOUNDED = Law("constant", "bounded, by conjecture: with bounded weights the score process converges")

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from numpy.random import Generator
 
 from asymptotics.suprema.stream import Zoom
-from simulations.input_laws import STOCK
-from simulations.regression import Regression
+from simulations.modelling.input_laws import STOCK
+from simulations.modelling.regression import Regression
 from simulations.runner import Outcome
 
 LARGEST_HELD = 10**8
