@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from simulations.cli.sweep import _settings
+from simulations.cli.options import parse_settings
 
 
 def replay(
@@ -28,7 +28,7 @@ def replay(
     from simulations import replayed, replays
 
     chosen = {}
-    for name, values in _settings(settings or []).items():
+    for name, values in parse_settings(settings or []).items():
         if len(values) != 1:
             raise ValueError(f"--set {name} takes one value here, not {len(values)}")
         chosen[name] = values[0]

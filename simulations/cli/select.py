@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from simulations.cli.options import Scheduler, Workers
+
 
 def select(
     file: Annotated[str, Argument(metavar="FILE", help="CSV, TSV or Parquet; - is standard input.")],
@@ -29,11 +31,8 @@ def select(
     level: Annotated[float, Option(help="The level of each test.")] = 0.05,
     draws: Annotated[int, Option(help="Bootstrap draws; a test stops once it cannot reject.")] = 999,
     seed: Annotated[int, Option(help="The seed of the draws.")] = 0,
-    workers: Annotated[int | None, Option(help="Threads.  [default: all cores]")] = None,
-    scheduler: Annotated[
-        str | None,
-        Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler, not on threads."),
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     out: Annotated[
         Path | None,

@@ -1,11 +1,12 @@
 """`asymptotics sweep`: run a study given by flags or by a TOML file."""
 
-import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
+
+from simulations.cli.options import Scheduler, Workers, parse_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,11 +39,8 @@ def sweep(
         list[str] | None,
         Option("--set", metavar="NAME=VALUE", help="A setting of the model; hidden=1,2,3 sweeps over it."),
     ] = None,
-    workers: Annotated[int | None, Option(help="Threads.  [default: all cores]")] = None,
-    scheduler: Annotated[
-        str | None,
-        Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler, not on threads."),
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Estimate time and memory from a short pilot, and write nothing.")
     ] = False,
@@ -56,7 +54,7 @@ def sweep(
             raise ValueError(
                 "Give a study file, or all of --model, --n and --replicates (or --standard-error)"
             )
-        chosen = _settings(settings or [])
+        chosen = parse_settings(settings or [])
         design = simulations.Study(
             model, n=n, replicates=replicates, standard_error=standard_error, settings=chosen, seed=seed or 0
         )
@@ -78,29 +76,6 @@ def sweep(
         typer.echo(f"{_summary(table, design)}\n\n{len(table):,} replicates are in {out}")
     if table["error"].notna().all():
         raise ValueError("Every replicate failed")
-
-
-def _settings(assignments: list[str]) -> dict[str, list[Any]]:
-    settings: dict[str, list[Any]] = {}
-    for assignment in assignments:
-        name, _, text = assignment.partition("=")
-        if not text.strip():
-            raise ValueError(f"--set takes NAME=VALUE, not {assignment!r}")
-        settings.setdefault(name.strip().replace("-", "_"), []).extend(_values(text.strip()))
-    return settings
-
-
-def _values(text: str) -> list[Any]:
-    """TOML values with commas between them. A word needs no quotes."""
-    try:
-        return tomllib.loads(f"values = {text if text.startswith('[') else f'[{text}]'}")["values"]
-    except tomllib.TOMLDecodeError:
-        if "," in text and text[0] not in "{[":
-            return [value for item in text.split(",") for value in _values(item.strip())]
-    try:
-        return [float(text)]
-    except ValueError:
-        return [{"true": True, "false": False}.get(text.lower(), text)]
 
 
 def _summary(table: "pd.DataFrame", design: "Study") -> str:
