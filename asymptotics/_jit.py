@@ -15,6 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Numba compiles a callee once more for each literal that it is passed. These hide the literal.
 any_int, any_bool = cast(type[int], np.int64), cast(type[bool], np.bool_)
 
+_REORDERED = {"reassoc", "contract", "nsz"}
 _PACKAGE = Path(__file__).parent
 _OWN_IMPORT = re.compile(r"^from asymptotics\.([\w.]+) import", re.MULTILINE)
 
@@ -53,9 +54,33 @@ def kernel(function: Function) -> Function:
 
 def vector_kernel(function: Function) -> Function:
     """Compile with sums that may be reordered and fused, which reductions need in order to vectorise."""
-    return _compile(function, fastmath={"reassoc", "contract", "nsz"})
+    return _compile(function, fastmath=_REORDERED)
 
 
 def formula(function: Function) -> Function:
     """Compile a small scalar function that is always inlined, so that loops around it can vectorise."""
     return _compile(function, fastmath={"contract"}, forceinline=True)
+
+
+def borrowing(function: Function) -> Function:
+    """A `kernel` that counts no references, which on small samples cost more than the sums of EM.
+
+    It works on its caller's arrays, and can neither allocate an array nor return one. The setting, Numba's
+    private `_nrt`, passes to its callees unless they are marked `allocating`.
+    """
+    return _compile(function, fastmath=False, _nrt=False)
+
+
+def borrowing_vector(function: Function) -> Function:
+    """A `vector_kernel` that borrows, and is written out in each caller."""
+    return _compile(function, fastmath=_REORDERED, _nrt=False, forceinline=True)
+
+
+def allocating(function: Function) -> Function:
+    """A kernel that a borrowing one may call. It must return no array, which nobody would free."""
+    return _compile(function, fastmath=False, _nrt=True)
+
+
+def pasted(function: Function) -> Function:
+    """Compiled as a part of its caller. Numba would otherwise optimise all its callees once more for it."""
+    return _compile(function, fastmath=False, inline="always")

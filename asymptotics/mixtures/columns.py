@@ -66,6 +66,8 @@ def require_spread(rows: Floats, names: Sequence[object]) -> None:
 
 def require_independence(standardised: Floats, names: Sequence[object]) -> None:
     """Name the first column that earlier ones determine. Columns have mean 0 and variance 1."""
+    if np.linalg.eigvalsh(standardised.T @ standardised)[0] > 1e-6 * len(standardised):
+        return  # far from dependent, which spares the factorisation of the whole sample
     left = np.abs(np.linalg.qr(standardised, mode="raw")[0].diagonal()) / np.sqrt(len(standardised))
     _refuse_first(left < 1e-7, names, "repeats or combines earlier columns")
 

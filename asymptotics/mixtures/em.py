@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics._jit import any_int, kernel
+from asymptotics._jit import any_int, borrowing, kernel, pasted
 from asymptotics.mixtures.families import DIAG, SPHERICAL, Rules, maximise
-from asymptotics.mixtures.inner import borrowing, pasted
 from asymptotics.mixtures.tiles import Densities, Tiles, expect
 
 _LEAST_SIZE = 1e-9

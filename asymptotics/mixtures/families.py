@@ -13,8 +13,16 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics._jit import any_bool, any_int, kernel, vector_kernel
-from asymptotics.mixtures.inner import allocating, borrowing, borrowing_vector, pasted
+from asymptotics._jit import (
+    allocating,
+    any_bool,
+    any_int,
+    borrowing,
+    borrowing_vector,
+    kernel,
+    pasted,
+    vector_kernel,
+)
 from asymptotics.mixtures.tiles import Densities
 
 FULL, TIED, DIAG, SPHERICAL, PPCA, FA = range(6)

@@ -3,11 +3,10 @@
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics._jit import any_bool, any_int, kernel
+from asymptotics._jit import any_bool, any_int, kernel, pasted
 from asymptotics._ranking import best_of
 from asymptotics.mixtures.em import Fit, climb, step
 from asymptotics.mixtures.families import FA, Rules, pool, whiten
-from asymptotics.mixtures.inner import pasted
 from asymptotics.mixtures.splits import merged
 from asymptotics.mixtures.tiles import Tiles
 from asymptotics.mixtures.trials import Effort, patience, promising_splits

@@ -9,9 +9,8 @@ Its top eigenvector comes from products with the scores, at O(n d^2) each. R its
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics._jit import any_int, kernel, vector_kernel
+from asymptotics._jit import any_int, borrowing, kernel, vector_kernel
 from asymptotics.mixtures.families import FULL, PPCA, SPHERICAL, TIED, eigen, product
-from asymptotics.mixtures.inner import borrowing
 from asymptotics.mixtures.tiles import Tiles
 
 _WIDEST = 0.95  # |u| at which the children are 0.3 times as wide as their parent

@@ -36,10 +36,14 @@ def _summaries(columns: Floats, one_unit: bool) -> Floats:
 def standardised(x: Floats, columns: Floats, one_unit: bool) -> tuple[Floats, Floats, Tiles]:
     """The summaries, standardised rows and tiles of x (n, d), whose sorted `columns` are (d, n)."""
     (n, d), summaries = x.shape, _summaries(columns, one_unit)
-    keys, rows = np.zeros(n), np.empty((n, d, 1))
+    keys, slant, rows = np.empty(n), np.empty(d), np.empty((n, d, 1))
+    for a in range(d):
+        slant[a] = np.sqrt(2.0 + a)
     for i in range(n):
+        key = 0.0
         for a in range(d):
-            keys[i] += (x[i, a] - summaries[1, a]) / summaries[2, a] * np.sqrt(2.0 + a)
+            key += (x[i, a] - summaries[1, a]) / summaries[2, a] * slant[a]
+        keys[i] = key
     for i, source in enumerate(np.argsort(keys)):
         for a in range(d):
             rows[i, a, 0] = (x[source, a] - summaries[1, a]) / summaries[2, a]

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics._checks import Floats, Integers
-from asymptotics._jit import kernel
+from asymptotics._jit import borrowing_vector, kernel, pasted
 from asymptotics._vector_math import exp, log
-from asymptotics.mixtures.inner import borrowing_vector, pasted
 
 _TILE, _VECTOR = 256, 8
 NOTHING = -1e300  # the log of a density of zero

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics._checks import Floats
-from asymptotics._jit import any_int, kernel
+from asymptotics._jit import any_int, kernel, pasted
 from asymptotics._ranking import best_of
 from asymptotics.mixtures.em import Fit, advance, workspace
 from asymptotics.mixtures.families import FA, Rules, pool, product
-from asymptotics.mixtures.inner import pasted
 from asymptotics.mixtures.splits import (
     along,
     around,

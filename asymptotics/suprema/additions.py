@@ -102,9 +102,10 @@ def _scattered(line: Line, added: int) -> Floats:
     Least squares undervalues a run of equal labels, and a bound cuts the dictionary's units short.
     """
     form = line.form
-    count = _SCATTERED if form.binary or form.bound < np.inf else 0
-    spread = np.arange(1, count + 1)[:, None, None] * _IRRATIONALS[:added] % 1.0
-    proposals = np.ones((count, added, 3))
+    if not form.binary and form.bound == np.inf:
+        return np.empty((0, added, 3))
+    spread = np.arange(1, _SCATTERED + 1)[:, None, None] * _IRRATIONALS[:added] % 1.0
+    proposals = np.ones((_SCATTERED, added, 3))
     if form.bound < np.inf:
         proposals[..., SLOPE] = form.bound * np.minimum(1.5 * spread[..., 0], 1.0)
         proposals[..., SHIFT] = form.bound * (2 * spread[..., 1] - 1)

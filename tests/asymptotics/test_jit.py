@@ -20,8 +20,8 @@ FORMULA = "from asymptotics._jit import formula\n\n@formula\ndef factor():\n    
 def run_in_copy(folder, factor, **environment):
     package = folder / "asymptotics"
     package.mkdir(exist_ok=True)
-    for name in ("__init__.py", "_jit.py"):
-        shutil.copy(Path(asymptotics.__file__).with_name(name), package)
+    (package / "__init__.py").touch()
+    shutil.copy(Path(asymptotics.__file__).with_name("_jit.py"), package)
     if not (package / "outer.py").exists():
         (package / "outer.py").write_text(KERNEL)
     (package / "inner.py").write_text(FORMULA.format(factor))
