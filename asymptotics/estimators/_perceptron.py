@@ -122,18 +122,28 @@ class Perceptron(BaseEstimator):
         schedule = Schedule(int(self.max_iter), float(self.tol * variance), flips)
         sizes = range(1 if self.init == "split" else hidden, hidden + 1)
 
-        def fit_at(strength: float, ridge: float, schedule: Schedule) -> tuple[Trained, Penalty]:
-            penalties = {size: self._penalty(strength, ridge, size, variance, spread) for size in sizes}
-            return best_fit(sample, penalties, schedule, self.n_init, generator), penalties[hidden]
+        def grow(rows: Sample, penalties: dict[int, Penalty], schedule: Schedule) -> Trained:
+            return best_fit(rows, penalties, schedule, self.n_init, generator)
+
+        def finish(fit: Trained, penalties: dict[int, Penalty], schedule: Schedule) -> Trained:
+            return descend(sample.data, fit.theta, sample.shape(hidden), penalties[hidden], schedule)
 
         tried = self._candidates(len(sample.x))
+        ladders = [{size: self._penalty(*pair, size, variance, spread) for size in sizes} for pair in tried]
         if len(tried) == 1:
-            best, (fit, _) = 0, fit_at(*tried[0], schedule)
+            best, fit = 0, grow(sample, ladders[0], schedule)
         else:
             rough = Schedule(min(schedule.iterations, 100), 10 * schedule.tolerance, flips)
-            fits = [fit_at(*pair, rough) for pair in tried]
-            best = int(np.argmin([criterion(sample, fit, hidden, penalty) for fit, penalty in fits]))
-            fit = descend(sample.data, fits[best][0].theta, sample.shape(hidden), fits[best][1], schedule)
+            stand_in = sample.stand_in(hidden)
+            fits = [grow(stand_in, ladder, rough) for ladder in ladders]
+            if stand_in is not sample:
+                fits = [finish(*pair, rough) for pair in zip(fits, ladders, strict=True)]
+            scores = [criterion(sample, f, hidden, p[hidden]) for f, p in zip(fits, ladders, strict=True)]
+            best = int(np.argmin(scores))
+            fit = fits[best]
+            if stand_in is not sample:  # a faint feature may show only in the whole sample
+                fit = min(fit, grow(sample, ladders[best], rough), key=lambda rival: rival.objective)
+            fit = finish(fit, ladders[best], schedule)
         self.strength_, self.ridge_ = tried[best]
         if not np.isfinite(fit.objective):
             raise ValueError("the objective overflowed: check the sizes of strength, sigma and ridge")

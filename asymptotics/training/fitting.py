@@ -31,6 +31,19 @@ class Sample(NamedTuple):
     def shape(self, hidden: int) -> Shape:
         return Shape(self.x.shape[1], hidden, self.y.shape[1])
 
+    def stand_in(self, hidden: int) -> "Sample":
+        """A subsample on which to grow networks, weighted up to the whole. A small sample is its own."""
+        inputs, _, outputs = self.shape(hidden)
+        rows = _enough_rows(hidden * (1 + inputs) + outputs * (1 + hidden))
+        if len(self.x) < 3 * rows:
+            return self
+        x, y = self.x[:rows], self.y[:rows]
+        return Sample(x, y, tiled_data(x, y, np.full(rows, len(self.x) / rows), self.data.binary))
+
+
+def _enough_rows(weights: int) -> int:
+    return max(_FEWEST_ROWS, _ROWS_PER_WEIGHT * weights)
+
 
 def unpack(theta: Floats, shape: Shape) -> tuple[Floats, Floats]:
     """Views of theta: (c_j, a_j) for each unit, and (d, b) for each output."""
@@ -54,7 +67,7 @@ def random_start(shape: Shape, generator: np.random.Generator) -> Floats:
 
 def descend(data: Data, start: Floats, shape: Shape, penalty: Penalty, schedule: Schedule) -> Trained:
     """`train`, with a large sample's curvature taken from a subsample."""
-    stride = max(data.size.size // max(_FEWEST_ROWS, _ROWS_PER_WEIGHT * len(start)), 1)
+    stride = max(data.size.size // _enough_rows(len(start)), 1)
     return train(data, start, shape, penalty, schedule._replace(stride=stride))
 
 
