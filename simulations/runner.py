@@ -26,6 +26,7 @@ from simulations.streams import stream
 
 CHUNK_SECONDS = 0.2
 TINY_SECONDS = 25e-6
+_LARGEST_REUSED_BYTES = 31 * 2**20
 # Handing the GIL to and fro costs more than a tiny replicate, so chunks of those take turns instead.
 _TURN = threading.Lock()
 # These say nothing about a sample. They stop the run, and leave the replicate to be done later.
@@ -91,6 +92,9 @@ def compute(job: Job, tiny: bool = False) -> Batch:
 def threads(workers: int) -> Iterator[Executor]:
     """The default executor. Kernels release the GIL; BLAS gets one thread, so that cores are not shared."""
     import_module("scipy.linalg")  # SciPy has a BLAS of its own, which can be limited only once loaded
+    # Once glibc has freed a block this large, it reuses smaller ones. Otherwise every replicate would map its
+    # arrays anew, and pay for page faults under a lock that the threads share.
+    np.empty(_LARGEST_REUSED_BYTES, np.uint8)
     pool = ThreadPoolExecutor(workers)
     try:
         with threadpool_limits(1):

@@ -5,7 +5,7 @@ import tempfile
 import numpy as np
 
 from benchmarks.tables import Options, Rows, at_least, at_most, number
-from benchmarks.timing import stopwatch, timed
+from benchmarks.timing import Elapsed, stopwatch, timed
 from simulations import Study, models, sweep
 from simulations.runner import compute
 from simulations.sweeps import job_of
@@ -14,13 +14,13 @@ LONG_SWEEPS = ("interval", "steps", "bell", "network", "hartigan", "regular", "a
 LONG_N, ONE_WORKER_SECONDS, FEWEST_REPLICATES = 100_000, 2.0, 8
 
 
-def _seconds(model: str, n: int, replicates: int, workers: int) -> float:
+def _sweep(model: str, n: int, replicates: int, workers: int) -> Elapsed:
     study = Study(model, n=n, replicates=replicates)
     with tempfile.TemporaryDirectory() as folder, stopwatch() as elapsed:
         table = sweep(study, folder, workers, progress=False)
     if table["error"].notna().any():
         raise RuntimeError(f"{model} failed at n = {n}: {table['error'].dropna().iloc[0]}")
-    return elapsed.wall
+    return elapsed
 
 
 def _replicates(model: str, n: int) -> int:
@@ -35,8 +35,8 @@ def _replicates(model: str, n: int) -> int:
 def rates(options: Options) -> Rows:
     """The two ends of the range of n."""
     yield "job", "measured", "goal"
-    _seconds("interval", 100, 1, 1)
-    rate = 200_000 / _seconds("interval", 100, 200_000, 2)
+    _sweep("interval", 100, 1, 1)
+    rate = 200_000 / _sweep("interval", 100, 200_000, 2).wall
     yield "interval, n = 100, two workers: replicates a second", number(rate), at_least(rate, 50_000)
     hartigan, generator = models.build("hartigan", {}), np.random.default_rng(options.seed)
     hartigan.replicate(10**15, generator)
@@ -45,9 +45,12 @@ def rates(options: Options) -> Rows:
 
 
 def speed_up(options: Options) -> Rows:
-    """Two workers against one, at n = 100,000, in wall seconds."""
-    yield "model", "replicates", "one worker", "two workers", "speed-up", "goal"
+    """Two workers against one, at n = 100,000, in wall seconds. Cores busy is CPU time over wall time on two
+    workers; it falls short of 2 while a thread waits for Python's lock. CPU cost is two workers' CPU time
+    over one's; it rises above 1 when they slow each other."""
+    yield "model", "replicates", "one worker", "two workers", "cores busy", "CPU cost", "speed-up", "goal"
     for name in filter(options.wants, LONG_SWEEPS):
         count = _replicates(name, LONG_N)
-        one, two = (_seconds(name, LONG_N, count, workers) for workers in (1, 2))
-        yield name, f"{count:,}", *map(number, (one, two, one / two)), at_least(one / two, 1.8)
+        one, two = (_sweep(name, LONG_N, count, workers) for workers in (1, 2))
+        figures = one.wall, two.wall, two.cpu / two.wall, two.cpu / one.cpu, one.wall / two.wall
+        yield name, f"{count:,}", *(f"{figure:.2f}" for figure in figures), at_least(figures[-1], 1.8)
