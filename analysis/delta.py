@@ -49,7 +49,11 @@ def _design(settings: Mapping[str, Any]) -> dict[str, Any] | None:
         return None
     surplus = int(settings["hidden"]) - int(settings.get("true_units", 0))
     usual = {"true_units": 0, "truth": None, "sigma": 1, "unknown_sigma": False, "bound": None}
-    other = [f"{name} = {settings[name]}" for name in usual if settings.get(name, usual[name]) != usual[name]]
+    other = [
+        f"{name} = {settings[name]}".removesuffix(".0")
+        for name in usual
+        if settings.get(name, usual[name]) != usual[name]
+    ]
     design = {
         "model": settings["model"],
         "unit": settings.get("unit", "tanh"),

@@ -63,6 +63,5 @@ def plot_log_ratio(table: Data) -> Figure:
         ax.set(yscale="log", ylim=(ax.dataLim.y0 / 1.3, ax.dataLim.y1 * 1.3))
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.yaxis.set_major_formatter("{x:g}")
-        ax.minorticks_off()
     key(figure, entries)
     return figure

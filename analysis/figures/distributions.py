@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import stats
@@ -32,7 +31,7 @@ def _distribution(ax: Axes, curve: Series, dimension: int | None) -> None:
         levels = np.linspace(values[0], min(values[-1], grid[-1]), 40)
         cells = probability_below(rows.loc[rows["n"] == n, ["n", "value"]], levels.tolist())
         ax.fill_between(levels, cells["low"], cells["high"], color=shade, alpha=0.2, lw=0)
-        sns.ecdfplot(x=values, color=shade, label=f"n = {size_text(n)}", ax=ax)
+        ax.ecdf(values, color=shade, label=f"n = {size_text(n)}")
     if dimension:
         ax.plot(grid, ChiSquare(dimension).cdf(grid), label=f"χ²({dimension}) / 2", **_DASHED)
     if np.ptp(samples[-1]) > 0:
@@ -51,9 +50,7 @@ def plot_distributions(table: Data, dimension: int | None = None) -> Figure:
     series = drawable(table)
     figure, axes = panels([title(curve) for curve in series], "ℓ", "P(sup Lₙ ≤ ℓ)")
     for ax, curve in zip(axes, series, strict=True):
-        labels = {"xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}
         _distribution(ax, curve, dimension or parameter_count(curve.settings))
-        ax.set(**labels)  # seaborn writes its own
     key(figure, {"Wilks's law": _DASHED, "Gumbel, fitted at the largest n shown": _DOTTED})
     return figure
 
@@ -70,7 +67,9 @@ def plot_laws(table: Data) -> Figure:
     for ax, curve in zip(axes, series, strict=True):
         cells = quantiles(curve.rows, LEVELS)
         for level, mark in zip(LEVELS, marks, strict=True):
-            band(ax, cells[cells["level"] == level], "quantile", curve.colour, zorder=3, **mark)
+            # With no replicate expected beyond a quantile, its estimate is just the maximum, and too low.
+            reached = cells[(cells["level"] == level) & (cells["replicates"] * (1 - level) >= 1)]
+            band(ax, reached, "quantile", curve.colour, zorder=3, **mark)
         sizes = np.unique(cells["n"].clip(lower=2))
         for name, law in reference_laws(curve.settings).items():
             points = [law(int(n)).quantile(LEVELS) for n in sizes]

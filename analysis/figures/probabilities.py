@@ -46,21 +46,23 @@ def plot_probability_below(table: Data, bounds: Sequence[float] = BOUNDS) -> Fig
 def plot_overfitting(table: Data, dimension: int | None = None) -> Figure:
     """How often the 5% χ² test, AIC and BIC prefer the model to the truth, with Wilson's 95% bands.
 
-    `dimension` is the number of parameters that they charge for, by default each model's own.
+    Only well-measured sizes are drawn. `dimension` is the number of parameters that they charge for,
+    by default each model's own.
     """
     counts = {curve: d for curve in drawable(table) if (d := dimension or parameter_count(curve.settings))}
     if not counts:
         raise ValueError("the number of parameters of these models is not known: give `dimension`")
     figure, axes = panels(list(_CRITERIA.values()), "sample size n", "P(truth rejected)")
+    rows = {curve: curve.rows[curve.rows["n"].isin(curve.well_measured)] for curve in counts}
     entries: dict[str, dict[str, Any]] = {}
     for curve, count in counts.items():
-        rates = overfitting_rates(curve.rows, count)
+        rates = overfitting_rates(rows[curve], count)
         line = {"marker": curve.marker, "mfc": "white" if curve.lower_bound else curve.colour}
         for ax, criterion in zip(axes, _CRITERIA, strict=True):
             band(ax, rates[rates["criterion"] == criterion], "probability", curve.colour, **line)
         entries[curve.label] = line | {"color": curve.colour}
     for ax in axes:
-        size_axis(ax, pd.concat([curve.rows["n"] for curve in counts]))
+        size_axis(ax, pd.concat(rows.values())["n"])
         ax.set_ylim(-0.03, 1.03)
     nominal: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": "--"}
     axes[0].axhline(0.05, **nominal)

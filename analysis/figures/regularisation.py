@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator
 
 from analysis.figures.series import COLOURS
 from analysis.figures.style import SOFT, key, panels, themed
@@ -32,7 +32,6 @@ def _plot(cases: Sequence[Case], measure: str, statistic: str, unit: float, labe
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if statistic == "mean" else (1,)))
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-            axis.set_minor_formatter(NullFormatter())
     lines = {METHODS[name]: line for name, line in _LINES.items()}
     key(figure, {f"{METHODS[NONE]} (median)": {"ls": "--"}, **lines, "pilot's choice": _RING})
     return figure

@@ -13,7 +13,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from analysis.figures.series import Series
 
@@ -49,7 +49,10 @@ def themed(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     @wraps(draw)
     def within_theme(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
         with matplotlib.rc_context(_THEME):
-            return draw(*args, **kwargs)
+            figure = draw(*args, **kwargs)
+        for ax in figure.axes:
+            ax.minorticks_off()  # on log axes they outnumber all other artists, and slow the layout
+        return figure
 
     return within_theme
 
@@ -102,7 +105,6 @@ def size_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
     ticks = decades[:: math.ceil(len(decades) / 8)] if len(decades) > 1 else sorted({low, high})
     ax.xaxis.set_major_locator(FixedLocator(ticks))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda n, _: size_text(n)))
-    ax.xaxis.set_minor_locator(NullLocator())
 
 
 def band(ax: Axes, cells: pd.DataFrame, column: str, colour: Any, **line: Any) -> None:

@@ -12,12 +12,18 @@ from analysis.report.run import Run
 from analysis.tables import estimate
 
 PANELS_IN_A_FIGURE = 6
+DIFFERENCES = "Where our results differ from the documents'"
 Plot = Callable[[list[Series]], matplotlib.figure.Figure]
 
 
 def notation(text: str) -> str:
     """The code's ASCII L_n and U_n as the figures write them."""
     return text.replace("L_n", "Lₙ").replace("U_n", "Uₙ")
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def in_claim(run: Run, claim: str, blocks: Sequence[Block]) -> Iterator[Section]:

@@ -6,6 +6,7 @@ All text is plain text. No writer reads markup in it, so a user's labels can go 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from numbers import Real
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
@@ -36,11 +37,12 @@ def format_cell(value: object) -> str:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """`lead` is set in bold before the text. A `note` is set apart from the running text."""
+    """`lead` is bold, before the text. A `note` is set apart, and a `folded` one shows only its lead."""
 
     text: str
     lead: str = ""
     note: bool = False
+    folded: bool = False
     kind: ClassVar[str] = "paragraph"
 
 
@@ -61,7 +63,7 @@ class Table:
 
     @property
     def folded(self) -> bool:
-        """Whether it would interrupt the reading: the page folds it, and Markdown only links to it."""
+        """Whether it would interrupt the reading: it is folded, or in Markdown, if long, only linked."""
         return self.supplement or len(self._visible) > LONGEST_TABLE
 
     @property
@@ -82,7 +84,7 @@ class Table:
         """For each column, whether every cell reads as a number or an estimate, and so aligns right."""
         rows = self.rows
         return [
-            all(re.fullmatch(r"[-−–+±<≥≤%(),.\[\]\de ]*( to [−\d.%]+\)?)?", row[j]) for row in rows)
+            all(re.fullmatch(r"[-−–+±<≥≤%(),.\[\]\de ⁰¹²³⁴⁵⁶⁷⁸⁹]*( to [−\d.%]+\)?)?", row[j]) for row in rows)
             for j in range(len(self.header))
         ]
 
@@ -103,8 +105,11 @@ Numbered = TypeVar("Numbered", Table, Figure)
 
 @dataclass(frozen=True)
 class Section:
+    """Neighbours with the same `part` become subsections under that heading."""
+
     title: str
     blocks: Sequence[Block]
+    part: str = ""
 
 
 @dataclass(frozen=True)
@@ -123,6 +128,10 @@ class Document:
 
     def all(self, kind: type[Numbered]) -> Iterator[Numbered]:
         return (block for section in self.sections for block in section.blocks if isinstance(block, kind))
+
+    @property
+    def parts(self) -> list[tuple[str, list[Section]]]:
+        return [(part, list(found)) for part, found in groupby(self.sections, lambda section: section.part)]
 
     def label(self, block: Table | Figure) -> str:
         """ "Table 2" or "Figure 1", by order of appearance."""

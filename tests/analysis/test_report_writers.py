@@ -89,6 +89,13 @@ def test_a_spreadsheet_runs_nothing_in_a_csv(tmp_path):
     assert rows == [["'=name", "value"], ["'=1+1", "-1.5"], ["'@x", "2.0"]]
 
 
+def test_what_is_folded_stays_text_and_stays_whole():
+    short = Table("short", "Caption", pd.DataFrame({"label": [MARKUP]}), supplement=True)
+    folded = document(Paragraph(MARKUP, MARKUP, folded=True), short)
+    for page in (rendered(folded), Page(to_html(folded, {}))):
+        assert page.tags.count("details") == 2 and page.text.count(MARKUP) == 3
+
+
 def test_a_long_table_is_folded_but_kept_whole(tmp_path):
     page = write_report(document(table(n=range(100))), tmp_path)
     assert "details" in Page(page.read_text(encoding="utf-8")).tags

@@ -6,10 +6,14 @@ import simulations
 from analysis.claims import CAVEAT, Evidence, Verdict
 from analysis.figures import plot_spike, plot_surface
 from analysis.report import Figure, Run, Table, build_report
+from analysis.report.blocks import DIFFERENCES
 from analysis.report.markdown import to_markdown
+from analysis.report.sections import differences, differences_in_experiments
 from simulations import illustrations
 from simulations.cli.report import report
 from simulations.reporting import read_run
+
+SETTLED = Verdict("claim", "Claim", "", "", (Evidence("A case", "supported", "", 60, 0),), ())
 
 
 def replicates(model, sizes=(100, 1000, 10_000), count=20, **columns):
@@ -71,7 +75,7 @@ def test_verdicts_come_first_and_a_passing_control_is_shown():
     text = to_markdown(document)
     order = [
         "theorem-4, theorem-5",
-        "| Theorem 3 | inconclusive |",
+        "| [Theorem 3](#theorem-3) | inconclusive |",
         CAVEAT,
         "figures/growth.png",
         "The rule.",
@@ -94,3 +98,53 @@ def test_the_illustrations_are_of_one_sample_and_agree_with_the_formulas():
 
     assert any(ax.lines[0].get_xydata().tolist() == [[t, h]] for ax in plot_surface(surface).axes[:3])
     np.testing.assert_array_equal(plot_spike(spike).axes[0].collections[0].get_offsets(), np.c_[x, y])
+
+
+def section_text(document, title):
+    (section,) = (section for section in document.sections if section.title == title)
+    return " ".join(f"{block.lead} {block.text}" for block in section.blocks)
+
+
+def test_the_abstract_and_the_differences_follow_the_run():
+    cases = (
+        Evidence("Good", "supported", "Fine.", 60, 0),
+        Evidence("Bad", "contradicted", "It falls.", 60, 0),
+    )
+    verdicts = [Verdict("a", "First", "", "", cases, ()), Verdict("b", "Second", "", "", cases[:1], ())]
+    rows = replicates("interval")
+    document = build_report(Run("Title", {"interval": rows}, verdicts=verdicts))
+    abstract = section_text(document, "Abstract")
+    assert "Of 2 claims, 1 is contradicted and 1 is supported." in abstract
+    assert f"to {rows['value'].tail(20).mean():.2f} ± " in abstract
+    assert section_text(document, DIFFERENCES) == "“First” is contradicted. Bad: It falls."
+    assert "## The claims, one by one\n\n### First" in to_markdown(document)
+
+
+@pytest.mark.parametrize(("slope", "words"), [(0.3, "still below ½"), (0.5, "does not tell from ½")])
+def test_hartigans_coefficient_is_measured_against_a_half(slope, words):
+    n = np.repeat(10 ** np.arange(2, 16), 50)
+    rows = pd.DataFrame({"n": n, "value": slope * np.log(np.log(n)) + np.resize([-0.1, 0.1], len(n))})
+    tables = {"hartigan": rows[n <= 1e6], "hartigan-far": rows[n > 1e6]}
+    (section,) = differences.sections(Run("", tables, verdicts=[SETTLED]))
+    assert f"is {slope:.3f} ± " in section.blocks[0].text and words in section.blocks[0].text
+
+
+@pytest.mark.parametrize(("slope", "words"), [(0, "already stops"), (1, "does not show")])
+def test_a_constant_penalty_is_said_to_suffice_only_if_it_does(slope, words):
+    rows = replicates("penalised", hidden=2, true_units=0, at_centre=0.0, count=200)
+    held = rows["value"] - (1 - slope) * np.log(rows["n"])
+    tables = {"penalised": rows.assign(constant_strength=held, unpenalised=rows["value"])}
+    (section,) = differences.sections(Run("", tables, verdicts=[SETTLED]))
+    assert words in section.blocks[0].text
+
+
+@pytest.mark.parametrize(("loss", "words"), [(5, "better than"), (15, "worse than"), (10, "not clearly")])
+def test_the_slides_comparison_says_which_method_won(loss, words):
+    values = np.r_[np.full(4, 10), np.full(4, loss)] + np.resize([-1.0, 1.0], 8)
+    rows = pd.DataFrame(
+        {"model": "slides-pca", "n": 150, "data_seed": 0, "held_components": 0, "value": values}
+    )
+    rows["method"] = np.repeat(["online", "online-split"], 4)
+    (section,) = differences_in_experiments.sections(Run("", {"pca": rows}, verdicts=[SETTLED]))
+    assert f"splitting is {words}" in section.blocks[0].text
+    assert "in 2 of 4 trials (slides: 26 of 30)" in section.blocks[0].text

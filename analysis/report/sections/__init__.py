@@ -5,12 +5,22 @@ Sections with one title are joined, which is how a file adds figures to a claim'
 """
 
 import pkgutil
+from dataclasses import replace
 from importlib import import_module
 
 from threadpoolctl import threadpool_limits
 
-from analysis.report.document import Block, Document, Section, Table
+from analysis.report.document import Block, Document, Figure, Section
 from analysis.report.run import Run
+
+# In the report of `verify`, each heading stands over the sections from its position on.
+PARTS = {
+    0: "",
+    20: "The claims, one by one",
+    30: "The documents' experiments",
+    40: "Further measurements",
+    80: "Appendix",
+}
 
 
 def build_report(run: Run) -> Document:
@@ -21,15 +31,17 @@ def build_report(run: Run) -> Document:
     counts = f"{replicates:,} simulated samples, of which {failures:,} failed."
     subtitle = f"{run.origin}. {counts}" if run.origin else counts
     with threadpool_limits(1):  # as in `claims.judge`
-        sections = [part for module in modules for part in module.sections(run)]
-    joined: dict[str, list[Block]] = {}
-    for section in sections:
-        if section.title in joined:
-            joined[section.title] = sorted([*joined[section.title], *section.blocks], key=_is_supplement)
+        placed = [(module.POSITION, section) for module in modules for section in module.sections(run)]
+    joined: dict[str, Section] = {}
+    for position, section in placed:
+        if earlier := joined.get(section.title):
+            blocks = sorted([*earlier.blocks, *section.blocks], key=_is_detail)
+            joined[section.title] = replace(earlier, blocks=blocks)
         else:
-            joined[section.title] = list(section.blocks)
-    return Document(run.title, subtitle, [Section(title, blocks) for title, blocks in joined.items()])
+            part = PARTS[max((start for start in PARTS if start <= position), default=0)]
+            joined[section.title] = replace(section, part=part if run.verdicts else "")
+    return Document(run.title, subtitle, list(joined.values()))
 
 
-def _is_supplement(block: Block) -> bool:
-    return isinstance(block, Table) and block.supplement
+def _is_detail(block: Block) -> bool:
+    return not isinstance(block, Figure) and block.folded

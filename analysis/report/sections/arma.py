@@ -1,6 +1,7 @@
 """ARMA(1,1): bounded roots against their limit process and Davies' bound, and the free root's growth."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from analysis.tables import estimate
 from asymptotics._checks import Floats
 from asymptotics.conic.families import arma_tangents
 
-POSITION = 20.6
+POSITION = 43
 POINTS = {"q90": 0.9, "q95": LEVEL, "q99": 0.99}
 
 _THEORY = (
@@ -96,6 +97,6 @@ def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = [Paragraph(_THEORY)]
     blocks += figures("arma", caption, lambda part: plot_arma(part, limits, points), curves)
     if bounded:
-        blocks.append(_table([*bounded, *limits.values()], davies))
+        blocks.append(replace(_table([*bounded, *limits.values()], davies), supplement=bool(run.verdicts)))
     blocks += [text for curve in curves if _bound(curve) == 1 for text in _growth(curve)]
     yield Section("White noise against ARMA(1,1)", blocks)

@@ -12,7 +12,7 @@ from analysis.report.blocks import figures, for_each, percent, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 
-POSITION = 40
+POSITION = 47
 _COLUMN_OF = {"χ² test": "test", "AIC": "aic", "BIC": "bic"}
 
 
@@ -63,7 +63,10 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
             "Hartigan's ratio diverges so slowly that over several decades of n it can look like χ² on two "
             "degrees of freedom. It is only passing through."
         )
-    caption = "How often each criterion prefers the needlessly large model to the truth."
+    caption = (
+        "How often each criterion prefers the needlessly large model to the truth, at the sizes with "
+        f"{ENOUGH_REPLICATES} replicates, if any has."
+    )
     yield from figures("overfitting", caption, plot_overfitting, curves, each=12)
     caption = (
         f"Rates of rejecting the truth, at each model's largest n (with {ENOUGH_REPLICATES} replicates, if "

@@ -14,6 +14,8 @@ from analysis.report.run import Run
 
 POSITION = 20
 
+_MAIN_LINE = ("theorem-3", "theorem-4", "theorem-5")  # their evidence is never folded
+
 # A claim that is not named here gets its section without a figure.
 _FIGURE_OF: dict[str, tuple[str, str, Plot]] = {
     "theorem-3": (
@@ -22,22 +24,11 @@ _FIGURE_OF: dict[str, tuple[str, str, Plot]] = {
         "those of the regular model. For a lower bound on sup Lₙ, the true probability is smaller still.",
         plot_probability_below,
     ),
-    "theorem-4": (
-        "growth-of-cases",
-        "Growth in the cases and controls of this claim, drawn as in Figure 1.",
-        plot_growth,
-    ),
     "theorem-5": (
         "log-ratio",
         "The ratio to log n, for exact suprema (solid) and upper bounds (dashed). The theorem keeps it "
         "bounded for every class but the one that grows with n.",
         plot_log_ratio,
-    ),
-    "theorem-3-bernoulli": (
-        "probability-below-bernoulli",
-        "The probability that sup Lₙ stays below a fixed bound M, for labels. The theorem sends every line "
-        "to 0, except those of the network with no surplus unit.",
-        plot_probability_below,
     ),
     "theorem-4-bernoulli": (
         "growth-of-cases-bernoulli",
@@ -64,7 +55,8 @@ def _evidence(verdict: Verdict) -> Table:
         "Failed": data["failures"],
     }
     caption = "The cases and the controls, all under the same rule."
-    return Table(f"{slug(verdict.claim)}-evidence", caption, data, pd.DataFrame(readable))
+    settled = verdict.verdict == "supported" and verdict.claim not in _MAIN_LINE
+    return Table(f"{slug(verdict.claim)}-evidence", caption, data, pd.DataFrame(readable), settled)
 
 
 def _readable(data: pd.DataFrame) -> pd.DataFrame:
@@ -88,11 +80,13 @@ def _readable(data: pd.DataFrame) -> pd.DataFrame:
 
 
 def _blocks(run: Run, verdict: Verdict) -> Iterator[Block]:
-    yield Paragraph(notation(verdict.statement), "Claim.")
-    first = next(other for other in run.verdicts if other.rule == verdict.rule)
+    first = next(v for v in run.verdicts if (v.statement, v.rule) == (verdict.statement, verdict.rule))
+    statement = verdict.statement if first is verdict else f"As for “{first.title}”, by the same rule."
+    yield Paragraph(notation(statement), "Claim.")
     rule = verdict.rule.removesuffix(PRECONDITIONS).strip()  # the report's setting states those once
-    yield Paragraph(notation(rule if first is verdict else f"As for “{first.title}”."), "Rule.")
     yield Paragraph(f"{verdict.summary}.", f"Verdict: {verdict.verdict}.", note=True)
+    if first is verdict:
+        yield Paragraph(notation(rule), "The rule", folded=True)
     yield _evidence(verdict)
     if verdict.claim in _FIGURE_OF:
         name, caption, draw = _FIGURE_OF[verdict.claim]

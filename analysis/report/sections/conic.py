@@ -13,7 +13,7 @@ from analysis.report.document import Figure, Section
 from analysis.report.run import Run
 from analysis.tables import curves
 
-POSITION = 20.4  # after the sections that it adds to
+POSITION = 21  # after the sections that it adds to
 
 
 def _finished(run: Run, studies: tuple[str, ...]) -> pd.DataFrame | None:

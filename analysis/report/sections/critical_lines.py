@@ -6,7 +6,7 @@ from analysis.figures.critical import plot_landscape, plot_plateau
 from analysis.report.document import Figure, Section
 from analysis.report.run import Run
 
-POSITION = 20.8
+POSITION = 22
 
 LANDSCAPE = (
     "Minima and saddles on one line. A tanh unit is split with the shares ρ and 1 − ρ of its weight, and the "

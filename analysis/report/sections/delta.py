@@ -11,7 +11,7 @@ from analysis.report.blocks import estimates
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
 
-POSITION = 21
+POSITION = 41
 FEWEST_CURVES, ROWS_IN_A_FIGURE = 3, 60
 
 
@@ -52,10 +52,19 @@ def sections(run: Run) -> Iterator[Section]:
             "surplus units and p that of inputs. Unless a case says otherwise, it has one uniform input, "
             "Gaussian noise and the zero function as its truth."
         ),
-        Paragraph(RULE, "Rule."),
+        Paragraph(RULE, "The rule", folded=True),
         Paragraph(f"{counts.capitalize()}.", f"Findings in {len(deltas)} cases.", note=True),
-        *_findings(deltas),
     ]
+    if not run.verdicts:  # `verify` has too many cases to name; the figure of ranges shows them
+        blocks += _findings(deltas)
+    else:
+        bases = deltas.dropna(subset="basis").groupby("basis", sort=False)["conjecture"].unique()
+        blocks.insert(
+            1,
+            Paragraph(
+                "; ".join(f"{why} ({', '.join(d)})" for why, d in bases.items()) + ".", "The conjectures:"
+            ),
+        )
     if trends(deltas):
         caption = (
             "Plain slopes with 95% intervals, lower-order terms included, beside the conjectures. Except "

@@ -14,7 +14,7 @@ from analysis.report.document import Block, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means, quantiles
 
-POSITION = 21
+POSITION = 45
 LEVELS = {"median": 0.5, "q95": 0.95}
 
 
@@ -37,14 +37,14 @@ def _growth(curves: list[Series], verdicts: bool) -> Table:
         caption += " The verdicts use every size, so their δ can differ."
     if any("bound" in curve.settings for curve in curves):
         caption += " Under a bound the mean first rises towards its limit, which can pass for log log n here."
-    for curve, fit in ((curve, curve.growth) for curve in curves):
+    for curve, fit in ((curve, curve.growth) for curve in curves if not verdicts):
         if fit and curve.settings.get("model") == "interval" and has_normal_residuals(curve.settings):
             caption += (
                 " For the interval scan theory gives δ = 1 and a further ½ log log n; with that term fixed, "
                 f"the slope is {fit.delta_given(0.5):.3f} ± {fit.delta_se:.3f}."
             )
             break
-    return Table("growth", caption, data, shown(data, columns))
+    return Table("growth", caption, data, shown(data, columns), supplement=verdicts)
 
 
 def _summary(curve: Series) -> pd.DataFrame:
@@ -85,4 +85,4 @@ def sections(run: Run) -> Iterator[Section]:
     if not run.verdicts:
         caption = "The probability that sup Lₙ stays below a fixed bound M, in 95% bands."
         blocks += figures("probability-below", caption, plot_probability_below, run.headline)
-    yield Section("Estimates", blocks)
+    yield Section("Estimates for every model" if run.verdicts else "Estimates", blocks)

@@ -12,7 +12,7 @@ from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.tables import estimate
 
-POSITION = 20.9
+POSITION = 31
 
 _OPENING = (
     "Fukumizu's slides on the objective functions of hierarchical models compare EM from random starts with "

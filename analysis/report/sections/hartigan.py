@@ -12,7 +12,7 @@ from analysis.report.run import Run
 from analysis.summaries import means
 from analysis.tables import estimate
 
-POSITION = 20.5  # after the section that it adds to
+POSITION = 21  # after the section that it adds to
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -30,8 +30,7 @@ def sections(run: Run) -> Iterator[Section]:
         f"The mean of sup Lₙ for Hartigan's mixture goes from {first} to {last}. Above n = 10⁴ a sample is "
         "drawn already compressed: its 64 or so most extreme observations exactly, and the rest as counts on "
         "a quadrature rule, which changes the mean and covariance of the standardised scores by less than "
-        "10⁻⁶. In the limit the coefficient of log log n is ½. At these sizes it is smaller and still "
-        "rising, so the points bend slightly upward from the fitted line."
+        "10⁻⁶."
     )
     caption = (
         "The same means on two scales of n. Growth like log n would be straight on the left, and growth like "

@@ -12,7 +12,7 @@ from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 
-POSITION = 50
+POSITION = 48
 
 _THEORY = {
     "interval": "For the interval scan, sup Lₙ − log n − ½ log log n tends to a Gumbel law (Siegmund and "
@@ -55,8 +55,8 @@ def sections(run: Run) -> Iterator[Section]:
         "the n with most replicates. Noise is the 95% point of the distance if the law were exact."
     )
     plotted = (
-        "Simulated quantiles beside those of the known laws. Nothing is fitted. A 95% band stops where there "
-        "are too few replicates to bound the quantile."
+        "Simulated quantiles beside those of the known laws. Nothing is fitted. Bands and points stop where "
+        "there are too few replicates for them."
     )
     blocks: list[Block] = list(figures("laws", plotted, plot_laws, curves))
     blocks.append(_table("laws-best-measured", caption, best))

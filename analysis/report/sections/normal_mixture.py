@@ -14,7 +14,7 @@ from analysis.report.run import Run
 from analysis.summaries import means
 from analysis.tables import estimate
 
-POSITION = 20.7
+POSITION = 44
 
 _THEORY = (
     "The paper names normal mixtures among the models whose ratio diverges, and gives no rate. With free "
@@ -30,7 +30,8 @@ def _named(curve: Series) -> Series:
     size = int(curve.settings["components"])
     gap = f", {curve.settings['separation']:g} apart" if size > 1 else ""
     variances = "one variance" if curve.settings["tied"] else "free variances"
-    return replace(curve, name=f"K = {size}{gap}, {variances}")
+    name = f"K = {size}{gap}, {variances}"
+    return replace(curve, name=name, settings=curve.settings | {"curve": name})  # a colour for each
 
 
 def _plot(curves: list[Series]) -> Figure:
@@ -45,12 +46,15 @@ def sections(run: Run) -> Iterator[Section]:
         return
     data = for_each(curves, lambda curve: means(curve.rows))
     caption = "The log likelihood gained by component K + 1, ± one Monte Carlo standard error."
-    table = Table("normal-mixture", caption, data, shown(data, {"Mean": estimates(data, "mean")}))
-    blocks: list[Block] = [Paragraph(_THEORY), table]
+    readable = shown(data, {"Mean": estimates(data, "mean")})
+    blocks: list[Block] = [Paragraph(_THEORY)]
     blocks += figures("normal-mixture", "The mean gain of component K + 1.", _plot, curves)
+    slopes = []
     for curve in curves:
         if fit := curve.growth:
             laws = ", ".join(FORMULAS[law] for law in fit.plausible)
             slope = estimate(fit.delta, fit.delta_se, 3)
-            blocks.append(Paragraph(f"{curve.name}: the slope on log n is {slope}. Not ruled out: {laws}."))
+            slopes.append(f"For {curve.name}, the slope on log n is {slope} (laws that fit: {laws}).")
+    blocks += [Paragraph(" ".join(slopes))] * bool(slopes)
+    blocks.append(Table("normal-mixture", caption, data, readable, supplement=bool(run.verdicts)))
     yield Section("A normal mixture with unknown parameters", blocks)

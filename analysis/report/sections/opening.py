@@ -1,4 +1,4 @@
-"""The first screen: the verdicts if there are any, what is missing or failed, and the growth plot."""
+"""The first screen: any abstract and verdicts, what is missing or failed, and the growth plot."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.claims import CAVEAT, Verdict, all_claims
 from analysis.figures import plot_growth
+from analysis.report.abstract import abstract
 from analysis.report.blocks import figures, notation
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
@@ -43,9 +44,16 @@ def _warnings(run: Run) -> Iterator[Paragraph]:
         )
 
 
-def _counts(verdict: Verdict) -> tuple[int, int]:
-    cases = (*verdict.evidence, *verdict.controls)
-    return sum(case.replicates for case in cases), sum(case.failures for case in cases)
+def _row(verdict: Verdict) -> dict[str, object]:
+    cases, controls = verdict.evidence, verdict.controls
+    return {
+        "Claim": notation(verdict.title),
+        "Verdict": verdict.verdict,
+        "Cases passing": f"{sum(case.outcome == 'supported' for case in cases)} of {len(cases)}",
+        "Controls failing": f"{sum(case.outcome != 'supported' for case in controls)} of {len(controls)}",
+        "Replicates": sum(case.replicates for case in (*cases, *controls)),
+        "Failed": sum(case.failures for case in (*cases, *controls)),
+    }
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -55,14 +63,10 @@ def sections(run: Run) -> Iterator[Section]:
         aims = [Paragraph(notation(design["aims"])) for design in run.designs.values() if design["aims"]]
         yield Section("Overview", [*aims, *blocks, *growth])
         return
-    verdicts = pd.DataFrame(
-        [(notation(v.title), v.verdict, v.summary, *_counts(v)) for v in run.verdicts],
-        columns=["Claim", "Verdict", "Basis", "Replicates", "Failed"],
-    )
+    verdicts = pd.DataFrame(map(_row, run.verdicts))
     caption = (
         "A claim is supported if every case passes its rule and every control fails it. Claims share "
         "studies, so their replicates add up to more than the run's."
     )
-    yield Section(
-        "Verdicts", [*blocks, Table("verdicts", caption, verdicts), Paragraph(CAVEAT, note=True), *growth]
-    )
+    yield Section("Abstract", [*blocks, *map(Paragraph, abstract(run))])
+    yield Section("Verdicts", [Table("verdicts", caption, verdicts), Paragraph(CAVEAT, note=True), *growth])

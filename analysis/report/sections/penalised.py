@@ -8,12 +8,11 @@ from analysis.report.blocks import in_claim
 from analysis.report.document import Figure, Section
 from analysis.report.run import Run
 
-POSITION = 20.45  # after the section that it adds to
+POSITION = 21  # after the section that it adds to
 
 CAPTION = (
     "The supremum of Lₙ − λ |α − α⁰|² / 2 on the same samples, in 95% bands. The penalty grows with a "
-    "unit's slope, so even a constant λ prices out the spikes that make Lₙ diverge. Only a growing λ also "
-    "holds α at α⁰, which gives χ²₁. All values are lower bounds from searches."
+    "unit's slope, so it prices out the spikes that make Lₙ diverge. All values are lower bounds."
 )
 
 

@@ -1,6 +1,7 @@
 """The paper's Tables 1 and 2, with the paper's own figures beside ours."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.tables import estimate
 
-POSITION = 20.85
+POSITION = 30
 
 _OPENING = (
     "Section 5 of the paper compares no penalty, its conic penalty Φ (eq. 26, first line) and weight decay. "
@@ -38,11 +39,13 @@ def _number(value: float) -> str:
     return f"{value:.2f}" if abs(value) < 1e4 else f"{value:.1e}".replace("e+0", "e").replace("e+", "e")
 
 
+def mean_text(mean: float, se: float) -> str:
+    """An estimate that one wild fit may have made huge."""
+    return f"{_number(mean)} ± {_number(se)}".replace("-", "−") if se >= 1e4 else estimate(mean, se)
+
+
 def _means(scaled: pd.DataFrame) -> list[str]:
-    return [
-        f"{_number(mean)} ± {_number(se)}".replace("-", "−") if se >= 1e4 else estimate(mean, se)
-        for mean, se in zip(scaled["mean"], scaled["se"], strict=True)
-    ]
+    return list(map(mean_text, scaled["mean"], scaled["se"]))
 
 
 def _counts(data: pd.DataFrame, **columns: str) -> dict[str, pd.Series]:
@@ -80,9 +83,10 @@ def _differences(name: str, cases: list[Case]) -> Table:
     return Table(f"{name}-differences", caption, data, pd.DataFrame(columns | _counts(data, wins="Wins")))
 
 
-def _blocks(name: str, cases: list[Case]) -> Iterator[Block]:
+def _blocks(name: str, cases: list[Case], fold: bool) -> Iterator[Block]:
     yield _errors(name, cases)
-    yield _differences(name, cases)
+    yield replace(_differences(name, cases), supplement=fold)
+    ends = []
     for case in cases:
         for penalty in PENALTIES:
             grid, strength = (
@@ -90,8 +94,10 @@ def _blocks(name: str, cases: list[Case]) -> Iterator[Block]:
                 tables.chosen(case)[penalty],
             )
             if strength in (grid.min(), grid.max()):
-                text = f"{METHODS[penalty]} on “{case.truth}” has λ = {strength:g}. One beyond may do better."
-                yield Paragraph(text, "A chosen λ is at the end of the grid.", note=True)
+                ends.append(f"{METHODS[penalty]} on “{case.truth}” has λ = {strength:g}.")
+    if ends:
+        text = f"{' '.join(ends)} One beyond may do better."
+        yield Paragraph(text, "A chosen λ is at the end of the grid.", note=True)
     caption = "The error against λ on the main data sets, in 95% bands. These curves did not choose λ."
     yield Figure(f"{name}-errors", caption, plot_errors(cases))
     yield Figure(f"{name}-weights", "The size of the output weights against λ.", plot_heights(cases))
@@ -102,7 +108,7 @@ def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = []
     for model, n in sorted({(case.model, case.n) for case in found if case.complete}):
         own = [case for case in found if (case.model, case.n) == (model, n) and case.complete]
-        blocks += _blocks(f"{model}-{n}", own)
+        blocks += _blocks(f"{model}-{n}", own, fold=bool(run.verdicts))
     if not all(case.complete for case in found):
         text = "A comparison needs finished replicates of both stages: sweep with --set stage=pilot,main."
         blocks.append(Paragraph(text, "Some cases are not shown.", note=True))

@@ -6,7 +6,7 @@ from analysis.figures import plot_spike, plot_surface
 from analysis.report.document import Figure, Paragraph, Section
 from analysis.report.run import Run
 
-POSITION = 25
+POSITION = 40
 
 
 def sections(run: Run) -> Iterator[Section]:

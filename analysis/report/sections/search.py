@@ -13,7 +13,7 @@ from analysis.report.run import Run
 from analysis.summaries import means
 from analysis.tables import estimate
 
-POSITION = 30
+POSITION = 46
 
 
 def _beside(curve: Series, column: str) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The size and power of `select`'s tests, beside the χ² test, AIC and BIC."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from analysis.report.run import Run
 from analysis.size import HIGHEST, LOWEST, RULES, misses, rejection_rates
 from asymptotics.selection.tally import FEWEST_DRAWS, LEVEL
 
-POSITION = 20.95
+POSITION = 42
 
 _OPENING = (
     "Each sample is tested for size k against k + 1 by the bootstrap of the select command, at level "
@@ -32,7 +33,8 @@ def _table(name: str, subject: str, rates: pd.DataFrame) -> Table:
     return Table(name, caption, rates, pd.DataFrame(columns))
 
 
-def _finding(rates: pd.DataFrame) -> Paragraph:
+def finding(rates: pd.DataFrame) -> str:
+    """How the bootstrap's size stands against its goal."""
     missed = misses(rates)
     text = (
         f"The goal is at most {HIGHEST:.0%} everywhere, and at least {LOWEST:.0%} on exact or Gaussian data. "
@@ -40,8 +42,8 @@ def _finding(rates: pd.DataFrame) -> Paragraph:
     )
     for row in missed.itertuples():
         rate = percent(row.bootstrap, row.bootstrap_low, row.bootstrap_high)
-        text += f" {row.test} ({row.data}) misses it at n = {row.n:,}, with {rate}."
-    return Paragraph(text, "The bootstrap's size.")
+        text += f" “{row.test}: {row.data}” misses it at n = {row.n:,}, with {rate}."
+    return text
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -51,9 +53,11 @@ def sections(run: Run) -> Iterator[Section]:
     size, power = rates[rates["null_holds"]], rates[~rates["null_holds"]]
     subject = "Size: the share of samples in which a rule adds a component or unit that is not there"
     if len(judged := size.dropna(subset="bootstrap")):
-        blocks += [_finding(judged), Figure("size", f"{subject}, with 95% intervals.", plot_size(judged))]
+        if not run.verdicts:  # `verify` says it among the differences
+            blocks.append(Paragraph(finding(judged), "The bootstrap's size."))
+        blocks.append(Figure("size", f"{subject}, with 95% intervals.", plot_size(judged)))
     if len(size):
-        blocks.append(_table("size", subject, size))
+        blocks.append(replace(_table("size", subject, size), supplement=bool(run.verdicts)))
     if len(power):
         subject = "Power: the share of samples in which a rule rightly prefers the larger size"
         caveat = "A rule whose size is too large gains power by that alone, so read the two tables together."

@@ -12,7 +12,7 @@ from analysis.report.run import Run
 from analysis.summaries import means, quantiles
 from analysis.tables import curves
 
-POSITION = 20.6
+POSITION = 21  # after the sections that it adds to
 
 
 def _counts(data: pd.DataFrame) -> dict[str, object]:
