@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from analysis.summaries import mean_with_error
-from analysis.tables import FIT_PREFIX
 
 TABLE_1, TABLE_2 = "paper-table-1", "paper-table-2"
 NONE, PENALTIES = "none", ("conic", "decay")
@@ -26,7 +25,7 @@ _REPORTED = {
 
 def column(figure: str, penalty: str, strength: float) -> str:
     """A measure's name holds its lambda, so that stored results do not depend on today's grid."""
-    return f"{FIT_PREFIX}{figure}_{penalty}_{strength:g}"
+    return f"penalised_fit_{figure}_{penalty}_{strength:g}"
 
 
 class Case(NamedTuple):

@@ -17,7 +17,6 @@ import pandas as pd
 
 _RESULTS = ("n", "replicate", "value", "exact", "error")
 _COMPANIONS = ("upper", "restarts")  # other searches of the same sample, which figures set beside `value`
-FIT_PREFIX = "penalised_fit_"  # of the measures of each penalty and lambda
 
 
 def check(table: pd.DataFrame, column: str = "value") -> None:

@@ -97,7 +97,9 @@ def split(table: pd.DataFrame, earlier: Iterable[Series] = ()) -> list[Series]:
         namesakes = [other for other, _ in found if subject(other) == subject(settings)]
         marker = MARKERS[seen[settings.get("model")] % len(MARKERS)]
         seen[settings.get("model")] += 1
-        measures = rows[[name for name in ("n", "value", "exact", "upper", "restarts") if name in rows]]
+        measures = rows.filter(
+            [name for name in ("n", "value", "exact", "upper", "restarts") if name not in settings]
+        )
         series.append(Series(_name(settings, namesakes), settings, measures, marker))
     return series
 

@@ -17,5 +17,5 @@ def models() -> None:
         typer.echo(f"  Largest n: {largest:,}, where a replicate holds {in_units(kind().memory(largest))}")
         for setting, field in kind.model_fields.items():
             default = setting if field.default is None else f"{setting} = {json.dumps(field.default)}"
-            typer.echo(f"    {default:<20}{field.description}")
+            typer.echo(f"    {default:<22} {field.description}")
         typer.echo()

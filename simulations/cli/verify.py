@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+from simulations.cli.options import Scheduler
+
 if TYPE_CHECKING:
     from analysis.claims import Verdict
 
@@ -17,10 +19,7 @@ def verify(
     preset: Annotated[str, Option(help="quick (minutes) or full (more replicates, larger n).")] = "quick",
     seed: Annotated[int, Option(min=0, help="The seed of every study.")] = 0,
     workers: Annotated[int | None, Option(min=1, help="Threads.  [default: all cores]")] = None,
-    scheduler: Annotated[
-        str | None,
-        Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler, not on threads."),
-    ] = None,
+    scheduler: Scheduler = None,
     out: Annotated[
         Path | None,
         Option(
