@@ -35,7 +35,8 @@ def mixtures(options: Options) -> Rows:
             (wall, cpu, theirs), before = total - before, total
             share = wall / theirs if wall > 0 and theirs > 0 else np.nan  # noise can outweigh a short test
             times = (f"{seconds:.2f}" for seconds in (wall, cpu, theirs))
-            yield f"{name}, {size} v {size + 1}", test.draws, *times, f"{share:.2f}", at_most(share, 0.5)
+            shown = "" if np.isnan(share) else f"{share:.2f}"
+            yield f"{name}, {size} v {size + 1}", test.draws, *times, shown, at_most(share, 0.5)
 
 
 def network(options: Options) -> Rows:

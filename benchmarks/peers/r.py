@@ -15,7 +15,7 @@ _READ = 'rows <- matrix(readBin("rows", "double", file.size("rows") / 8), ncol =
 _TIMED = """
 suppressMessages(library({package})); set.seed(0)
 {setup}
-run <- function() {expression}
+run <- function() {{ set.seed({seed}); {expression} }}
 cpu <- function() sum(proc.time()[1:2])
 for (round in 1:2) {{
     start <- cpu(); calls <- 0
@@ -40,9 +40,9 @@ def run(program: str, rows: Floats) -> str:
         return subprocess.check_output(["Rscript", "peer.R"], cwd=folder, env=one_thread, text=True)
 
 
-def timed_in_r(package: str, setup: str, expression: str, rows: Floats) -> Timing:
+def timed_in_r(package: str, setup: str, expression: str, rows: Floats, seed: int = 0) -> Timing:
     """The time and the value of an expression. R's start-up and `setup` are not timed."""
     if not has_package(package):
         return ABSENT
-    program = _TIMED.format(package=package, setup=setup, expression=expression)
+    program = _TIMED.format(package=package, setup=setup, expression=expression, seed=seed)
     return Timing(*map(float, run(program, rows).split()))

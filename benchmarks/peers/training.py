@@ -15,7 +15,7 @@ SIGMA = 0.1
 
 # A logistic unit's weights are twice the tanh unit's, and nnet minimises RSS + sum(decay * weights^2).
 _NNET_SETUP = """
-set.seed({seed}); p <- ncol(rows) - 1; H <- {hidden}; variance <- {variance}
+p <- ncol(rows) - 1; H <- {hidden}; variance <- {variance}
 x <- rows[, 1:p, drop = FALSE]; y <- rows[, p + 1]
 decay <- variance / 4 * c(rep(c(0, rep(1, p)), H), 0, rep(1, H))
 """
@@ -32,8 +32,8 @@ def mlp_regressor(x: Floats, y: Floats, hidden: int, seed: int) -> Timing:
 
 
 def nnet(x: Floats, y: Floats, hidden: int, seed: int) -> Timing:
-    setup = _NNET_SETUP.format(seed=seed, hidden=hidden, variance=SIGMA**2)
-    return timed_in_r("nnet", setup, _NNET, np.column_stack([x, y]))
+    setup = _NNET_SETUP.format(hidden=hidden, variance=SIGMA**2)
+    return timed_in_r("nnet", setup, _NNET, np.column_stack([x, y]), seed)
 
 
 def cross_validated(hidden: int, seed: int) -> TransformedTargetRegressor:
