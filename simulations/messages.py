@@ -14,7 +14,8 @@ def require_known(kind: str, names: Iterable[object], known: Iterable[str]) -> N
         if name not in choices:
             nearest = get_close_matches(str(name).lower(), choices, n=1)
             hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-            raise ValueError(f"Unknown {kind}: {name!r}.{hint} Choices: {', '.join(choices) or 'none'}.")
+            listed = ", ".join(repr(choice) if "," in choice else choice for choice in choices)
+            raise ValueError(f"Unknown {kind}: {name!r}.{hint} Choices: {listed or 'none'}.")
 
 
 def in_one_line(error: ValidationError) -> str:

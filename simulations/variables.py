@@ -76,8 +76,11 @@ def _source(data: Any, target: Any, named: Sequence[str]) -> tuple[DataFile, str
     return DataFile("the data", table.set_axis(pd.RangeIndex(len(table), name="row"))), target
 
 
-def _counts_rows(column: pd.Series) -> bool:
-    return bool(column.diff().iloc[1:].eq(column.index.diff()[1:]).all()) and column.iloc[0] % 1 == 0
+def _counts_rows(column: pd.Series, lines: pd.Index) -> bool:
+    """`lines` are those of all rows, complete or not. The count may or may not include an empty line."""
+    steps = np.diff(column)
+    counted = (steps == np.diff(column.index)) | (steps == np.diff(lines.get_indexer(column.index)))
+    return bool(counted.all()) and column.iloc[0] % 1 == 0
 
 
 def _informative(x: pd.DataFrame, y: pd.Series, notes: list[str]) -> pd.DataFrame:
@@ -125,7 +128,7 @@ def variables(data: Any, target: Any, columns: Sequence[str] | None, kind: str) 
         raise ValueError(f"{source.name} has no column of numbers beside the target {target!r}")
     x = table[wanted]
     # An only column may well be a count of days.
-    if not inputs and x.shape[1] > 1 and len(x) > 9 and _counts_rows(x.iloc[:, 0]):
+    if not inputs and x.shape[1] > 1 and len(x) > 9 and _counts_rows(x.iloc[:, 0], source.cells.index):
         notes.append(
             f"Left out {x.columns[0]!r}, which only counts the rows. Name it in the columns to keep it."
         )

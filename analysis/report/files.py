@@ -4,10 +4,10 @@ A list of the files written is kept beside them. Only files on that list are eve
 """
 
 import gc
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
-from os import PathLike
 from pathlib import Path
 from re import fullmatch
 from tempfile import TemporaryDirectory
@@ -85,9 +85,17 @@ def _written_before(folder: Path) -> set[str]:
     return {name for name in names if fullmatch(_REPORT_FILE, name)}
 
 
-def check_folder(folder: str | PathLike[str], names: Iterable[str] = (PAGE, MARKDOWN)) -> None:
-    """Raise FileExistsError if a report would replace a file that no report wrote."""
+def check_writable(folder: Path) -> None:
+    """Raise PermissionError unless the folder can be written, or made."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not os.access(nearest, os.W_OK):
+        raise PermissionError(f"You may not write in {nearest}. Choose another place with --out.")
+
+
+def check_folder(folder: str | os.PathLike[str], names: Iterable[str] = (PAGE, MARKDOWN)) -> None:
+    """Refuse a folder that cannot be written, or where a report would replace a file that none wrote."""
     folder = Path(folder)
+    check_writable(folder)
     foreign = [name for name in sorted(set(names) - _written_before(folder)) if (folder / name).exists()]
     foreign += [name for name in ("figures", "tables") if (folder / name).is_file()]
     if foreign:
@@ -97,7 +105,7 @@ def check_folder(folder: str | PathLike[str], names: Iterable[str] = (PAGE, MARK
         )
 
 
-def write_report(document: Document, folder: str | PathLike[str]) -> Path:
+def write_report(document: Document, folder: str | os.PathLike[str]) -> Path:
     """Write index.html, report.md, figures/*.{png,pdf} and tables/*.{csv,tex}; return the page's path."""
     folder = Path(folder)
     check_folder(folder)

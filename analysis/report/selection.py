@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from analysis.figures.selection import MOST_POINTS, plot_fits, plot_nulls
 from analysis.report.document import Block, Document, Figure, Paragraph, Section, Table
-from analysis.report.files import check_folder, write_report
+from analysis.report.files import check_folder, check_writable, write_report
 from analysis.selection import UNITS, Selection
 
 _QUESTION = "do the data need?"
@@ -80,6 +80,7 @@ def check_out(out: Path) -> None:
     folder = out.parent if _is_page(out) else out
     if blocking := [path for path in (folder, *folder.parents) if path.exists() and not path.is_dir()]:
         raise FileExistsError(f"{blocking[0]} is a file. Name a folder, or a page that ends in .html.")
+    check_writable(folder)
     if not _is_page(out):
         check_folder(out)
     elif out.exists() and f"{_QUESTION}</title>".encode() not in out.read_bytes():

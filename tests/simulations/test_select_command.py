@@ -140,3 +140,24 @@ def test_a_name_in_html_is_one_file_that_replaces_only_its_like(run):
     page = Path("new/page.html").read_text(encoding="utf-8")
     assert [path.name for path in Path("new").iterdir()] == ["page.html"]
     assert "at least 2 components" in page and not re.search('<a href="[^#]', page)
+
+
+@pytest.mark.parametrize("skipped", [0, 1])
+def test_a_column_of_row_numbers_is_left_out_despite_empty_lines_and_gaps(run, skipped):
+    table = TABLE.assign(a=TABLE["a"].mask(TABLE.index == 5))
+    lines = table.set_axis(np.arange(40) + skipped * (np.arange(40) >= 20)).to_csv(index_label="id").split()
+    _, printed, _ = run("data --json", "\n".join([*lines[:21], "", *lines[21:]]))
+    assert json.loads(printed)["columns"] == ["a", "b"]
+
+
+def test_a_name_with_a_comma_is_quoted_among_the_choices(run):
+    content = TABLE.rename(columns={"a": "mass, g"}).to_csv(index=False)
+    assert run("data --columns z", content)[0].endswith("Choices: 'mass, g', b.")
+
+
+@pytest.mark.parametrize("out", ["locked/new/folder", "locked/page.html"])
+def test_a_place_that_cannot_be_written_is_refused_before_any_work(run, monkeypatch, out):
+    Path("locked").mkdir()
+    monkeypatch.setattr("os.access", lambda path, mode: Path(path).name != "locked")  # root ignores modes
+    status, printed, _ = run(f"data --out {out}")
+    assert "may not write in" in status and not printed
