@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,11 @@ def test_models_lists_every_setting_and_law(run):
             text in printed
             for text in (name, kind().law.formula, f"{kind().largest_n:,}", *kind.model_fields)
         )
+
+
+def test_the_version_is_the_projects(run):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert run("--version") == (0, f"{project['name']} {project['version']}\n")
 
 
 def test_help_imports_nothing_heavy():
