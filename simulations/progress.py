@@ -11,6 +11,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from simulations.runner import Run
 
 LOG_SECONDS = 30.0
+PATIENCE_SECONDS = 3.0  # a wait that needs no explanation
+COMPILING = "(a first run compiles its kernels)"
 
 
 @contextmanager
@@ -20,7 +22,7 @@ def progress_bar(shown: bool, label: str = "Replicates") -> Iterator[Callable[[R
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.fields[left]}")
     bar = Progress(label, *columns, console=console, disable=not shown, refresh_per_second=4)
     task = bar.add_task("", total=None, left="")
-    estimated = logged = time.monotonic()
+    started = estimated = logged = time.monotonic()
 
     def show(run: Run, done: int, total: int) -> None:
         nonlocal estimated, logged
@@ -28,7 +30,8 @@ def progress_bar(shown: bool, label: str = "Replicates") -> Iterator[Callable[[R
         now = time.monotonic()
         if now - estimated > 0.5:
             estimated, seconds = now, run.seconds_left()
-            bar.update(task, left="" if seconds is None else f"{timedelta(seconds=round(seconds))} left")
+            unknown = COMPILING if done == 0 and now - started > PATIENCE_SECONDS else ""
+            bar.update(task, left=unknown if seconds is None else f"{timedelta(seconds=round(seconds))} left")
         if not (bar.disable or console.is_interactive) and now - logged > LOG_SECONDS:
             logged = now
             console.print(bar.get_renderable())

@@ -4,8 +4,8 @@ import logging
 import sys
 from collections.abc import Callable, Sequence
 from collections.abc import Generator as Yielding
-from concurrent.futures import Executor
-from contextlib import closing, nullcontext
+from concurrent import futures
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ from asymptotics.selection.ladder import Ladder, Null, Statistics
 from asymptotics.selection.tally import enough_to_stop, tally
 from simulations.messages import require_known
 from simulations.pool import Pool, open_pool
-from simulations.progress import progress_bar
+from simulations.progress import COMPILING, PATIENCE_SECONDS, progress_bar
 from simulations.runner import Job, Outcome, Run, threads
 from simulations.streams import stream_key
 from simulations.variables import Variables, variables
@@ -99,10 +99,17 @@ def _too_few(given: Variables, kind: str) -> ValueError:
     )
 
 
-def _wait(aside: Executor, progress: bool, text: str, work: Callable[..., Any], *arguments: Any) -> Any:
+def _wait(
+    aside: futures.Executor, progress: bool, text: str, work: Callable[..., Any], *arguments: Any
+) -> Any:
     """Fit on another thread: on this one, Ctrl-C would come late and leave a kernel as a SystemError."""
-    with Console(stderr=True).status(text) if progress and sys.stderr.isatty() else nullcontext():
-        return aside.submit(work, *arguments).result()
+    future = aside.submit(work, *arguments)
+    if progress and sys.stderr.isatty():
+        with Console(stderr=True).status(text) as status:
+            if futures.wait([future], PATIENCE_SECONDS).not_done:
+                status.update(f"{text} {COMPILING}")
+                futures.wait([future])
+    return future.result()
 
 
 def _kind(model: str | None, target: Any, covariance_type: str | None, rank: int | None) -> str:
