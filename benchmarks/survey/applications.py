@@ -105,7 +105,7 @@ _SWEEP = "sweep --model interval --n 100,300,1000 --workers 1 --out {out} --repl
 _SELECT = "select {folder}/data.csv --draws 19 --max-size 2 --workers 1 --quiet"
 
 COMMANDS = [
-    Case("models", 1, lambda _: _command("models"), just_size, PLAIN, "(no size)"),
+    Case("models", 1, lambda _: _command("models"), just_size, PLAIN, ""),
     Case("sweep", 300, lambda count: _command(_SWEEP + str(count)), just_size, PLAIN, "replicates"),
     _of_sweep("report", partial(_command, "report {folder}")),
     _of_sweep("replay", partial(_command, "replay {folder} --n 1000 --replicate 0 --out {out}")),

@@ -22,7 +22,7 @@ class Case(NamedTuple):
     run: Callable[[Any], object]
     prepare: Callable[[str, int, Generator], Any] = regression
     kinds: tuple[str, ...] = KINDS
-    counts: str = "rows"
+    counts: str = "rows"  # what the size counts; empty if the call has no size
     small: int | None = None  # by default a tenth of the usual size, and at most 100
 
     @property
@@ -66,9 +66,10 @@ def _seconds(case: Case, kind: str, size: int, generator: Generator) -> float:
 
 
 def measure(case: Case, seed: int) -> Measured:
-    """One call loads the kernels. The next is for memory: it pays for fresh pages, so is not timed."""
+    """Small calls load the kernels. The call for memory pays for fresh pages, so it is not timed either."""
     generator = np.random.default_rng(seed)
-    case.run(case.prepare(case.kinds[0], case.sizes[0], generator))
+    for kind in case.kinds:
+        case.run(case.prepare(kind, case.sizes[0], generator))
     largest, peak = case.prepare(case.kinds[0], case.sizes[-1], generator), watch_memory()
     case.run(largest)
     peak_bytes = peak()

@@ -34,7 +34,13 @@ def survey(options: Options) -> Rows:
             case, times = found.case, (number(1e3 * seconds, 2) for seconds in found.worst)
             size = f"{case.sizes[0]}; {case.usual:,}" + ("" if case.counts == "rows" else f" {case.counts}")
             kind = found.worst_kind if len(case.kinds) > 1 else ""
-            yield case.name, size, *times, kind, number(round(found.peak_bytes / 1e6, 0))
+            yield (
+                case.name,
+                size if case.counts else "",
+                *times,
+                kind,
+                number(round(found.peak_bytes / 1e6, 0)),
+            )
 
 
 def gaps(options: Options) -> Rows:
