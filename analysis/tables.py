@@ -93,9 +93,9 @@ def curves(table: pd.DataFrame) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]
 
 
 def label(settings: Mapping[str, Any]) -> str:
-    """A curve's name, such as "network (hidden=2, true_units=0)"."""
+    """A curve's name, such as "network (hidden = 2, true_units = 0)"."""
     details = ", ".join(
-        f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
+        f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}"
         for name, value in settings.items()
         if name not in ("model", "curve")
     )

@@ -79,7 +79,8 @@ def _place(figure: Figure, ax: Axes, labels: list[_Label]) -> None:
             ax.text(*place, text, color=colour, weight=weight, size=8.5, va="center", transform=ax.transAxes)
 
 
-def _wilks_dimensions(series: list[Series]) -> set[int]:
+def wilks_dimensions(series: list[Series]) -> set[int]:
+    """The degrees of freedom of the χ² lines: none if no curve has a known number of parameters."""
     regular = [curve for curve in series if curve.settings.get("model") == "regular"]
     counts = {count for curve in regular or series if (count := parameter_count(curve.settings))}
     return counts if regular or not counts else {max(counts)}
@@ -111,7 +112,7 @@ def plot_growth(table: Data, dimension: int | None = None) -> Figure:
     ax = figure.add_subplot(xlabel="sample size n (logarithmic scale)", ylabel=MEAN)
     size_axis(ax, sizes)
     labels = [_draw(ax, curve, ax.get_xlim()[1]) for curve in series]
-    for d in sorted(_wilks_dimensions(series) if dimension is None else {dimension}):
+    for d in sorted(wilks_dimensions(series) if dimension is None else {dimension}):
         ax.axhline(d / 2, color=INK, lw=0.9, ls=(0, (5, 3)), zorder=2.5)
         if (name := [subject({"model": "regular", "dimension": d})]) in (names := [x.name for x in labels]):
             own = labels.pop(names.index(name))

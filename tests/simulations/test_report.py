@@ -148,3 +148,11 @@ def test_the_slides_comparison_says_which_method_won(loss, words):
     (section,) = differences_in_experiments.sections(Run("", {"pca": rows}, verdicts=[SETTLED]))
     assert f"splitting is {words}" in section.blocks[0].text
     assert "in 2 of 4 trials (slides: 26 of 30)" in section.blocks[0].text
+
+
+@pytest.mark.parametrize(("model", "settings"), [("mine", {"cut": 2}), ("regular", {"dimension": 3})])
+def test_the_growth_caption_mentions_the_dashed_line_only_if_it_is_drawn(model, settings):
+    document = build_report(Run("Title", {"sweep": replicates(model, **settings)}))
+    growth = next(figure for figure in document.all(Figure) if figure.name == "growth")
+    assert ("dashed line" in growth.caption) == (model == "regular")
+    assert ("mine (cut = 2)" in to_markdown(document)) == (model == "mine")

@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.claims import CAVEAT, Verdict, all_claims
 from analysis.figures import plot_growth
+from analysis.figures.growth import wilks_dimensions
 from analysis.report.abstract import abstract
 from analysis.report.blocks import figures, notation
 from analysis.report.document import Block, Paragraph, Section, Table
@@ -16,9 +17,9 @@ CURVES_IN_A_FIGURE = 12
 GROWTH_CAPTION = (
     "Growth of the maximised log likelihood ratio with the sample size. Each solid line is the best-fitting "
     "law plus a constant; it skips a sample so small that the model fits it almost perfectly. A question "
-    "mark says that the run does not rule out another law, and ± gives one Monte Carlo standard error. "
-    "A dashed line is the mean of χ² / 2, which a regular model follows at any large n."
+    "mark says that the run does not rule out another law, and ± gives one Monte Carlo standard error."
 )
+WILKS_CAPTION = " A dashed line is the mean of χ² / 2, which a regular model follows at any large n."
 
 
 def _warnings(run: Run) -> Iterator[Paragraph]:
@@ -58,7 +59,8 @@ def _row(verdict: Verdict) -> dict[str, object]:
 
 def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = list(_warnings(run))
-    growth = list(figures("growth", GROWTH_CAPTION, plot_growth, run.headline, CURVES_IN_A_FIGURE))
+    legend = GROWTH_CAPTION + WILKS_CAPTION * bool(wilks_dimensions(run.headline))
+    growth = list(figures("growth", legend, plot_growth, run.headline, CURVES_IN_A_FIGURE))
     if not run.verdicts:
         aims = [Paragraph(notation(design["aims"])) for design in run.designs.values() if design["aims"]]
         yield Section("Overview", [*aims, *blocks, *growth])
