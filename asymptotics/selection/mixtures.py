@@ -12,6 +12,7 @@ from asymptotics.mixtures.columns import point_masses
 from asymptotics.mixtures.diagnostics import Flags, cautions, flags
 from asymptotics.mixtures.mixture import Mixture
 from asymptotics.mixtures.problem import MOST_COMPONENTS, Problem
+from asymptotics.selection.grids import grid_cautions
 from asymptotics.selection.ladder import Fitted, Statistics
 
 
@@ -68,4 +69,5 @@ class MixtureLadder:
     def cautions(self, size: int) -> list[str]:
         # Readers count components from 1, so place 0 is left unflagged.
         from_one = Flags(*(np.insert(raised, 0, False) for raised in flags(self.fitted(size).model, self.n)))
-        return cautions(from_one, point_masses(self._x, self._problem.names))
+        names, steps = self._problem.names, self._problem.steps
+        return [*cautions(from_one, point_masses(self._x, names)), *grid_cautions(self._x, steps, names)]

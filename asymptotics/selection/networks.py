@@ -109,7 +109,7 @@ class NetworkLadder:
         return next(islice(self._fits_to(y), size, None))
 
     def _lone(self, far: np.ndarray) -> np.ndarray:
-        """Those of the rows `far` whose two nearest rows are not among them. The others may be a tall bump."""
+        """The rows of `far` whose two nearest rows are not among them. The others may be a tall bump."""
         if len(far) < 2:
             return far
         from scipy.spatial import KDTree  # slow to load

@@ -235,3 +235,16 @@ def test_a_large_sample_is_thinned_and_its_ellipse_covers_nine_tenths(columns):
     points = ax.collections[0].get_offsets()
     assert len(points) == MOST_POINTS
     assert ax.lines[1].get_path().contains_points(points).mean() == pytest.approx(0.9, abs=0.025)
+
+
+def test_uneven_rounding_and_categories_are_named_and_even_rounding_is_not():
+    z = 10 + 3 * np.random.default_rng(2).standard_normal(300)
+
+    def said(column):
+        return " ".join(MixtureLadder(column[:, None]).cautions(1))
+
+    assert "unevenly rounded" in said(np.r_[np.rint(z[:280]), z[280:]])
+    assert "unevenly rounded" in said(np.where(z < 10, np.round(z, 1), np.rint(z)))
+    assert "only 2 values" in said(100.0 * (z > 10))
+    for even in (z, np.rint(z), np.round(z, 1), np.round(0.4536 * np.rint(z), 1)):
+        assert said(even) == ""
