@@ -1,6 +1,7 @@
 """The one place that calls Numba: serial kernels that release the GIL and are cached on disk."""
 
 import hashlib
+import logging
 import re
 from collections.abc import Callable
 from functools import cache
@@ -38,12 +39,20 @@ def source_digest(path: Path) -> str:
     return hashlib.sha256("".join(texts.values()).encode()).hexdigest()[:12]
 
 
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger("asymptotics").warning(
+        "No folder for compiled kernels can be written, so every run compiles them. Set NUMBA_CACHE_DIR."
+    )
+
+
 def _compile(function: Function, **options: Any) -> Function:
     function.__qualname__ += "_" + source_digest(Path(function.__code__.co_filename))
     options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no writable cache folder: compile in every process
+        _warn_of_no_cache()
         return cast(Function, numba.njit(**options)(function))
 
 

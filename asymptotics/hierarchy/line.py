@@ -116,7 +116,8 @@ class CriticalLine(Generic[Built]):
         rho = self._checked(rho)
         if not self.critical:
             share = self._expansion.imbalance
-            return "undecided", f"the point is not critical: a derivative is {share:.1g} of its terms' size"
+            excess = f"a derivative is {share:.1g} of its terms' size"
+            return "undecided", f"the point is not critical: {excess}; refine=True finishes a rough fit"
         small, split = self._signs
         sign = np.sign(self.theta.alpha[self.unit]) * (1 if 0 <= rho <= 1 else -1)
         falls, rises = (split.negative, split.positive)[:: -1 if sign < 0 else 1] if sign else (0, 0)

@@ -42,16 +42,16 @@ def flags(mixture: Mixture, n: int) -> Flags:
 def cautions(found: Flags, masses: Sequence[PointMass]) -> list[str]:
     """One sentence for each kind of flag that is raised, and for the first few point masses."""
     meanings = (
-        "are twins, because no valid split raised the likelihood: fewer components fit as well",
-        "are empty, with a weight under half a row: fewer components fit as well",
-        "are held at the least valid covariance, because they have too few distinct rows or too little "
-        "spread: the floor, not the data, sets their likelihood",
+        "twins, because no valid split raised the likelihood: fewer components fit as well",
+        "empty, with a weight under half a row: fewer components fit as well",
+        "held at the least valid covariance, for too few distinct rows or too little spread: the floor, not "
+        "the data, sets the likelihood",
     )
-    sentences = [
-        f"Components {np.flatnonzero(raised).tolist()} {meaning}."
-        for raised, meaning in zip(found, meanings, strict=True)
-        if raised.any()
-    ]
+    sentences = []
+    for raised, meaning in zip(found, meanings, strict=True):
+        if numbers := ", ".join(map(str, np.flatnonzero(raised))):
+            subject = f"Components {numbers} are" if raised.sum() > 1 else f"Component {numbers} is"
+            sentences.append(f"{subject} {meaning}.")
     sentences += [
         f"Column {mass.column!r} has a point mass: {mass.rows} rows equal {mass.value:.15g}, "
         "which no normal density describes."

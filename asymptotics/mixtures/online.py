@@ -15,7 +15,7 @@ from asymptotics._jit import any_int, kernel
 from asymptotics.mixtures.em import Fit, step
 from asymptotics.mixtures.families import Rules
 from asymptotics.mixtures.mixture import Mixture
-from asymptotics.mixtures.problem import DEFAULT_EFFORT, Problem, _improves, _twinned
+from asymptotics.mixtures.problem import DEFAULT_EFFORT, Problem, improves, twinned
 from asymptotics.mixtures.splits import merged
 from asymptotics.mixtures.tiles import NOTHING, gathered
 from asymptotics.mixtures.trials import Effort, promising_splits
@@ -92,5 +92,5 @@ def online_path(
         yield problem.mixture(fit)
         starts = promising_splits(problem.tiles, fit, problem.rules, effort)
         rivals = [online_em(problem, start, generator, schedule) for start in starts]
-        better = [rival for rival in rivals if _improves(rival, fit)]
-        fit = max(better, key=lambda rival: rival.score) if better else _twinned(fit)
+        better = [rival for rival in rivals if improves(rival, fit)]
+        fit = max(better, key=lambda rival: rival.score) if better else twinned(fit)

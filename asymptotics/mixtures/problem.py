@@ -65,7 +65,8 @@ class Problem:
         least = 1 + (d if free else self.rank + 1)
         if n < least:
             raise ValueError(
-                f"a {covariance_type} covariance of {d} columns needs {least} rows; got n_samples={n}"
+                f"a {covariance_type} covariance of {d} column{'s' * (d != 1)} needs {least} rows, "
+                f"but the data have {n} sample{'s' * (n != 1)}"
             )
         self.names = range(d) if names is None else names
         columns = rows.T.copy()
@@ -137,9 +138,9 @@ class Problem:
                 larger = max(larger, self._grown(fit, _widened(effort)), key=_score)
             if self.covariance_type == "tied" and (alone := self._isolated(fit)).score > larger.score:
                 larger = self.converge(alone.moments)
-            if not _improves(larger, fit):
+            if not improves(larger, fit):
                 larger = self._restarted(fit)
-            fit = larger if _improves(larger, fit) else _twinned(fit)
+            fit = larger if improves(larger, fit) else twinned(fit)
 
     def _searched_rows(self, fit: Fit) -> int:
         wanted = _SEARCHED_ROWS + 20 * fit.moments.shape[0] * fit.moments.shape[1]
@@ -163,7 +164,7 @@ class Problem:
             return fit
         generator = np.random.default_rng(size)
         fits = (self.converge(self.from_random_start(size, generator)) for _ in range(_RESTARTS))
-        return max((rival for rival in fits if _improves(rival, fit)), key=_score, default=fit)
+        return max((rival for rival in fits if improves(rival, fit)), key=_score, default=fit)
 
     def _isolated(self, fit: Fit) -> Fit:
         """The least likely row as a component. It narrows a tied covariance, which a trial split cannot."""
@@ -236,13 +237,13 @@ def _resized(moments: Floats, total: float) -> Floats:
     return moments
 
 
-def _improves(larger: Fit, fit: Fit) -> bool:
+def improves(larger: Fit, fit: Fit) -> bool:
     return (
         len(larger.held) > len(fit.held) and larger.score > fit.score and larger.likelihood > fit.likelihood
     )
 
 
-def _twinned(fit: Fit) -> Fit:
+def twinned(fit: Fit) -> Fit:
     """The same density with its largest component in two equal halves: the middle of a critical segment."""
     size, largest = len(fit.held), int(np.argmax(fit.moments[:, 0, 0]))
     index, halved = np.r_[:size, largest], [largest, size]

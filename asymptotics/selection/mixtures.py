@@ -12,7 +12,7 @@ from asymptotics.mixtures.columns import point_masses
 from asymptotics.mixtures.diagnostics import Flags, cautions, flags
 from asymptotics.mixtures.mixture import Mixture
 from asymptotics.mixtures.problem import MOST_COMPONENTS, Problem
-from asymptotics.selection.grids import grid_cautions
+from asymptotics.selection.grids import Uneven, grid_cautions
 from asymptotics.selection.ladder import Fitted, Statistics
 
 
@@ -26,11 +26,15 @@ class MixtureNull:
     n: int
     steps: Floats  # (d,) of each column's grid
     origin: Floats  # (d,) a point of that grid
+    uneven: dict[int, Uneven]  # the columns that have no one grid
     observed: Statistics
 
     def sample(self, generator: Generator) -> Floats:
         rows = self.model.sample(self.n, generator)[0]
-        return np.rint((rows - self.origin) / self.steps) * self.steps + self.origin
+        rounded = np.rint((rows - self.origin) / self.steps) * self.steps + self.origin
+        for j, column in self.uneven.items():
+            rounded[:, j] = column.rounded(rows[:, j], generator)
+        return rounded
 
     def draw(self, generator: Generator) -> Statistics:
         size = len(self.model.weights)
@@ -64,7 +68,8 @@ class MixtureLadder:
         smaller, larger = self.fitted(size), self.fitted(size + 1)
         origin = np.quantile(self._x, 0.5, axis=0, method="lower")
         observed = _statistics(smaller.log_likelihood, larger.log_likelihood)
-        return MixtureNull(smaller.model, self.n, self._problem.steps, origin, observed)
+        uneven = {j: found for j, column in enumerate(self._x.T) if (found := Uneven.of(column))}
+        return MixtureNull(smaller.model, self.n, self._problem.steps, origin, uneven, observed)
 
     def cautions(self, size: int) -> list[str]:
         # Readers count components from 1, so place 0 is left unflagged.

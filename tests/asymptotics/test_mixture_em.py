@@ -100,5 +100,5 @@ def test_twins_share_both_mean_and_covariance_and_an_empty_component_has_no_row(
         found = flags(replace(fit, means=means * unit, covariances=fit.covariances * unit**2), 100)
         assert [np.flatnonzero(flag).tolist() for flag in found] == [[0, 1], [4], [3]]
     twins, empty, floor = cautions(found, [])
-    assert "[0, 1] are twins" in twins and "[4] are empty" in empty and "[3] are held" in floor
+    assert "0, 1 are twins" in twins and "4 is empty" in empty and "3 is held" in floor
     assert not flags(fit, 1000).empty.any()

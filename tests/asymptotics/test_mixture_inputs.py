@@ -105,7 +105,7 @@ def test_a_few_distant_points_get_a_component(family, near, far, distance):
 
 
 def test_a_component_on_one_point_is_flagged_as_held():
-    with pytest.warns(MixtureWarning, match=r"\[1\] are held"):
+    with pytest.warns(MixtureWarning, match=r"1 is held"):
         assert_array_equal(fitted(np.vstack([normals(200), [[1e4]]]), 2).held_, [False, True])
 
 

@@ -237,14 +237,29 @@ def test_a_large_sample_is_thinned_and_its_ellipse_covers_nine_tenths(columns):
     assert ax.lines[1].get_path().contains_points(points).mean() == pytest.approx(0.9, abs=0.025)
 
 
-def test_uneven_rounding_and_categories_are_named_and_even_rounding_is_not():
+def test_draws_are_rounded_as_unevenly_as_the_data():
+    z = 10 + 3 * np.random.default_rng(2).standard_normal(3000)
+
+    def drawn(column):
+        return MixtureLadder(column[:, None]).null(1).sample(np.random.default_rng(0))[:, 0]
+
+    mostly = drawn(np.r_[np.rint(z[:2700]), z[2700:]])
+    assert 0.87 < np.mean(mostly % 1 == 0) < 0.93
+    figures = drawn(np.where(z < 10, np.round(z, 1), np.rint(z)))
+    assert np.all(figures[figures > 11] % 1 == 0) and np.mean(figures[figures < 9] % 1 == 0) < 0.3
+    minutes = np.round(np.rint(20 * z) / 60, 3)
+    for even in (z, np.rint(z), np.round(z, 1), minutes, np.r_[np.zeros(2000), z]):
+        assert not MixtureLadder(even[:, None]).null(1).uneven
+
+
+def test_categories_and_rounding_that_draws_cannot_follow_are_named():
     z = 10 + 3 * np.random.default_rng(2).standard_normal(300)
 
     def said(column):
         return " ".join(MixtureLadder(column[:, None]).cautions(1))
 
-    assert "unevenly rounded" in said(np.r_[np.rint(z[:280]), z[280:]])
-    assert "unevenly rounded" in said(np.where(z < 10, np.round(z, 1), np.rint(z)))
+    assert "unevenly rounded" in said(np.pi * np.r_[np.rint(z[:280]), z[280:]])
+    assert said(np.r_[np.rint(z[:280]), z[280:]]) == ""
     assert "only 2 values" in said(100.0 * (z > 10))
     for even in (z, np.rint(z), np.round(z, 1), np.round(0.4536 * np.rint(z), 1)):
         assert said(even) == ""
