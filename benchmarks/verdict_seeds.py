@@ -14,7 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from analysis.claims import all_claims, judge
-from simulations.verification import preset_studies, simulate, warm_up
+from simulations.verification import preset_studies, simulate
+from simulations.warm_up import compile_kernels
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
     right = 0
     for seed in options.seeds:
         studies = {name: study for name, study in preset_studies("quick", seed).items() if name in needed}
-        warm_up(studies.values())
+        compile_kernels(studies.values())
         wall, cpu = time.perf_counter(), time.process_time()
         with TemporaryDirectory() as folder:
             verdicts = judge(simulate(studies, Path(folder), options.workers))

@@ -11,12 +11,10 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from analysis.claims import Verdict
 from simulations.messages import require_known
-from simulations.runner import Job, compute, threads
 from simulations.store import write_atomically
 from simulations.study import Study
 from simulations.sweeps import sweep
@@ -24,7 +22,6 @@ from simulations.sweeps import sweep
 STUDIES = Path(__file__).parent / "studies"
 PRESETS = ("quick", "full")
 RECORD, SWEEPS, VERDICTS = "verify.json", "sweeps", "verdicts.json"
-WARM_UP_SIZE = 100
 
 
 def preset_studies(preset: str, seed: int = 0) -> dict[str, Study]:
@@ -61,14 +58,6 @@ def claim_folder(folder: Path, preset: str, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     # The seed is text, because many JSON readers round long integers.
     write_atomically(folder / RECORD, json.dumps({"preset": preset, "seed": str(seed)}).encode())
-
-
-def warm_up(studies: Iterable[Study]) -> None:
-    """Compile or load every kernel now, so that no progress bar stalls for it later."""
-    with threads(1) as pool:  # in this thread, the compiler would hold up or swallow Ctrl-C
-        for study in studies:
-            for model in study.models.values():
-                pool.submit(compute, Job(model.replicate, WARM_UP_SIZE, b"warm-up", np.arange(1))).result()
 
 
 def simulate(

@@ -1,6 +1,7 @@
 """`asymptotics verify`: simulate, judge each claim, and write the report."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,7 +31,8 @@ def verify(
 ) -> None:
     """Check the theorems by simulation, and write a report with a verdict on each."""
     from analysis.report import build_report, check_folder, write_report
-    from simulations import reporting, verification
+    from simulations import reporting, verification, warm_up
+    from simulations.pool import worker_count
 
     def say(message: str) -> None:
         typer.echo(message, err=True)
@@ -41,7 +43,8 @@ def verify(
     verification.claim_folder(folder, preset, seed)
     if scheduler is None:
         say("Compiling the kernels: up to a minute the first time, then cached.")
-        verification.warm_up(studies.values())
+        with warm_up.second_process(preset) if worker_count(workers) > 1 else nullcontext():
+            warm_up.compile_kernels(studies.values())
     verification.simulate(studies, folder, workers, say, scheduler)
     say("Judging the claims and writing the report.")
     run = reporting.read_run(folder)
