@@ -16,7 +16,7 @@ from benchmarks.timing import draw_seconds, timed
 Search = Callable[[Floats, Floats], float]
 Draw = Callable[[int, Generator], tuple[Floats, Floats]]
 
-SAMPLES, LARGE = 3, (100_000, 1_000_000)
+SAMPLES, SHARED_SAMPLES, LARGE = 8, 3, (100_000, 1_000_000)
 LABELS = asy.Bernoulli()
 TIE = 1e-3
 
@@ -53,7 +53,7 @@ def _steps(hidden: int) -> Search:
 
 
 def in_draws(options: Options) -> Rows:
-    """Draws, as the mean of three samples of noise ± its standard error."""
+    """Draws, as the mean of eight samples of noise ± its standard error."""
     yield "search", "n = 1e5", "n = 1e6", "ms at 1e6", "goal"
     goals: list[tuple[str, Search, Draw, float]] = [
         ("interval", _value(asy.sup_interval), _noise, 1.5),
@@ -97,7 +97,7 @@ def beside_peers(options: Options) -> Rows:
     for name, n, search, draw, peer, least in contests:
         if options.wants(name):
             search(*draw(n, generator))
-            samples = [draw(n, generator) for _ in range(SAMPLES)]
+            samples = [draw(n, generator) for _ in range(SHARED_SAMPLES)]
             ours, theirs = np.mean([(timed(search, *s), peer.measure(*s)) for s in samples], axis=0)
             ratio = theirs[0] / ours[0]
             figures = 1e3 * ours[0], 1e3 * theirs[0], round(ours[1] - theirs[1], 3) + 0.0, ratio

@@ -11,7 +11,7 @@ from simulations.quotas import job_of
 from simulations.runner import compute
 
 LONG_SWEEPS = ("interval", "steps", "bell", "network", "hartigan", "regular", "arma", "normal-mixture")
-LONG_N, ONE_WORKER_SECONDS, FEWEST_REPLICATES = 100_000, 2.0, 8
+LONG_N, ONE_WORKER_SECONDS, FEWEST_REPLICATES = 100_000, 8.0, 8
 
 
 def _sweep(model: str, n: int, replicates: int, workers: int) -> Elapsed:
