@@ -9,12 +9,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import integrate, interpolate, special
 
+from asymptotics._cached import cached_property
 from asymptotics._checks import Floats, whole_number
 
 _LARGEST_VALUE = 750.0  # exp(-750) is below the smallest float

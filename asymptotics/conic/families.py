@@ -5,12 +5,12 @@ Regression with N(0, 1) noise e has the tangents e w_α(x) / sqrt(E w_α(X)^2), 
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from asymptotics._cached import cached_property
 from asymptotics._checks import Floats, finite_vector, positive_number, whole_number
 from asymptotics.conic.process import BLOCK, MOST_POINTS, TangentFamily, checked_index
 

@@ -8,12 +8,12 @@ submodels is max U_n^2 / 2 + o_p(1) (eq. 10), or max(U_n, 0)^2 / 2 if β cannot 
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from asymptotics._cached import cached_property
 from asymptotics._checks import Floats, Integers, finite_array, whole_number
 from asymptotics.conic.davies import DaviesBound
 from asymptotics.suprema.result import Supremum

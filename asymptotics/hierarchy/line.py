@@ -7,12 +7,12 @@ blockdiag(the small model's Hessian, 0 along the line, α* ρ (1 − ρ) R),  R 
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from asymptotics._cached import cached_property
 from asymptotics._checks import Floats, finite_array, finite_vector, positive_number, whole_number
 from asymptotics.hierarchy.model import Objective, Parameters
 from asymptotics.hierarchy.spectrum import Expansion, Signs, trusted_signs

@@ -1,11 +1,11 @@
 """A fitted Gaussian mixture in the user's own units."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from asymptotics._cached import cached_property
 from asymptotics._checks import Floats, Integers, finite_array
 from asymptotics._jit import kernel
 from asymptotics.mixtures.families import whiten

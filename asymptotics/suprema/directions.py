@@ -3,12 +3,11 @@
 A thin slab passes through any p points in p dimensions, and a half-space isolates any vertex of the hull.
 """
 
-from functools import cached_property
-
 import numpy as np
 from scipy.optimize import nnls
 from scipy.spatial import ConvexHull, QhullError
 
+from asymptotics._cached import cached_property
 from asymptotics._checks import Floats, Integers
 from asymptotics._jit import kernel, vector_kernel
 

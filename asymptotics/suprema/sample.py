@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from asymptotics._cached import cached_property
 from asymptotics._checks import Floats, finite_array, finite_vector
 from asymptotics._jit import formula, kernel
 from asymptotics.network import Layer, Network

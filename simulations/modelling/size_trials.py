@@ -4,12 +4,12 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from asymptotics._cached import cached_property
 from asymptotics._checks import Floats
 from asymptotics.selection.criteria import aic, bic, chi_square_p
 from asymptotics.selection.ladder import Ladder, Null
