@@ -16,6 +16,7 @@ from asymptotics.suprema.sample import prepare
 
 # Beyond this, rounding in the coefficients would show in the sixth decimal of L_n.
 _LARGEST_CONDITION_NUMBER = 1e9
+_WELL_CONDITIONED = 1e4
 
 
 def sup_regular(
@@ -33,8 +34,11 @@ def sup_regular(
         raise ValueError(f"dimension is {dimension}, but x has only {sample.distinct} distinct values")
     domain = (sample.x[0], sample.x[-1]) if dimension > 1 else (-1.0, 1.0)
     basis = legendre.legvander(np.polynomial.polyutils.mapdomain(sample.x, domain, (-1, 1)), dimension - 1)
-    projected, triangle = qr_multiply(basis, sample.y)  # unlike lstsq, it lets other threads run
-    coefficients, _, rank, _ = np.linalg.lstsq(triangle, projected, rcond=1 / _LARGEST_CONDITION_NUMBER)
+    # The normal equations are quicker, and let other threads run, but square the condition number.
+    right, matrix = np.dot(sample.y, basis), np.dot(basis.T, basis)
+    if not np.linalg.cond(matrix) < _WELL_CONDITIONED:
+        right, matrix = qr_multiply(basis, sample.y)
+    coefficients, _, rank, _ = np.linalg.lstsq(matrix, right, rcond=1 / _LARGEST_CONDITION_NUMBER)
     if rank < dimension:
         raise ValueError(f"x is too unevenly spread to determine {dimension} coefficients; lower dimension")
     value = noise.log_ratio(sample.y, basis @ coefficients, sample.true_output)
