@@ -9,16 +9,26 @@ from numpy.random import Generator
 from scipy.special import ndtri
 
 from asymptotics._checks import Floats, finite_array
+from asymptotics._jit import kernel
 from simulations.user_code import Code, explained
 from simulations.user_model import ModelError
 
 STOCK = ("uniform", "normal", "disc")
 
 
+@kernel
+def _accumulate(values: Floats) -> None:
+    """`np.cumsum` in place, which unlike NumPy's lets other threads run."""
+    total = 0.0
+    for i in range(len(values)):
+        total += values[i]
+        values[i] = total
+
+
 def sorted_uniforms(n: int, generator: Generator) -> Floats:
     """The order statistics of n uniforms on (0, 1), in O(n): normalised sums of exponentials."""
     sums = generator.standard_exponential(n + 1)
-    np.cumsum(sums, out=sums)
+    _accumulate(sums)
     return sums[:-1] / sums[-1]
 
 
