@@ -84,11 +84,13 @@ def plan(
     cells = pd.DataFrame(
         [_estimate(quota, pilots.get(quota.cell.model.key, []), workers, room) for quota in quotas]
     )
-    todo = cells[cells["missing"] > 0]
-    each = todo["cpu_seconds"] / todo["missing"]
-    side_by_side = np.minimum(todo["at_once"], cpu_count()).where(each >= TINY_SECONDS, 1)
-    seconds = max([(todo["cpu_seconds"] / side_by_side).sum(skipna=False), *each])
-    largest = np.sort(np.repeat(todo["memory"].to_numpy(), np.minimum(todo["missing"], workers)))[-workers:]
+    pending = cells[cells["missing"] > 0]
+    each = pending["cpu_seconds"] / pending["missing"]
+    side_by_side = np.minimum(pending["at_once"], cpu_count()).where(each >= TINY_SECONDS, 1)
+    seconds = max([(pending["cpu_seconds"] / side_by_side).sum(skipna=False), *each])
+    largest = np.sort(np.repeat(pending["memory"].to_numpy(), np.minimum(pending["missing"], workers)))[
+        -workers:
+    ]
     peak = max(min(int(largest.sum()), room), int(cells["replicates"].sum()) * memory.ROW_BYTES)
     return Plan(cells, workers, float(seconds), peak, room)
 

@@ -97,16 +97,16 @@ def _save_design(manifest: Manifest, quotas: list[Quota], folder: Path) -> None:
 
 def _fill(quotas: list[Quota], manifest: Manifest, folder: Path, pool: Pool, progress: bool) -> None:
     """Compute what is missing: in one round, unless a cell asks for a standard error."""
-    todo = _missing(int(manifest.seed), quotas)
-    with store.ShardWriter(folder, manifest.seed) as writer, progress_bar(progress and bool(todo)) as show:
-        while todo:
-            run = pool.start([job for _, job in todo])
+    pending = _missing(int(manifest.seed), quotas)
+    with store.ShardWriter(folder, manifest.seed) as writer, progress_bar(progress and bool(pending)) as show:
+        while pending:
+            run = pool.start([job for _, job in pending])
             total = sum(quota.count for quota in quotas)
-            done = total - sum(len(job.replicates) for _, job in todo)
+            done = total - sum(len(job.replicates) for _, job in pending)
             show(run, done, total)
             for finished in run:
                 if finished is not None:
-                    quota, batch = todo[finished[0]][0], finished[1]
+                    quota, batch = pending[finished[0]][0], finished[1]
                     writer.add(quota.cell.model.key, quota.cell.n, batch)
                     quota.record(batch.replicate, batch.value)
                     done += len(batch.replicate)
@@ -116,7 +116,7 @@ def _fill(quotas: list[Quota], manifest: Manifest, folder: Path, pool: Pool, pro
                 quota.climb()
             if sum(quota.count for quota in quotas) > total:
                 _save_design(manifest, quotas, folder)
-            todo = _missing(int(manifest.seed), quotas)
+            pending = _missing(int(manifest.seed), quotas)
 
 
 def _manifest_of(study: Study) -> Manifest:

@@ -39,8 +39,11 @@ def flags(mixture: Mixture, n: int) -> Flags:
     return Flags(alike.any(axis=1), mixture.weights * n < _EMPTY_ROWS, mixture.held)
 
 
-def cautions(found: Flags, masses: Sequence[PointMass]) -> list[str]:
-    """One sentence for each kind of flag that is raised, and for the first few point masses."""
+def cautions(found: Flags, masses: Sequence[PointMass], first: int = 0) -> list[str]:
+    """One sentence for each kind of flag that is raised, and for the first few point masses.
+
+    Components are numbered from `first`.
+    """
     meanings = (
         "twins, because no valid split raised the likelihood: fewer components fit as well",
         "empty, with a weight under half a row: fewer components fit as well",
@@ -49,7 +52,7 @@ def cautions(found: Flags, masses: Sequence[PointMass]) -> list[str]:
     )
     sentences = []
     for raised, meaning in zip(found, meanings, strict=True):
-        if numbers := ", ".join(map(str, np.flatnonzero(raised))):
+        if numbers := ", ".join(map(str, first + np.flatnonzero(raised))):
             subject = f"Components {numbers} are" if raised.sum() > 1 else f"Component {numbers} is"
             sentences.append(f"{subject} {meaning}.")
     sentences += [

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from asymptotics._checks import Floats
 from asymptotics.mixtures.columns import point_masses
-from asymptotics.mixtures.diagnostics import Flags, cautions, flags
+from asymptotics.mixtures.diagnostics import cautions, flags
 from asymptotics.mixtures.mixture import Mixture
 from asymptotics.mixtures.problem import MOST_COMPONENTS, Problem
 from asymptotics.selection.grids import Uneven, grid_cautions
@@ -72,7 +72,6 @@ class MixtureLadder:
         return MixtureNull(smaller.model, self.n, self._problem.steps, origin, uneven, observed)
 
     def cautions(self, size: int) -> list[str]:
-        # Readers count components from 1, so place 0 is left unflagged.
-        from_one = Flags(*(np.insert(raised, 0, False) for raised in flags(self.fitted(size).model, self.n)))
         names, steps = self._problem.names, self._problem.steps
-        return [*cautions(from_one, point_masses(self._x, names)), *grid_cautions(self._x, steps, names)]
+        of_fit = cautions(flags(self.fitted(size).model, self.n), point_masses(self._x, names), first=1)
+        return [*of_fit, *grid_cautions(self._x, steps, names)]
