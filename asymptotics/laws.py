@@ -1,4 +1,4 @@
-"""Reference laws of L = sup L_n (not 2 L_n), each with `cdf`, `quantile` and `mean`.
+"""Reference laws of L = sup L_n (not 2 L_n), each with `cdf`, `sf`, `quantile`, `isf` and `mean`.
 
 The finite-n laws treat high excursions of a standardised random walk as Poisson events, so that
 P(max <= b) = exp(-expected number above b), with Siegmund's factor nu for the walk's overshoot.
@@ -13,12 +13,13 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import integrate, interpolate, special
+from scipy import integrate, interpolate, optimize, special
 
 from asymptotics._cached import cached_property
 from asymptotics._checks import Floats, whole_number
 
-_LARGEST_VALUE = 750.0  # exp(-750) is below the smallest float
+_LARGEST_VALUE = 1500.0  # exp(-1500) times the largest float is below the smallest
+_VALUES_AT_ONCE = 1024
 _TERMS_ADDED_SINGLY = 256
 _LOG_ROOT_2PI = math.log(2 * math.pi) / 2
 
@@ -62,50 +63,76 @@ def _summation_rule(last: int) -> tuple[Floats, Floats]:
     return np.concatenate([near, far]), np.concatenate([np.ones(len(near)), span * weights * far])
 
 
-def _excursion_cdf(intensity: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
+class _Excursions:
     """The cdf exp(-phi(b) intensity(b)) of b^2 / 2, tabulated once so that long arrays are cheap.
 
     The formula is a tail approximation: it turns back towards 1 as b falls to 0. Below its turning
-    point it is replaced by a straight line to the origin.
+    point `turn` it is replaced by a straight line to the origin.
     """
-    levels = np.geomspace(0.02, _LARGEST_VALUE, 300)
-    log_count = np.log(intensity(np.sqrt(2 * levels))) - levels - _LOG_ROOT_2PI
-    turn = int(np.argmax(log_count))
-    curve = interpolate.PchipInterpolator(levels[turn:], log_count[turn:])
 
-    def cdf(value: Floats) -> Floats:
-        tail = np.exp(-np.exp(curve(np.clip(value, levels[turn], levels[-1]))))
-        return tail * np.clip(value / levels[turn], 0, 1)
+    def __init__(self, intensity: Callable[[Floats], Floats]) -> None:
+        levels = np.geomspace(0.02, _LARGEST_VALUE, 300)
+        # Without phi(b) the curve is close to a power, so the spline is as accurate far out as near.
+        self._spline = interpolate.CubicSpline(np.log(levels), np.log(intensity(np.sqrt(2 * levels))))
+        peak = int(np.argmax(self._log_count(levels)))
+        self.turn: float = optimize.brentq(
+            lambda level: self._spline(math.log(level), 1) - level, levels[peak - 1], levels[peak + 1]
+        )
 
-    return cdf
+    def _log_count(self, level: Floats) -> Floats:
+        return self._spline(np.log(level)) - level - _LOG_ROOT_2PI
+
+    def log_cdf(self, value: Floats) -> Floats:
+        count = np.exp(self._log_count(np.clip(value, self.turn, _LARGEST_VALUE)))
+        return np.log(np.clip(value, 0, self.turn) / self.turn) - count
+
+
+def _checked_probability(probability: ArrayLike) -> Floats:
+    probability = np.asarray(probability, dtype=np.float64)
+    if not ((probability > 0) & (probability < 1)).all():
+        raise ValueError("probability must lie strictly between 0 and 1")
+    return probability
 
 
 class Law(ABC):
-    """A distribution of L. `cdf` and `quantile` take a number or an array and keep its shape."""
+    """A distribution of L. `cdf`, `sf`, `quantile` and `isf` take a number or an array and keep its shape.
+
+    A law is defined by log P(L <= value), which keeps the digits of both tails: far out it is -P(L > value).
+    """
 
     def cdf(self, value: ArrayLike) -> Floats:
         """P(L <= value)."""
-        return self._cdf(np.asarray(value, dtype=np.float64))
+        return np.exp(self._log_probability(value))
+
+    def sf(self, value: ArrayLike) -> Floats:
+        """P(L > value). Unlike 1 - cdf, it keeps its digits down to 1e-300."""
+        return np.abs(np.expm1(self._log_probability(value)))
 
     def quantile(self, probability: ArrayLike) -> Floats:
-        probability = np.asarray(probability, dtype=np.float64)
-        if not ((probability > 0) & (probability < 1)).all():
-            raise ValueError("probability must lie strictly between 0 and 1")
-        return self._quantile(probability)
+        """The inverse of `cdf`."""
+        return self._inverse(np.log(_checked_probability(probability)))
+
+    def isf(self, probability: ArrayLike) -> Floats:
+        """The inverse of `sf`: the critical value of a test of this size."""
+        return self._inverse(np.log1p(-_checked_probability(probability)))
 
     def mean(self) -> float:
         nodes, weights = _gauss_legendre()
         edges = np.concatenate([[0], self.quantile([1e-12, 0.01, 0.5, 0.99, 1 - 1e-13])])
         widths = np.diff(edges)
-        return float(widths @ (1 - self.cdf(edges[:-1, None] + widths[:, None] * nodes)) @ weights)
+        return float(widths @ self.sf(edges[:-1, None] + widths[:, None] * nodes) @ weights)
 
     @abstractmethod
-    def _cdf(self, value: Floats) -> Floats: ...
+    def _log_cdf(self, value: Floats) -> Floats: ...
 
-    def _quantile(self, probability: Floats) -> Floats:
-        low, width = np.zeros(probability.shape), _LARGEST_VALUE
+    def _log_probability(self, value: ArrayLike) -> Floats:
+        with np.errstate(divide="ignore"):  # log 0 is meant, below the support
+            return self._log_cdf(np.asarray(value, dtype=np.float64))
+
+    def _inverse(self, log_probability: Floats) -> Floats:
+        low, width = np.zeros(log_probability.shape), _LARGEST_VALUE
         while (width := width / 2) > 1e-13:
-            low = low + width * (self._cdf(low + width) < probability)
+            low = low + width * (self._log_probability(low + width) < log_probability)
         return low
 
 
@@ -121,11 +148,19 @@ class ChiSquare(Law):
     def mean(self) -> float:
         return self.dimension / 2
 
-    def _cdf(self, value: Floats) -> Floats:
-        return special.gammainc(self.dimension / 2, np.maximum(value, 0))
+    def _log_cdf(self, value: Floats) -> Floats:
+        shape, level = self.dimension / 2, np.maximum(value, 0)
+        lower = level < shape
+        result = np.empty(value.shape)
+        result[lower] = np.log(special.gammainc(shape, level[lower]))
+        result[~lower] = np.log1p(-special.gammaincc(shape, level[~lower]))
+        return result
 
-    def _quantile(self, probability: Floats) -> Floats:
-        return special.gammaincinv(self.dimension / 2, probability)
+    def _inverse(self, log_probability: Floats) -> Floats:
+        shape, below, above = self.dimension / 2, np.exp(log_probability), -np.expm1(log_probability)
+        return np.where(below < 0.5, special.gammaincinv(shape, below), special.gammainccinv(shape, above))[
+            ()
+        ]
 
 
 @dataclass(frozen=True)
@@ -146,11 +181,11 @@ class _GumbelLimit(_LawAtSize):
     def mean(self) -> float:
         return self.location + np.euler_gamma
 
-    def _cdf(self, value: Floats) -> Floats:
-        return np.exp(-np.exp(np.minimum(self.location - value, 700)))
+    def _log_cdf(self, value: Floats) -> Floats:
+        return -np.exp(np.minimum(self.location - value, 700))
 
-    def _quantile(self, probability: Floats) -> Floats:
-        return self.location - np.log(-np.log(probability))
+    def _inverse(self, log_probability: Floats) -> Floats:
+        return self.location - np.log(-log_probability)
 
 
 class IntervalLimit(_GumbelLimit):
@@ -175,11 +210,16 @@ class HartiganLimit(_GumbelLimit):
 class LargestResidual(_LawAtSize):
     """The exact law of max e_i^2 / 2, which the interval scan reaches or exceeds in every sample."""
 
-    def _cdf(self, value: Floats) -> Floats:
-        return np.exp(special.xlog1py(float(self.n), -special.erfc(np.sqrt(np.maximum(value, 0)))))
+    def _log_cdf(self, value: Floats) -> Floats:
+        # The chance p that one residual is larger underflows before n p does, so it is kept as a logarithm.
+        log_p = math.log(2) + special.log_ndtr(-math.sqrt(2) * np.sqrt(np.maximum(value, 0)))
+        plain = float(self.n) * np.log1p(-np.exp(np.minimum(log_p, 0)))
+        return np.where(log_p < -40, -np.exp(math.log(self.n) + log_p), plain)
 
-    def _quantile(self, probability: Floats) -> Floats:
-        return special.erfcinv(-np.expm1(np.log(probability) / self.n)) ** 2
+    def _inverse(self, log_probability: Floats) -> Floats:
+        ratio = special.exprel(log_probability / float(self.n))
+        log_p = np.log(-log_probability) - math.log(self.n) + np.log(ratio)
+        return special.ndtri_exp(log_p - math.log(2)) ** 2 / 2
 
 
 class IntervalScan(_LawAtSize):
@@ -189,13 +229,13 @@ class IntervalScan(_LawAtSize):
     """
 
     @cached_property
-    def _table(self) -> Callable[[Floats], Floats]:
+    def _table(self) -> _Excursions:
         k, weights = _summation_rule(self.n)
         weights = weights * (self.n - k + 1) / k**2
-        return _excursion_cdf(lambda b: b**3 / 2 * (overshoot(b[:, None] / np.sqrt(k)) ** 2 @ weights))
+        return _Excursions(lambda b: b**3 / 2 * (overshoot(b[:, None] / np.sqrt(k)) ** 2 @ weights))
 
-    def _cdf(self, value: Floats) -> Floats:
-        return self._table(value)
+    def _log_cdf(self, value: Floats) -> Floats:
+        return self._table.log_cdf(value)
 
 
 class OneStep(_LawAtSize):
@@ -207,18 +247,29 @@ class OneStep(_LawAtSize):
     """
 
     @cached_property
-    def _table(self) -> Callable[[Floats], Floats]:
+    def _table(self) -> _Excursions:
         k, weights = _summation_rule((self.n - 1) // 2)  # v_k is symmetric about n / 2
         k, weights = np.append(k, self.n / 2), np.append(2 * weights, 1 - self.n % 2)
         v = k * (1 - k / self.n)
-        return _excursion_cdf(lambda b: b * (overshoot(b[:, None] / np.sqrt(v)) @ (weights / v)))
+        return _Excursions(lambda b: b * (overshoot(b[:, None] / np.sqrt(v)) @ (weights / v)))
 
-    def _cdf(self, value: Floats) -> Floats:
-        # Integrate over Z = sqrt(2 l) sin(angle), which leaves T^2 / 2 <= l cos(angle)^2.
-        level = np.clip(value, 0, 60)  # beyond 60 the cdf rounds to 1
+    def _log_cdf(self, value: Floats) -> Floats:
+        levels = np.clip(value, 0, _LARGEST_VALUE).reshape(-1, 1)
+        blocks = np.array_split(levels, len(levels) // _VALUES_AT_ONCE + 1)
+        return np.concatenate([self._convolved(block) for block in blocks]).reshape(value.shape)
+
+    def _convolved(self, level: Floats) -> Floats:
+        """Integrate over Z = sqrt(2 l) sin(angle), which leaves T^2 / 2 <= l cos(angle)^2. l is a column."""
         nodes, weights = _gauss_legendre()
-        total = np.zeros(level.shape)
-        for angle, weight in zip(nodes * math.pi / 2, weights, strict=True):
-            density = np.sqrt(math.pi * level) * math.cos(angle) * np.exp(-level * math.sin(angle) ** 2)
-            total = total + weight * density * self._table(level * math.cos(angle) ** 2)
-        return np.minimum(total, 1)
+        # The law of T has a corner at its turning point, so each side of that gets a rule of its own.
+        corner = np.arccos(np.sqrt(self._table.turn / np.maximum(level, self._table.turn)))
+        rest = math.pi / 2 - corner
+        cosine = np.cos(np.hstack([corner * nodes, corner + rest * nodes]))
+        left = level * cosine**2
+        mass = (
+            np.hstack([corner * weights, rest * weights]) * 2 * np.sqrt(left / math.pi) * np.exp(left - level)
+        )
+        log_cdf = self._table.log_cdf(left)
+        below = (mass * np.exp(log_cdf)).sum(axis=1)
+        above = special.erfc(np.sqrt(level[:, 0])) - (mass * np.expm1(log_cdf)).sum(axis=1)
+        return np.where(below < 0.5, np.log(below), np.log1p(-np.minimum(above, 1)))

@@ -22,7 +22,7 @@ from asymptotics.laws import Law
 
 @dataclass(frozen=True, eq=False)
 class DaviesBound(Law):
-    """A law that lies above that of L = max U^2 / 2: its `tail`, `quantile` and `mean` are upper bounds."""
+    """A law that lies above that of L = max U^2 / 2: `sf`, `quantile`, `isf` and `mean` are upper bounds."""
 
     angles: Floats  # between neighbours on the grid
     one_sided: bool
@@ -33,12 +33,11 @@ class DaviesBound(Law):
         return float(self.angles.sum())
 
     def tail(self, value: ArrayLike) -> Floats:
-        """An upper bound on P(L >= value): a conservative p-value."""
-        value = np.asarray(value, dtype=np.float64)
+        """An upper bound on P(L >= value): a conservative p-value. It is the law's `sf`."""
+        return self.sf(value)
+
+    def _log_cdf(self, value: Floats) -> Floats:
         level = np.sqrt(2 * np.maximum(value, 0))
         crossings = sum(2 * special.owens_t(level, slope) for slope in np.tan(self.angles / 2))
         bound = (1 if self.one_sided else 2) * (special.ndtr(-level) + crossings)
-        return np.where(value <= 0, 1.0, np.minimum(bound, 1.0))
-
-    def _cdf(self, value: Floats) -> Floats:
-        return 1 - self.tail(value)
+        return np.log1p(-np.where(value <= 0, 1.0, np.minimum(bound, 1.0)))

@@ -1,6 +1,8 @@
+from decimal import Decimal, localcontext
+
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import integrate, optimize, special, stats
 
 from asymptotics import laws
 
@@ -80,10 +82,62 @@ def test_hartigan_limit_on_the_scale_of_twice_the_ratio():
 def test_every_law_is_a_distribution(law):
     cdf = law.cdf(np.concatenate([[-np.inf], np.linspace(-10, 70, 801), [np.inf]]))
     assert cdf[[0, -1]] == pytest.approx([0, 1], abs=1e-12)
-    assert (np.diff(cdf) > -1e-12).all()
+    assert (np.diff(cdf) >= 0).all()
     probabilities = np.array([[0.01, 0.5], [0.95, 0.999]])
     np.testing.assert_allclose(law.cdf(law.quantile(probabilities)), probabilities, rtol=1e-8)
     assert law.mean() == pytest.approx(law.quantile((np.arange(1000) + 0.5) / 1000).mean(), abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    "law", [laws.ChiSquare(3), *(law(n) for law in LAWS_AT_SIZE for n in (2, 1000, 10**30))], ids=repr
+)
+def test_the_upper_tail_falls_to_1e_300_and_is_inverted(law):
+    values = np.linspace(law.quantile(0.01), law.isf(1e-300), 3000)
+    sf = law.sf(values)
+    assert (np.diff(sf) < 0).all() and (np.diff(law.cdf(values)) >= 0).all()
+    np.testing.assert_allclose(sf + law.cdf(values), 1, rtol=1e-14)
+    sizes = np.array([[0.9, 0.05], [1e-20, 1e-300]])
+    np.testing.assert_allclose(law.sf(law.isf(sizes)), sizes, rtol=1e-9)
+    np.testing.assert_array_equal(law.sf([-np.inf, np.inf, np.nan]), [1, 0, np.nan])
+
+
+@pytest.mark.parametrize("value", [8.0, 50.0, 680.0])
+def test_far_tails_equal_their_formulas(value):
+    k, b = np.arange(1, 1001), np.sqrt(2 * value)
+    count = b**3 * stats.norm.pdf(b) / 2 * np.sum((1001 - k) * laws.overshoot(b / k**0.5) ** 2 / k**2)
+    with localcontext(prec=400):
+        largest = float(1 - (1 - Decimal(stats.chi2.sf(2 * value, 1))) ** 1000)
+    for law, expected in [
+        (laws.IntervalScan(1000), -np.expm1(-count)),
+        (laws.LargestResidual(1000), largest),
+        (laws.ChiSquare(4), np.exp(-value) * (1 + value)),
+        (laws.HartiganLimit(1000), stats.gumbel_r.sf(value, np.log(np.log(1000) / (2 * np.pi**2)) / 2)),
+    ]:
+        np.testing.assert_allclose(law.sf(value), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("value", [0.2, 3.0, 100.0, 680.0])
+def test_one_step_equals_the_convolution_of_its_plain_sum(value):
+    v = np.arange(1, 600) * (1 - np.arange(1, 600) / 600)
+
+    def count(b):
+        return b * stats.norm.pdf(b) * np.sum(laws.overshoot(b / np.sqrt(v)) / v)
+
+    turn = optimize.minimize_scalar(lambda b: -count(b), bounds=(0.3, 2), options={"xatol": 1e-8}).x
+
+    def beyond(z):
+        b = np.sqrt(2 * value - z**2)
+        tail = -np.expm1(-count(b)) if b > turn else 1 - np.exp(-count(turn)) * (b / turn) ** 2
+        return 2 * stats.norm.pdf(z) * tail
+
+    corner = np.sqrt(max(2 * value - turn**2, 0))
+    inside = integrate.quad(beyond, 0, np.sqrt(2 * value), points=[corner], epsabs=0, epsrel=1e-7)[0]
+    np.testing.assert_allclose(laws.OneStep(600).sf(value), inside + special.erfc(value**0.5), rtol=1e-5)
+
+
+@pytest.mark.parametrize("law", [laws.IntervalScan(100), laws.OneStep(100)], ids=repr)
+def test_the_mean_is_the_integral_of_the_upper_tail(law):
+    assert law.mean() == pytest.approx(integrate.quad(law.sf, 0, 60, limit=200)[0], abs=1e-5)
 
 
 @pytest.mark.parametrize("law", LAWS_AT_SIZE)
@@ -92,3 +146,5 @@ def test_bad_arguments_are_named(law):
         law(1)
     with pytest.raises(ValueError, match="probability"):
         law(10).quantile(95)
+    with pytest.raises(ValueError, match="probability"):
+        law(10).isf(0)
