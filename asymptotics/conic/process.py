@@ -21,6 +21,8 @@ from asymptotics.suprema.result import Supremum
 MOST_POINTS = 4000  # of a grid whose covariance matrix has to be factorised
 BLOCK = 2**20  # floats of working space
 _ROUNDING = 1e-8
+_FEWEST_EFFECTIVE = 100  # observations behind an estimated variance, whose standard error is then under 10%
+_MOST_DRIFT = 6.0  # standard errors by which a score's mean on the null sample may miss 0
 
 Seed = int | np.random.Generator | None
 
@@ -38,8 +40,9 @@ class TangentFamily:
 
     `tangent(data, alpha)` gives each observation's score for β at β = 0, on any scale. Its second moments
     under the truth come from `covariance`, a function of two indices or an (m, m) matrix, or are estimated
-    on `null_sample`, a large sample from the truth. With neither, U_n is scaled by the data's own second
-    moment, and there is no limit process. `one_sided` means β >= 0, as for a mixture's weight.
+    on `null_sample`, a large sample from the truth, which is refused if the scores' tails are too heavy for
+    its size. With neither, U_n is scaled by the data's own second moment, and there is no limit process.
+    `one_sided` means β >= 0, as for a mixture's weight.
     """
 
     def __init__(
@@ -64,14 +67,45 @@ class TangentFamily:
         if len(self) > MOST_POINTS:
             raise ValueError(f"with a covariance, index holds at most {MOST_POINTS} points, not {len(self)}")
         if covariance is None:
-            scores = np.array(list(self._scores(null_sample)))
-            covariance = scores @ scores.T / scores.shape[1]
+            covariance = self._estimated_covariance(null_sample)
         elif callable(covariance):
             covariance = [[covariance(a, b) for b in self.index] for a in self.index]
         self._covariance = self._checked_covariance(covariance)
 
     def __len__(self) -> int:
         return len(self.index)
+
+    def _estimated_covariance(self, null_sample: Any) -> Floats:
+        """Second moments on a sample, provided that it determines them.
+
+        A sample misses the rare large scores that carry a heavy tail's variance. U_n is then scaled by too
+        little and the path of tangents comes out too short, and both make a test reject too often.
+        """
+        scores = np.array(list(self._scores(null_sample)))
+        size = scores.shape[1]
+        products = finite_array("the scores' second moment", scores @ scores.T)
+        norms = self._norms(np.diag(products))
+        # Kish's effective sample size, with each observation weighted by its share of the variance.
+        effective = np.array(
+            [1 / np.sum(np.square(v / norm) ** 2) for v, norm in zip(scores, norms, strict=True)]
+        )
+        if (few := effective < _FEWEST_EFFECTIVE).any():
+            worst = effective.argmin()
+            raise ValueError(
+                f"null_sample cannot estimate the variance of {few.sum()} of the {len(self)} tangents, whose "
+                f"tails are too heavy for its size: at index {self.index[worst]} it rests on about "
+                f"{max(int(effective[worst]), 1)} of the {size:,} observations, and {_FEWEST_EFFECTIVE} are "
+                "needed. Give the exact covariance= instead, narrow the index, or use a larger null_sample"
+            )
+        # Where the large scores are missed altogether, the rest look light-tailed but no longer average 0.
+        drift = np.abs(scores.sum(axis=1)) / norms
+        if drift.max() > _MOST_DRIFT:
+            raise ValueError(
+                f"the tangent at index {self.index[drift.argmax()]} has a mean {drift.max():.0f} standard "
+                "errors from 0 on null_sample. If its true mean is 0, its tail is too heavy for the sample: "
+                "give the exact covariance= instead, or narrow the index. If not, centre it"
+            )
+        return products / size
 
     def _checked_covariance(self, covariance: ArrayLike) -> Floats:
         matrix = finite_array("covariance", covariance).copy()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import integrate, stats
 
 import asymptotics as asy
 from asymptotics.conic import sequences
@@ -104,6 +104,50 @@ def test_a_users_family_by_formula_by_sample_and_by_its_own_data():
         np.testing.assert_allclose(family.process(data), expected, rtol=0.03)
     assert exact.sup(data).witness == index[np.argmax(np.abs(expected))]
     np.testing.assert_allclose(np.cov(exact.limit_process(40_000, 0).T), exact.correlation(), atol=0.03)
+
+
+def poisson_score(counts, mean):
+    return np.expm1(counts * np.log(mean / 2) - (mean - 2))
+
+
+def normal_score(z, mean):
+    return np.expm1(mean * (z - mean / 2))
+
+
+@pytest.mark.parametrize("size", [300, 20_000, 200_000])
+@pytest.mark.parametrize(
+    ("score", "bound"), [(poisson_score, 5), (poisson_score, 10), (normal_score, 2), (normal_score, 4)]
+)
+def test_a_null_sample_that_misses_the_scores_tail_is_refused(score, bound, size):
+    generator = np.random.default_rng(size)
+    sample = generator.poisson(2, size) if score is poisson_score else generator.standard_normal(size)
+    with pytest.raises(ValueError, match=r"too heavy.*covariance="):
+        asy.TangentFamily(np.linspace(0.3, bound, 10), score, null_sample=sample, one_sided=True)
+
+
+def test_scores_so_heavy_that_they_look_constant_are_refused():
+    with pytest.raises(ValueError, match="standard errors from 0"):
+        asy.TangentFamily([50, 60], poisson_score, null_sample=np.random.default_rng(0).poisson(2, 5000))
+
+
+def test_the_size_holds_on_a_null_sample_that_is_accepted():
+    generator, means, counts = np.random.default_rng(0), np.linspace(0.3, 3, 12), np.arange(30)
+    family = asy.TangentFamily(means, poisson_score, null_sample=generator.poisson(2, 50_000), one_sided=True)
+    tallies = generator.multinomial(2000, stats.poisson.pmf(counts, 2), 2500)
+    values = [family.sup(np.repeat(counts, tally)).value for tally in tallies]
+    assert np.mean(family.davies().tail(values) <= 0.05) == pytest.approx(0.05, abs=0.013)
+
+
+@pytest.mark.parametrize("value", [3.0, 50.0, 680.0])
+def test_davies_bound_keeps_its_digits_in_the_far_tail(value):
+    law = asy.TangentFamily([0, 1, 2], covariance=lambda a, b: np.cos(a * a / 5 - b * b / 5)).davies()
+    # Craig's form of the chance of an upward crossing, with exp(-value) taken out.
+    crossings = sum(
+        integrate.quad(lambda t: np.exp(-value * np.tan(t) ** 2), 0, angle / 2)[0] for angle in (0.2, 0.6)
+    )
+    expected = 2 * (stats.norm.sf(np.sqrt(2 * value)) + np.exp(-value) * crossings / np.pi)
+    np.testing.assert_allclose([law.sf(value), law.tail(value)], expected, rtol=1e-8)
+    assert law.isf(expected) == pytest.approx(value, rel=1e-9)
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
