@@ -15,12 +15,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.repeats import first_copies, may_repeat, openings
+from asymptotics._checks import Integers
+
 _RESULTS = ("n", "replicate", "value", "exact", "error")
 _COMPANIONS = ("upper", "restarts")  # other searches of the same sample, which figures set beside `value`
 
 
 def check(table: pd.DataFrame, column: str = "value") -> None:
-    """Refuse a table that lacks sample sizes or the measure `column`."""
+    """Refuse a table that lacks sample sizes or the measure `column`, or that holds replicates twice."""
     if not isinstance(table, pd.DataFrame):
         raise TypeError(f"table must be a pandas DataFrame, not {type(table).__name__}")
     for name in ("n", column):
@@ -35,6 +38,24 @@ def check(table: pd.DataFrame, column: str = "value") -> None:
             raise ValueError(f"column {name!r} contains infinity")
     if not (table["n"].fillna(0) >= 1).all():
         raise ValueError("column 'n' must hold sample sizes of at least 1")
+    _require_each_once(table, "value" if "value" in table else column)
+
+
+def _require_each_once(table: pd.DataFrame, column: str) -> None:
+    """Refuse copies of rows, which would shrink every error. Sweeps of different seeds pass."""
+    if table.empty or not {"n", "replicate", column} <= set(table):
+        return
+
+    def count(rows: pd.DataFrame, proof: bool) -> int:
+        return int((_first_copies([rows], column, proof) != np.arange(len(rows))).sum())
+
+    few = openings(table)  # which clear a clean table at little cost
+    if may_repeat(few, column) and count(few, proof=False) and (copies := count(table, proof=True)):
+        raise ValueError(
+            f"the table counts replicates twice: {copies:,} of its {len(table):,} rows repeat the settings, "
+            f"n, replicate and {column} of another. Join tables with analysis.combine, which keeps each "
+            "replicate once; if the duplicates are meant, as in a bootstrap, drop the column 'replicate'"
+        )
 
 
 def _follows(table: pd.DataFrame, name: str, other: str) -> bool:
@@ -74,9 +95,41 @@ def setting_columns(table: pd.DataFrame) -> list[str]:
     return found
 
 
+def _first_copies(tables: Sequence[pd.DataFrame], column: str, proof: bool = True) -> Integers:
+    """For each row of the tables in turn, the position of the first row that holds the same replicate."""
+    settings: set[str] = set()
+    for table in tables:
+        # Copies would make a measure repeat its values, and so pass for a setting.
+        named = {*_RESULTS, *table.attrs.get("settings", ()), *table.attrs.get("measures", ())}
+        guessed = any(pd.api.types.is_float_dtype(table[name]) for name in table if name not in named)
+        distinct = table.drop_duplicates() if guessed else table
+        settings.update(setting_columns(distinct))
+    settings -= {column, *(name for table in tables for name in table.attrs.get("measures", ()))}
+    return first_copies(tables, list(settings), column, proof)
+
+
+def distinct_replicates(tables: Sequence[pd.DataFrame]) -> Integers:
+    """Positions, among the rows of the tables in turn, that hold each replicate once.
+
+    Of several copies it takes one that has a value, and then the one with most columns filled in.
+    """
+    first = _first_copies(tables, "value")
+    if (first == np.arange(len(first))).all():
+        return first
+    failed = np.concatenate([table.reindex(columns=["value"])["value"].isna() for table in tables])
+    filled = np.concatenate([table.count(axis="columns") for table in tables])
+    order = np.lexsort((-filled, failed, first))
+    return order[np.diff(first[order], prepend=-1) > 0]
+
+
 def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """The rows of several tables. Unlike `pd.concat`, it remembers the settings and measures of each."""
-    combined = pd.concat(tables, ignore_index=True)
+    """The rows of several tables, with each replicate once, and the settings and measures of them all.
+
+    Two tables hold the same replicates if they agree wherever they share the settings, n and `replicate`,
+    or without that column the place among the rows of one n. Sweeps of different seeds keep every row.
+    """
+    tables = list(tables)
+    combined = pd.concat(tables, ignore_index=True).take(distinct_replicates(tables)).reset_index(drop=True)
     for role in ("settings", "measures"):
         combined.attrs[role] = sorted({name for table in tables for name in table.attrs.get(role, ())})
     return combined
@@ -116,13 +169,17 @@ def select(table: pd.DataFrame, **settings: Any) -> pd.DataFrame:
 
 
 def require_one_curve(table: pd.DataFrame) -> None:
-    """Refuse rows from several models or settings, whose pooled mean would describe none of them."""
+    """Refuse rows from several models or settings, whose pooled mean would describe none of them.
+
+    Like `check`, it also refuses replicates that are there twice, which it can tell only with `value`.
+    """
     mixed = [name for name in setting_columns(table) if table[name].nunique(dropna=False) > 1]
     if mixed:
         raise ValueError(
             f"the table mixes several values of {', '.join(map(repr, mixed))}: "
             "pick one curve with analysis.select(table, ...), or loop over analysis.curves(table)"
         )
+    _require_each_once(table, "value")
 
 
 def settings_first(summary: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
@@ -133,10 +190,16 @@ def settings_first(summary: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def estimate(value: float, se: float, digits: int = 2) -> str:
-    """Such as 1.08 ± 0.01, with more digits if the error would otherwise read as 0."""
+    """Such as 1.08 ± 0.01, with more digits if the error would otherwise read as 0.
+
+    An error without bound reads ± ∞. One that is missing or exactly 0 is left out.
+    """
     if pd.isna(value):
         return "–"
-    if 0 < se < 0.5 * 10**-digits:
-        digits = min(-math.floor(math.log10(se)), 6)
-    text = f"{value:z.{digits}f}" if pd.isna(se) else f"{value:z.{digits}f} ± {se:.{digits}f}"
-    return text.replace("-", "−")
+    if pd.isna(se) or se == 0:
+        text = f"{value:z.{digits}f}"
+    else:
+        if se < 0.5 * 10**-digits:
+            digits = min(-math.floor(math.log10(se)), max(digits, 6))
+        text = f"{value:z.{digits}f} ± {max(se, 10**-digits):.{digits}f}"
+    return text.replace("-", "−").replace("inf", "∞")

@@ -40,7 +40,7 @@ def _table(case: Case, subject: str) -> Table:
     columns = {"Method": data["method"].map(METHODS), "Data": data["data"]}
     columns["Mean"] = estimates(data.round({"se": 2}), "mean", digits=1)
     columns |= {end.title(): [estimate(value, np.nan, 1) for value in data[end]] for end in ("best", "worst")}
-    caption = f"{subject}, ± one standard error over trials. "
+    caption = f"{subject}, ± one standard error over trials, unless they all but coincide. "
     if case.model == IMAGE:
         columns["Log likelihood"] = estimates(data, "likelihood", "likelihood_se", 0)
     else:
