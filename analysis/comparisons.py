@@ -19,16 +19,21 @@ def compare_law(table: pd.DataFrame, cdf: Callable[[Floats, int], Floats]) -> pd
     For a law of `asymptotics.laws`, pass `lambda value, n: IntervalScan(n).cdf(value)`.
     `noise` is the distance that Monte Carlo error alone stays under 95% of the time, and so also a 95%
     margin on `distance`. `size` is the real size of the law's nominal 5% test, with its error `size_se`.
+    The law may have atoms, such as a mass at 0; `noise` and `p_value` are then conservative.
     """
 
     def describe(n: int, values: Floats) -> list[Record]:
         if len(values) == 0:
             return [dict.fromkeys(("distance", "noise", "p_value", "size", "size_se"), np.nan)]
-        uniform = cdf(values, n)
-        test = stats.kstest(uniform, "uniform")
-        size = proportion_with_error(uniform > 0.95)
+        ordered, count = np.sort(values), len(values)
+        # At an atom of the law, P(L < value) falls short of the cdf.
+        at, before = cdf(ordered, n), cdf(ordered - 1e-12 * np.maximum(np.abs(ordered), 1), n)
+        steps = np.arange(count + 1) / count
+        distance = np.maximum(steps[1:] - at, before - steps[:-1]).max()
+        p_value = np.maximum(stats.kstwo.sf(distance, count), np.finfo(float).tiny)  # 0 is only underflow
+        size = proportion_with_error(before > 0.95)
         return [
-            {"distance": test.statistic, "noise": stats.kstwo.ppf(0.95, len(values)), "p_value": test.pvalue}
+            {"distance": distance, "noise": stats.kstwo.ppf(0.95, count), "p_value": p_value}
             | {"size": size["probability"], "size_se": size["se"]}
         ]
 

@@ -37,46 +37,67 @@ def by_cell(
     return settings_first(pd.DataFrame(records), table)
 
 
+def _reach(t: float, skewness: float) -> float:
+    """The standard errors by which the truth may exceed a mean of this skewness, given Student's point `t`.
+
+    It inverts the cubic of Hall (1992), in a form that has no 0 / 0 for a symmetric sample.
+    """
+    shifted = t + skewness / 6
+    root = np.cbrt(1 - skewness * shifted)
+    # A few replicates misjudge the skewness, so it may lengthen a side but never shorten it.
+    return max(t, 3 * shifted / (1 + root + root**2))
+
+
 def mean_with_error(values: Floats) -> Record:
-    """`mean`, `sd`, the mean's standard error `se`, and its 95% t interval `low`, `high`."""
+    """`mean`, `sd`, the standard error `se`, and the 95% t interval `low`, `high`, widened for skewness.
+
+    Replicates that are all equal say nothing of how far a rarer value lies, so like one they give no error.
+    """
     count = len(values)
     mean = values.mean() if count else np.nan
-    sd = values.std(ddof=1) if count > 1 else np.nan
-    se = sd / np.sqrt(max(count, 1))
-    margin = stats.t.ppf(0.975, count - 1) * se
-    return {"mean": mean, "se": se, "low": mean - margin, "high": mean + margin, "sd": sd}
+    if count < 2 or np.ptp(values) == 0:
+        return {"mean": mean, "se": np.nan, "low": np.nan, "high": np.nan, "sd": 0.0 if count > 1 else np.nan}
+    sd = values.std(ddof=1)
+    se, t = sd / np.sqrt(count), stats.t.ppf(0.975, count - 1)
+    scaled = (values - mean) / sd
+    skewness = np.sum(scaled**2 * scaled) * np.sqrt(count) / ((count - 1) * max(count - 2, 1))  # of the mean
+    low, high = mean - se * _reach(t, -skewness), mean + se * _reach(t, skewness)
+    return {"mean": mean, "se": se, "low": low, "high": high, "sd": sd}
 
 
 def proportion_with_error(events: np.ndarray) -> Record:
-    """`probability`, its standard error `se`, and Wilson's 95% interval, which stays honest at 0 and 1."""
+    """`probability`, its standard error `se`, and Wilson's 95% interval. Neither vanishes at 0 or 1."""
     if len(events) == 0:
         return dict.fromkeys(("probability", "se", "low", "high"), np.nan)
     share = events.mean()
     low, high = proportion_confint(events.sum(), len(events), method="wilson")
-    se = np.sqrt(share * (1 - share) / len(events))
+    # Two more events of each kind, after Agresti and Coull: the plain error is too small for rare events.
+    padded = (events.sum() + 2) / (len(events) + 4)
+    se = np.sqrt(padded * (1 - padded) / len(events))
     return {"probability": share, "se": se, "low": min(low, share), "high": max(high, share)}
 
 
 def quantile_with_error(values: Floats, level: float) -> Record:
     """`quantile`, its standard error `se`, and the distribution-free 95% interval `low`, `high`.
 
-    An end is infinite when there are too few replicates for any order statistic to bound it.
+    An end is infinite when there are too few replicates for any order statistic to bound it, and then so
+    is `se`. Otherwise the quantile ± 2 `se` covers about 95% of the time.
     """
     count = len(values)
     if count == 0:
         return dict.fromkeys(("quantile", "se", "low", "high"), np.nan)
     ordered = np.concatenate([[-np.inf], np.sort(values), [np.inf]])
     below, above = stats.binom.ppf([0.025, 0.975], count, level).astype(int)
+    low, high = ordered[below], ordered[above + 1]
+    quantile = np.quantile(values, level)
     # Maritz and Jarrett (1978): the exact bootstrap variance of an order statistic.
     rank = np.clip(round(level * count), 1, count)
     weights = np.diff(stats.beta.cdf(np.arange(count + 1) / count, rank, count - rank + 1))
-    variance = weights @ (ordered[1:-1] - weights @ ordered[1:-1]) ** 2 if count > 1 else np.nan
-    return {
-        "quantile": np.quantile(values, level),
-        "se": np.sqrt(variance),
-        "low": ordered[below],
-        "high": ordered[above + 1],
-    }
+    variance = weights @ (ordered[1:-1] - weights @ ordered[1:-1]) ** 2
+    # The bootstrap is too sure of itself in a long tail, and the interval's length in a short one.
+    se = max(np.sqrt(variance), (high - low) / (2 * stats.norm.ppf(0.975)))
+    enough = max(high - quantile, quantile - low) / 2  # ± 2 of these hold the whole interval
+    return {"quantile": quantile, "se": min(se, enough), "low": low, "high": high}
 
 
 def means(table: pd.DataFrame, column: str = "value") -> pd.DataFrame:
@@ -87,7 +108,10 @@ def means(table: pd.DataFrame, column: str = "value") -> pd.DataFrame:
 def quantiles(
     table: pd.DataFrame, levels: Sequence[float] = (0.5, 0.95, 0.99), column: str = "value"
 ) -> pd.DataFrame:
-    """A row per curve, n and `level`: `quantile`, `se`, `low`, `high`."""
+    """A row per curve, n and `level`: `quantile`, `se`, `low`, `high`.
+
+    `se` is infinite where too few replicates lie beyond the level: the 95% point needs 72, the 99% point 368.
+    """
     if not all(0 < level < 1 for level in levels):
         raise ValueError(f"levels must lie strictly between 0 and 1, not {levels}")
     return by_cell(
