@@ -78,7 +78,8 @@ def test_lambda_comes_from_the_pilot_and_differences_are_paired():
     assert regularisation.chosen(case) == {"none": 0, "conic": 1, "decay": 10}
     assert regularisation.comparison(case)["mean"].tolist() == [15, 13, 13]
     found = regularisation.differences(case)[["mean", "se", "wins", "replicates", "failures"]]
-    np.testing.assert_allclose(found, [[-2, 0, 2, 3, 1], [-2, 1, 2, 3, 1], [0, 1, 1, 3, 1]])
+    # The first pair differs by the same amount twice, which gives no error.
+    np.testing.assert_allclose(found, [[-2, np.nan, 2, 3, 1], [-2, 1, 2, 3, 1], [0, 1, 1, 3, 1]])
 
 
 def test_the_report_compares_methods_on_data_that_the_pilot_did_not_see(tmp_path):
