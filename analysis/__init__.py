@@ -14,9 +14,10 @@ _MODULE_OF = {
     "probability_below": "summaries",
     "probability_above_log": "summaries",
     "local_slopes": "summaries",
-    "Growth": "growth",
-    "fit_growth": "growth",
-    "growth_table": "growth",
+    "Growth": "growth.fit",
+    "fit_growth": "growth.fit",
+    "growth_table": "growth.fit",
+    "difference": "growth.pairs",
     "compare_law": "comparisons",
     "compare_chi2": "comparisons",
     "overfitting_rates": "comparisons",
@@ -24,6 +25,7 @@ _MODULE_OF = {
     "Evidence": "claims",
     "Verdict": "claims",
     "judge": "claims",
+    "judge_curve": "claims",
 }
 
 __all__, __getattr__, __dir__ = lazy_names(__name__, _MODULE_OF)

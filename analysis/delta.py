@@ -1,41 +1,40 @@
-"""The measured δ of each network or step curve, beside its conjecture, under one fixed rule."""
+"""The measured δ of each network, step or interval curve, beside its theorem or conjecture."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
 
 import pandas as pd
 
-from analysis.claims.rules import FEWEST_REPLICATES, MOST_FAILURES, is_exact
-from analysis.conjectures import Conjecture, conjecture
-from analysis.growth import fit_growth
+from analysis.claims.rules import FEWEST_REPLICATES, is_exact
+from analysis.claims.verdict import MOST_FAILURES
+from analysis.conjectures import INTERVAL_SCAN, ONE_STEP, Prediction, conjecture
+from analysis.growth.coefficient import FEWEST_SIZES
+from analysis.growth.fit import fit_growth
 from analysis.tables import check, curves
 
 Finding = Literal["agrees", "disagrees", "cannot decide"]
 FACTORS = ("model", "unit", "noise", "inputs", "dimension", "surplus", "other")
-SMALLEST_N, FEWEST_SIZES = 100, 3
+SMALLEST_N = 100
 
 RULE = (
-    f"The slope of the mean on log n is fitted from n = {SMALLEST_N} on. A term c log log n biases it, so "
-    "its 95% interval is widened by what such a term adds over these sizes, for any |c| up to the number of "
-    "surplus units or of inputs, whichever is larger. That gives the range for δ; the limit on c is an "
-    "assumption. The data agree with a conjecture δ ≥ d if the range reaches d and lies above both 0 and "
-    "d − 1. They agree with δ = d if it holds d, and excludes d + 1 and, unless d is 0, d − 1. They disagree "
-    "if it lies above a conjectured δ = d, or if it lies below d and the suprema are exact. Otherwise they "
-    f"cannot decide; nor can they if a size has under {FEWEST_REPLICATES} replicates or over "
-    f"{MOST_FAILURES:.0%} failures. A search gives lower bounds: falling short refutes nothing, and its "
-    "agreement leaves a larger δ open."
+    f"δ is fitted from n = {SMALLEST_N} on, and its 95% interval runs from l to h. The data agree with δ ≥ "
+    "d if h ≥ d and l > max(d − 1, 0). They agree with δ = d if l ≤ d ≤ h < d + 1 and, unless d = 0, l > d "
+    "− 1. They disagree with δ = d if l > d, and with either if h < d and the suprema are exact. Otherwise "
+    f"they cannot decide; nor can they if a size has under {FEWEST_REPLICATES} replicates or over "
+    f"{MOST_FAILURES:.0%} failures. One true value in twenty is missed by chance. A search gives lower "
+    "bounds: falling short refutes nothing, and its agreement leaves a larger δ open."
 )
 
 
-def decide(guess: Conjecture, least: float, most: float, exact: bool) -> tuple[Finding, str]:
-    """The `RULE`, for a range of δ from `least` to `most`. Returns the finding and its reason."""
+def decide(guess: Prediction, least: float, most: float, exact: bool) -> tuple[Finding, str]:
+    """The `RULE`, for an interval for δ from `least` to `most`. Returns the finding and its reason."""
     delta = float(guess.delta)
     if most < delta:
         if exact:
-            return "disagrees", "the range lies below"
-        return "cannot decide", "the range lies below, but the search may fall short"
+            return "disagrees", "the interval lies below"
+        return "cannot decide", "the interval lies below, but the search may fall short"
     if least > delta and not guess.at_least:
-        return "disagrees", "the range lies above"
+        return "disagrees", "the interval lies above"
     if delta > 0 and least <= max(delta - 1, 0):
         return "cannot decide", f"δ = {max(delta - 1, 0):g} fits too"
     if most >= delta + 1 and not guess.at_least:
@@ -45,9 +44,10 @@ def decide(guess: Conjecture, least: float, most: float, exact: bool) -> tuple[F
 
 def _design(settings: Mapping[str, Any]) -> dict[str, Any] | None:
     """The curve's `FACTORS`, if it has a fixed number of surplus units."""
-    if settings.get("model") not in ("network", "steps") or settings.get("hidden", "sqrt") == "sqrt":
+    if settings.get("model") not in ("network", "steps", "interval") or settings.get("hidden") == "sqrt":
         return None
-    surplus = int(settings["hidden"]) - int(settings.get("true_units", 0))
+    # An interval is the steep limit of two units beside the truth.
+    surplus = int(settings["hidden"]) - int(settings.get("true_units", 0)) if "hidden" in settings else 2
     usual = {"true_units": 0, "truth": None, "sigma": 1, "unknown_sigma": False, "bound": None}
     other = [
         f"{name} = {settings[name]}".removesuffix(".0")
@@ -66,11 +66,18 @@ def _design(settings: Mapping[str, Any]) -> dict[str, Any] | None:
     return design if surplus > 0 else None
 
 
+def _prediction(design: dict[str, Any], bounded: bool) -> Prediction | None:
+    if design["noise"] == "gaussian" and design["inputs"] in ("uniform", "normal"):
+        if design["model"] == "interval":
+            return INTERVAL_SCAN
+        if (design["model"], design["surplus"]) == ("steps", 1):
+            return ONE_STEP
+    return conjecture(design["surplus"], design["dimension"], design["inputs"], design["unit"], bounded)
+
+
 def _measure(design: dict[str, Any], bounded: bool, rows: pd.DataFrame) -> dict[str, Any]:
     fit, exact = fit_growth(rows[["n", "value"]]), is_exact(rows.dropna(subset="value"))
-    allowance = max(design["surplus"], design["dimension"]) * fit.loglog_slope
-    least, most = fit.interval[0] - allowance, fit.interval[1] + allowance
-    guess = conjecture(design["surplus"], design["dimension"], design["inputs"], design["unit"], bounded)
+    guess = _prediction(design, bounded)
     cells = rows.groupby("n")["value"].agg(["count", "size"])
     found: tuple[str, str]
     if guess is None:
@@ -80,19 +87,22 @@ def _measure(design: dict[str, Any], bounded: bool, rows: pd.DataFrame) -> dict[
     elif cells["count"].min() < FEWEST_REPLICATES:
         found = "cannot decide", "too few replicates"
     else:
-        found = decide(guess, least, most, exact)
+        found = decide(guess, *fit.interval, exact)
     return design | {
         "n_min": rows["n"].min(),
         "n_max": rows["n"].max(),
         "replicates": fit.replicates,
         "failures": fit.failures,
         "exact": exact,
-        "slope": fit.delta,
+        "delta": fit.delta,
         "se": fit.delta_se,
         "low": fit.interval[0],
         "high": fit.interval[1],
-        "least": least,
-        "most": most,
+        "loglog": fit.loglog,
+        "loglog_se": fit.loglog_se,
+        "slope": fit.slope,
+        "slope_se": fit.slope_se,
+        "proved": bool(guess and guess.proved),
         "conjectured": float(guess.delta) if guess else float("nan"),
         "at_least": bool(guess and guess.at_least),
         "conjecture": str(guess) if guess else None,
@@ -103,9 +113,9 @@ def _measure(design: dict[str, Any], bounded: bool, rows: pd.DataFrame) -> dict[
 
 
 def delta_table(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each `network` or `steps` curve with surplus units and three sizes from n = 100 on.
+    """A row for each network, step or interval curve with surplus units and three sizes from n = 100 on.
 
-    `low` and `high` hold Monte Carlo error only; `least` and `most` also allow for a log log n term.
+    `se`, `low` and `high` are those of `delta`. Where `proved` is true, `conjecture` holds a theorem.
     """
     check(table)
     records = []
@@ -117,7 +127,8 @@ def delta_table(table: pd.DataFrame) -> pd.DataFrame:
 
 def describe(row: Mapping[str, Any], without: str = "") -> str:
     """A row of `delta_table` in words, leaving out one factor."""
-    units = "exact steps" if row["model"] == "steps" else {"tanh": "tanh", "rbf": "RBF"}[row["unit"]]
+    exact = {"steps": "exact steps", "interval": "interval scan"}
+    units = exact.get(row["model"]) or {"tanh": "tanh", "rbf": "RBF"}[row["unit"]]
     words = {
         "unit": units,
         "noise": "Bernoulli" if row["noise"] == "bernoulli" else "",

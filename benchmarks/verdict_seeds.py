@@ -3,7 +3,7 @@
     python benchmarks/verdict_seeds.py            # seeds 1 to 10
     python benchmarks/verdict_seeds.py 11 12      # these seeds
 
-Exits with status 1 unless every case passes its rule and no control does.
+Exits with status 1 unless every claim is supported.
 """
 
 import argparse
@@ -37,11 +37,11 @@ def main() -> None:
         print(f"seed {seed} ({took}):", ", ".join(f"{v.claim} {v.verdict}" for v in verdicts), flush=True)
         right += all(verdict.verdict == "supported" for verdict in verdicts)
         for verdict in verdicts:
-            for role, cases in (("case", verdict.evidence), ("control", verdict.controls)):
-                for case in cases:
-                    outcomes[verdict.claim, role, case.subject][case.outcome] += 1
-                    if (case.outcome == "supported") != (role == "case"):
-                        print(f"  {verdict.claim} {role}, {case.subject}: {case.outcome}. {case.finding}")
+            roles = [("case" if case.required else "further", case) for case in verdict.evidence]
+            for role, case in [*roles, *(("control", control) for control in verdict.controls)]:
+                outcomes[verdict.claim, role, case.subject][case.outcome] += 1
+                if not {"case": case.outcome == "supported", "control": case.rejected}.get(role, True):
+                    print(f"  {verdict.claim} {role}, {case.subject}: {case.outcome}. {case.finding}")
 
     print()
     for (claim, role, subject), counts in outcomes.items():

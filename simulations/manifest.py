@@ -32,6 +32,7 @@ class Entry(BaseModel):
 class Manifest(BaseModel):
     format: int = FORMAT
     seed: str  # as text, because many JSON readers round long integers
+    paired: bool = False
     title: str
     aims: str
     models: dict[str, Entry]
@@ -59,6 +60,8 @@ class Manifest(BaseModel):
         """The union of two designs. The new one may add n, replicates and models, and change nothing."""
         if new.seed != self.seed:
             raise ValueError(f"its seed is {self.seed}, not {new.seed}")
+        if new.paired != self.paired:
+            raise ValueError(f"its models have {'paired' if self.paired else 'independent'} samples")
         models = dict(new.models)
         for key, old in self.models.items():
             if key not in models:
@@ -75,6 +78,7 @@ class Manifest(BaseModel):
             models[key] = entry.model_copy(update={"replicates": most, "standard_errors": errors})
         return Manifest(
             seed=self.seed,
+            paired=self.paired,
             title=new.title or self.title,
             aims=new.aims or self.aims,
             models=models,

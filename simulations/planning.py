@@ -80,7 +80,7 @@ def plan(
     budget = float(np.clip(PILOT_SECONDS / max(1, len(sizes)), *SECONDS_A_MODEL))
     models = study.models
     with threads(1) as pool:  # not in this thread, where a kernel would hold up Ctrl-C
-        pilots = {key: _pilot(pool, study.seed, models[key], sizes[key], budget, room) for key in sizes}
+        pilots = {key: _pilot(pool, study, models[key], sizes[key], budget, room) for key in sizes}
     cells = pd.DataFrame(
         [_estimate(quota, pilots.get(quota.cell.model.key, []), workers, room) for quota in quotas]
     )
@@ -96,7 +96,7 @@ def plan(
 
 
 def _pilot(
-    pool: Executor, seed: int, model: Model, sizes: list[int], budget: float, room: int
+    pool: Executor, study: Study, model: Model, sizes: list[int], budget: float, room: int
 ) -> list[_Timing]:
     """Timings at rising n, up to the largest of `sizes` or to where the next would overrun the budget."""
     steps = [FIRST_SIZE * 4**power for power in range(22) if FIRST_SIZE * 4**power < max(sizes)]
@@ -107,7 +107,7 @@ def _pilot(
     for n in trials:
         if len(timings) > 1 and _seconds(timings, n) > budget:
             break
-        job = job_of(seed, model, n, np.arange(1))
+        job = job_of(study, model, n, np.arange(1))
         if not timings:
             pool.submit(compute, job).result()  # compiles
         batch = pool.submit(compute, job).result()

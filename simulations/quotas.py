@@ -81,5 +81,6 @@ def quotas_of(study: Study, rows: pd.DataFrame | None) -> list[Quota]:
     return quotas
 
 
-def job_of(seed: int, model: Model, n: int, replicates: Integers) -> Job:
-    return Job(model.replicate, n, stream_key(seed, model.key, n), replicates, model.memory(n))
+def job_of(study: Study, model: Model, n: int, replicates: Integers) -> Job:
+    key = stream_key(study.seed, model.key, n, study.paired)
+    return Job(model.replicate, n, key, replicates, model.memory(n))

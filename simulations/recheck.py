@@ -22,7 +22,7 @@ def stored_differences(study: Study, rows: pd.DataFrame, pool: Pool) -> Iterator
     """
     models = study.models
     samples = [found for found in _rows_to_recheck(rows) if models[found[0]].memory(found[1]) <= pool.largest]
-    jobs = [job_of(study.seed, models[key], n, stored.index.to_numpy()) for key, n, stored in samples]
+    jobs = [job_of(study, models[key], n, stored.index.to_numpy()) for key, n, stored in samples]
     for index, batch in filter(None, pool.start(jobs)):
         key, n, stored = samples[index]
         old = stored[["value", "exact", *stored.columns.difference(store.SCHEMA.names)]]

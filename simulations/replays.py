@@ -73,7 +73,7 @@ def replay(
     memory.require_room([Cell(built, size, 1)], memory.available())
 
     replicate, seed = int(replicate), int(manifest.seed)
-    job = Job(built.replicate, size, stream_key(seed, key, size), np.array([replicate]))
+    job = Job(built.replicate, size, stream_key(seed, key, size, manifest.paired), np.array([replicate]))
     stored = cell.loc[replicate]
     with threadpool_limits(1):  # as in the sweep: BLAS sums in another order on several threads
         (sample, witness, figures), error = _rebuild(built, job, stored)

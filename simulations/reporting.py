@@ -4,14 +4,28 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from analysis.claims import judge
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from analysis.claims import Tables, judge
 from analysis.report import Run, build_report, check_folder, write_report
 from simulations import illustrations, landscapes, manifest, verification
+from simulations.calibration.coverage import delta_coverage
+from simulations.calibration.error_rates import rule_error_rates
 from simulations.imported import read_replicates
 from simulations.tables import describe, load
 from simulations.trial_illustrations import median_trials
 
 VERIFY_TITLE = "The likelihood ratio of unidentifiable models, checked by simulation"
+
+
+def _calibration(tables: Tables, preset: str, seed: int) -> dict[str, pd.DataFrame]:
+    share = 1.0 if preset == "full" else 0.5
+    with threadpool_limits(1):
+        return {
+            "delta-coverage": delta_coverage(tables, seed, share),
+            "rule-errors": rule_error_rates(tables, verification.preset_studies("quick", seed), seed, share),
+        }
 
 
 def read_run(folder: str | os.PathLike[str]) -> Run:
@@ -40,6 +54,7 @@ def read_run(folder: str | os.PathLike[str]) -> Run:
     seed = record["seed"]
     samples = fits | {"surface": illustrations.surface(seed), "spike": illustrations.spike(seed)}
     samples |= {"landscape": landscapes.landscape(), "plateau": landscapes.plateau()}
+    samples |= _calibration(tables, record["preset"], seed)
     return Run(VERIFY_TITLE, tables, designs, verdicts, samples, f"Preset {record['preset']}, seed {seed}")
 
 

@@ -28,9 +28,9 @@ class _HashedSeed(ISpawnableSeedSequence):
         return [type(self)(b"%b/%d" % (self.key, child)) for child in range(first, self.children)]
 
 
-def stream_key(seed: int, name: str, n: int) -> bytes:
-    """What the replicates of one cell have in common."""
-    return json.dumps([seed, name, n]).encode()
+def stream_key(seed: int, name: str, n: int, paired: bool = False) -> bytes:
+    """What the replicates of one cell have in common. In a paired study all models share it."""
+    return json.dumps([seed, "paired" if paired else name, n]).encode()
 
 
 def stream(key: bytes, replicate: int) -> Generator:

@@ -24,7 +24,7 @@ MAX_ROWS = 50_000_000
 MAX_CELLS = 10_000
 DEFAULT_CAP = 100_000
 _PART_KEYS = ("model", "settings", "n", "replicates", "standard_error")
-_STUDY_KEYS = (*_PART_KEYS, "parts", "seed", "title", "aims")
+_STUDY_KEYS = (*_PART_KEYS, "parts", "seed", "paired", "title", "aims")
 
 
 class Cell(NamedTuple):
@@ -48,6 +48,8 @@ class Study:
 
     `standard_error` asks for as many replicates as give each mean that Monte Carlo standard error.
     `replicates` is then the cap, and 100,000 unless given.
+
+    With `paired`, all models get the same random stream at each n and replicate, and so the same sample.
     """
 
     def __init__(
@@ -60,12 +62,15 @@ class Study:
         settings: Mapping[str, Any] | None = None,
         parts: Iterable[Mapping[str, Any]] | None = None,
         seed: int | str = 0,
+        paired: bool = False,
         title: str = "",
         aims: str = "",
     ) -> None:
         if not isinstance(title, str) or not isinstance(aims, str):
             raise ValueError("title and aims must be text")
-        self.title, self.aims = title, aims
+        if not isinstance(paired, bool):
+            raise ValueError(f"paired must be true or false, not {reprlib.repr(paired)}")
+        self.title, self.aims, self.paired = title, aims, paired
         self.seed = _whole("seed", seed, 0, 2**256)
         shared = {"model": model, "n": n, "replicates": replicates, "standard_error": standard_error}
         cells: dict[tuple[str, int], Cell] = {}

@@ -42,7 +42,7 @@ def sweep(
             _require_room(quotas_of(study, None), pool)  # before a folder is made
         with store.claimed(folder):
             manifest, quotas = _take_stock(study, folder, pool)
-            _fill(quotas, manifest, folder, pool, progress)
+            _fill(study, quotas, manifest, folder, pool, progress)
             rows, _ = stored_rows(folder, manifest)
     table = present(_asked_for(study, quotas, rows), manifest)
     if capped := [quota.cell for quota in quotas if quota.too_noisy()]:
@@ -95,9 +95,11 @@ def _save_design(manifest: Manifest, quotas: list[Quota], folder: Path) -> None:
     store.write_atomically(folder / FILE, manifest.model_dump_json(indent=2).encode())
 
 
-def _fill(quotas: list[Quota], manifest: Manifest, folder: Path, pool: Pool, progress: bool) -> None:
+def _fill(
+    study: Study, quotas: list[Quota], manifest: Manifest, folder: Path, pool: Pool, progress: bool
+) -> None:
     """Compute what is missing: in one round, unless a cell asks for a standard error."""
-    pending = _missing(int(manifest.seed), quotas)
+    pending = _missing(study, quotas)
     with store.ShardWriter(folder, manifest.seed) as writer, progress_bar(progress and bool(pending)) as show:
         while pending:
             run = pool.start([job for _, job in pending])
@@ -116,7 +118,7 @@ def _fill(quotas: list[Quota], manifest: Manifest, folder: Path, pool: Pool, pro
                 quota.climb()
             if sum(quota.count for quota in quotas) > total:
                 _save_design(manifest, quotas, folder)
-            pending = _missing(int(manifest.seed), quotas)
+            pending = _missing(study, quotas)
 
 
 def _manifest_of(study: Study) -> Manifest:
@@ -138,12 +140,17 @@ def _manifest_of(study: Study) -> Manifest:
         if cell.standard_error is not None:
             models[cell.model.key].standard_errors[cell.n] = cell.standard_error
     return Manifest(
-        seed=str(study.seed), title=study.title, aims=study.aims, models=models, versions=[current_versions()]
+        seed=str(study.seed),
+        paired=study.paired,
+        title=study.title,
+        aims=study.aims,
+        models=models,
+        versions=[current_versions()],
     )
 
 
-def _missing(seed: int, quotas: list[Quota]) -> list[tuple[Quota, Job]]:
-    jobs = ((quota, job_of(seed, quota.cell.model, quota.cell.n, quota.missing())) for quota in quotas)
+def _missing(study: Study, quotas: list[Quota]) -> list[tuple[Quota, Job]]:
+    jobs = ((quota, job_of(study, quota.cell.model, quota.cell.n, quota.missing())) for quota in quotas)
     return [(quota, job) for quota, job in jobs if len(job.replicates)]
 
 

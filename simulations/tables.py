@@ -45,6 +45,7 @@ def describe(folder: str | os.PathLike[str]) -> dict[str, Any]:
         "title": manifest.title,
         "aims": manifest.aims,
         "seed": int(manifest.seed),
+        "paired": manifest.paired,
         "versions": manifest.versions[-1],
         "earlier_versions": manifest.versions[:-1],
         "models": models,

@@ -11,9 +11,11 @@ from functools import cache, partial
 import pandas as pd
 
 from analysis.claims.cases import replicates_of, subject
-from analysis.claims.rules import PRECONDITIONS, STANDARD_ERRORS, Finding, rule, upper_half
-from analysis.claims.verdict import Claim, Evidence, Tables, Verdict
-from analysis.growth import fit_growth
+from analysis.claims.claim import Case, Claim, Curves
+from analysis.claims.rules import STANDARD_ERRORS, Finding, Rule, not_judged, upper_half
+from analysis.claims.verdict import Tables
+from analysis.growth.regression import slope
+from analysis.growth.replicates import Replicates
 from analysis.summaries import mean_with_error, proportion_with_error
 from analysis.tables import curves, estimate, select
 from asymptotics.conic.families import hartigan_tangents
@@ -21,19 +23,6 @@ from asymptotics.conic.families import hartigan_tangents
 MARGIN = 0.2  # as a share of the limit's mean
 LEVEL = 0.05
 UNBOUNDED = {"hartigan": ("hartigan", "hartigan-far"), "bell": ("bell",), "network": ("one-step",)}
-
-STATEMENT = (
-    "If μ, or every hidden weight, is bounded, sup L_n converges in law to the supremum of U²/2 over a "
-    "Gaussian process. For an index of one number, Davies' bound holds for its tail."
-)
-RULE = (
-    f"Supported if, over the upper half of the range of log n, the mean is within {MARGIN:.0%} of the limit "
-    f"process's with {STANDARD_ERRORS:g} standard errors to spare, and does not rise by as many; and, for "
-    f"Hartigan's mixture, the {LEVEL:.0%} point of Davies' bound is not exceeded more often than that by as "
-    "many. Bells and units have an index of three and two numbers, and no such bound. Contradicted if the "
-    "mean is as clearly beyond that margin and still rising. The values are lower bounds from searches. "
-    f"Each control is the same kind of model without its bound. {PRECONDITIONS}"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,20 +52,19 @@ def comparisons(tables: Tables) -> Iterator[Comparison]:
         yield Comparison(subject(settings), model, rows, limit, free, davies)
 
 
-def reaches_limit(rows: pd.DataFrame, limit: pd.DataFrame, davies: float | None) -> Finding:
-    """The rule, for any one curve and draws of its supposed limit."""
+def _reaches_limit(rows: pd.DataFrame, limit: pd.DataFrame, davies: float | None) -> Finding:
     if len(limit) < 100 or limit["value"].isna().any():
-        return "inconclusive", "The limit process has under 100 draws, or a failed one.", {}
+        return not_judged("The limit process has under 100 draws, or a failed one.")
     late = upper_half(rows)
     found, target = (mean_with_error(part["value"].to_numpy(float)) for part in (late, limit))
     gap, error = found["mean"] - target["mean"], math.hypot(found["se"], target["se"])
-    growth = fit_growth(late)
-    rises = growth.delta > STANDARD_ERRORS * growth.delta_se
-    numbers = {"gap": gap, "gap_se": error, "late_slope": growth.delta, "late_slope_se": growth.delta_se}
+    growth = slope(Replicates.of(late))
+    rises = growth.low(STANDARD_ERRORS) > 0
+    numbers = {"gap": gap, "gap_se": error, "late_slope": growth.value, "late_slope_se": growth.se}
     finding = (
         f"In the upper half the mean is {estimate(found['mean'], found['se'])}, against the limit's "
         f"{estimate(target['mean'], target['se'])}, and its slope on log n is "
-        f"{estimate(growth.delta, growth.delta_se, 3)}."
+        f"{estimate(growth.value, growth.se, 3)}."
     )
     too_often = False
     if davies is not None:
@@ -87,26 +75,41 @@ def reaches_limit(rows: pd.DataFrame, limit: pd.DataFrame, davies: float | None)
         finding += f" Davies' {LEVEL:.0%} point is exceeded in {percent}% of samples."
     margin = MARGIN * target["mean"]
     if abs(gap) + STANDARD_ERRORS * error <= margin and not rises and not too_often:
-        return "supported", finding, numbers
+        return Finding("supported", finding, numbers)
     refuted = rises and gap - STANDARD_ERRORS * error > margin
-    return "contradicted" if refuted else "inconclusive", finding, numbers
+    return Finding("contradicted" if refuted else "inconclusive", finding, numbers)
 
 
-def judge(tables: Tables) -> Verdict:
-    evidence: list[Evidence] = []
-    controls: list[Evidence] = []
-    for case in comparisons(tables):
-        converges = rule(partial(reaches_limit, limit=case.limit, davies=case.davies))
-        evidence.append(converges(case.name, case.bounded))
-        controls += [converges(subject(settings), rows) for settings, rows in curves(case.unbounded)]
-    return Verdict(
-        claim=CLAIM.name,
-        title="Bounded weights: it converges",
-        statement=STATEMENT,
-        rule=RULE,
-        evidence=tuple(evidence),
-        controls=tuple(controls),
-    )
+def _against_limit(model: str, case: Case, tables: Tables) -> Iterator[Case]:
+    """The curve, with the limit process of the bounded `model`."""
+    for found in comparisons(tables):
+        if found.model == model:
+            yield case._replace(given={"limit": found.limit, "davies": found.davies})
 
 
-CLAIM = Claim("bounded", ("bounded", "limit", *(name for kind in UNBOUNDED.values() for name in kind)), judge)
+reaches_limit = Rule(
+    "Over the upper half of the range of log n, let m be the mean and s′ its slope on log n. Let m₀ be the "
+    f"mean of the limit process. A curve is supported if |m − m₀| + {STANDARD_ERRORS:g} se ≤ {MARGIN:g} m₀ "
+    f"and s′ ≤ {STANDARD_ERRORS:g} se. For Hartigan's mixture, the share of samples above the {LEVEL:.0%} "
+    f"point of Davies' bound must also be ≤ {LEVEL:g} + {STANDARD_ERRORS:g} se; bells and units have an "
+    f"index of three and two numbers, and no such bound. It is contradicted if m − m₀ − {STANDARD_ERRORS:g} "
+    f"se > {MARGIN:g} m₀ and s′ > {STANDARD_ERRORS:g} se. The values are lower bounds from searches. Each "
+    "control is the same kind of model without its bound.",
+    _reaches_limit,
+)
+
+CLAIM = Claim(
+    name="bounded",
+    title="Bounded weights: it converges",
+    statement="If μ, or every hidden weight, is bounded, sup L_n converges in law to the supremum of U²/2 "
+    "over a Gaussian process. For an index of one number, Davies' bound holds for its tail.",
+    rule=reaches_limit,
+    cases=tuple(
+        Curves(("bounded",), {"model": [model]}, partial(_against_limit, model)) for model in UNBOUNDED
+    ),
+    controls=tuple(
+        Curves(studies, {"true_units": [None, 0]}, partial(_against_limit, model))
+        for model, studies in UNBOUNDED.items()
+    ),
+    references=("limit", *(name for studies in UNBOUNDED.values() for name in studies)),
+)

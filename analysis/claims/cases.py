@@ -1,13 +1,12 @@
-"""From a claim's studies to its evidence: each curve of each study is one case."""
+"""A curve in words, and the replicates of some studies."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-from analysis.claims.rules import Rule
-from analysis.claims.verdict import Evidence, Tables
-from analysis.tables import combine, curves, label
+from analysis.claims.verdict import Tables
+from analysis.tables import combine, label
 
 # K is the number of true units and H the number in the model, as in the paper.
 _WORDS = {
@@ -30,12 +29,34 @@ FLAWS = {
     "printed-norm": "β / N(α), as printed",
     "unnormalised": "a score not divided by N(α)",
     "compact": "a bell that does not narrow",
+    "unfitted": "not a critical point",
+    "sign": "sign of R reversed",
+}
+_NETWORK_CASES = {
+    "regression": "Tanh unit, squared loss",
+    "classifier": "Tanh unit, two inputs, cross-entropy",
+    "constructed": "Tanh unit, constructed definite R",
+}
+_MIXTURE_CASES = {
+    "full": "Full covariance",
+    "diag": "Diagonal covariance",
+    "spherical": "Spherical covariance",
+    "ppca": "PPCA, rank 1",
+    "fa": "Factor analysis, rank 1",
+    "wide": "Fixed covariance, wider than the data",
+    "narrow": "Fixed covariance, narrower than the data",
+    "mirrored": "Free variance, mirrored data",
 }
 _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
 
 
 def subject(settings: Mapping[str, Any]) -> str:
     """A curve in words, or else as its model and settings."""
+    settings = {name: _whole(value) for name, value in settings.items()}
+    if settings.get("model") == "synthetic":
+        return f"Synthetic, {_synthetic_mean(settings)}"
+    if str(settings.get("model")).startswith("critical-"):
+        return _critical_case(settings)
     try:
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
@@ -46,6 +67,11 @@ def subject(settings: Mapping[str, Any]) -> str:
     if settings["model"] == "hartigan" and "bound" in settings:
         return f"{words}, |μ| ≤ {float(settings['bound']):g}"
     return ", ".join([words, *_departures(settings)]) if settings["model"] in _REGRESSIONS else words
+
+
+def _whole(value: Any) -> Any:
+    """A column of whole numbers turns into floats where another model lacks the setting."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e6 else value
 
 
 def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
@@ -62,9 +88,21 @@ def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
         yield f"weights within ±{float(settings['bound']):g}"
 
 
-def judge_cases(rule: Rule, tables: Tables, studies: Iterable[str]) -> tuple[Evidence, ...]:
-    return tuple(rule(subject(settings), rows) for name in studies for settings, rows in curves(tables[name]))
+def _synthetic_mean(settings: Mapping[str, Any]) -> str:
+    factors = []
+    for name, term in (("log_power", "log n"), ("loglog_power", "log log n")):
+        if power := float(settings[name]):
+            factors.append(term if power == 1 else f"({term})^{power:g}")
+    return f"{float(settings['scale']):g} {' · '.join(factors)}".strip().replace("-", "−")
+
+
+def _critical_case(settings: Mapping[str, Any]) -> str:
+    case, components = settings["case"], float(settings.get("components", 1))
+    words = [_NETWORK_CASES.get(case) or f"{_MIXTURE_CASES[case]}, {float(settings['dimension']):g}-D"]
+    words += [f"{components:g} components"] if components > 1 else []
+    return ", ".join(words + ([FLAWS[settings["flaw"]]] if settings.get("flaw") in FLAWS else []))
 
 
 def replicates_of(tables: Tables, studies: Iterable[str]) -> pd.DataFrame:
-    return combine([tables[name] for name in studies])
+    """The rows of those of these studies that have been run."""
+    return combine([tables[name] for name in studies if name in tables])

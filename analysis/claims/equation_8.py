@@ -6,27 +6,17 @@ A remainder R tends to 0 in probability exactly when the mean of min(R, 1) does,
 import numpy as np
 import pandas as pd
 
-from analysis.claims.cases import judge_cases, replicates_of
-from analysis.claims.rules import PRECONDITIONS, STANDARD_ERRORS, Finding, rule, upper_half
-from analysis.claims.verdict import Claim, Tables, Verdict
+from analysis.claims.cases import replicates_of
+from analysis.claims.claim import Claim, each_of
+from analysis.claims.rules import STANDARD_ERRORS, Finding, Rule, upper_half
+from analysis.claims.verdict import Tables
 from analysis.summaries import mean_with_error, means
 from analysis.tables import estimate
 
 SMALL = 0.03
 REMAINDERS = ["fixed_remainder", "moving_remainder"]
-
-STATEMENT = "The remainder |L_n(α, β̂) − U_n(α)² / 2| tends to 0 for each fixed α, but not uniformly in α."
-RULE = (
-    "Take the mean of the remainder capped at 1, at a fixed α and at a bell that narrows so as to hold about "
-    f"three inputs. Supported if, each by {STANDARD_ERRORS:g} standard errors, the first falls as a power of "
-    f"n and is below {SMALL:g} at the largest n, and the second is above {SMALL:g} over the upper half of "
-    "the range of log n and does not fall as fast as n^(−1/4). Contradicted if, as clearly, the first is "
-    f"above {SMALL:g} at the largest n and does not fall that fast. One bell can show that the expansion is "
-    f"not uniform, never that it is. {PRECONDITIONS}"
-)
 SLOW = -0.25  # half of the exponent that a Taylor expansion gives
-
-CASES, CONTROLS = ("conic-expansion",), ("conic-expansion-controls",)
+STUDIES = ("conic-expansion", "conic-expansion-controls")
 
 
 def capped(rows: pd.DataFrame) -> pd.DataFrame:
@@ -42,9 +32,7 @@ def _exponent(rows: pd.DataFrame, column: str) -> tuple[float, float]:
     return float(contrast @ np.log(mean)), float(np.linalg.norm(contrast * cells["sem"] / mean))
 
 
-@rule
-def vanishes_only_pointwise(rows: pd.DataFrame) -> Finding:
-    """The rule, for any one curve."""
+def _vanishes_only_pointwise(rows: pd.DataFrame) -> Finding:
     rows, largest = capped(rows), rows["n"].max()
     fixed = mean_with_error(rows.loc[rows["n"] == largest, "fixed_remainder"].to_numpy())
     moving = mean_with_error(upper_half(rows)["moving_remainder"].to_numpy())
@@ -69,24 +57,36 @@ def vanishes_only_pointwise(rows: pd.DataFrame) -> Finding:
         power + STANDARD_ERRORS * power_se < 0 and fixed["mean"] + STANDARD_ERRORS * fixed["se"] < SMALL
     )
     if vanishes and persists(moving, drift, drift_se):
-        return "supported", finding, numbers
-    return "contradicted" if persists(fixed, power, power_se) else "inconclusive", finding, numbers
+        return Finding("supported", finding, numbers)
+    return Finding("contradicted" if persists(fixed, power, power_se) else "inconclusive", finding, numbers)
 
 
-def judge(tables: Tables) -> Verdict:
-    rows = capped(replicates_of(tables, CLAIM.studies))
-    return Verdict(
-        claim=CLAIM.name,
-        title="Equation 8: the expansion is not uniform",
-        statement=STATEMENT,
-        rule=RULE,
-        evidence=judge_cases(vanishes_only_pointwise, tables, CASES),
-        controls=judge_cases(vanishes_only_pointwise, tables, CONTROLS),
-        tables={
-            "Capped remainder at the fixed direction": means(rows, "fixed_remainder"),
-            "Capped remainder at the bell": means(rows, "moving_remainder"),
-        },
-    )
+def _remainders(tables: Tables) -> dict[str, pd.DataFrame]:
+    rows = capped(replicates_of(tables, STUDIES))
+    return {
+        "Capped remainder at the fixed direction": means(rows, "fixed_remainder"),
+        "Capped remainder at the bell": means(rows, "moving_remainder"),
+    }
 
 
-CLAIM = Claim("equation-8", CASES + CONTROLS, judge)
+vanishes_only_pointwise = Rule(
+    "Cap the remainder at 1. At a fixed α, let r be its mean at the largest n, and k the slope of its log "
+    "mean on log n. At a bell that narrows so as to hold about three inputs, let r′ be its mean over the "
+    "upper half of the range of log n, and k′ the same slope. A curve is supported if k + "
+    f"{STANDARD_ERRORS:g} se < 0; r + {STANDARD_ERRORS:g} se < {SMALL:g}; k′ − {STANDARD_ERRORS:g} se > −¼; "
+    f"and r′ − {STANDARD_ERRORS:g} se > {SMALL:g}. It is contradicted if k − {STANDARD_ERRORS:g} se > −¼ "
+    f"and r − {STANDARD_ERRORS:g} se > {SMALL:g}. One bell can show that the expansion is not uniform, "
+    "never that it is.",
+    _vanishes_only_pointwise,
+)
+
+CLAIM = Claim(
+    name="equation-8",
+    title="Equation 8: the expansion is not uniform",
+    statement="The remainder |L_n(α, β̂) − U_n(α)² / 2| tends to 0 for each fixed α, but not uniformly in α.",
+    rule=vanishes_only_pointwise,
+    cases=each_of(STUDIES[0]),
+    controls=each_of(STUDIES[1]),
+    tables=_remainders,
+    correction="eq. 10 takes the supremum of the expansion, as if its remainder were uniform in α",
+)

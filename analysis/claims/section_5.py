@@ -1,86 +1,103 @@
 """Section 5: with log n ≪ λ_n ≪ √n, the penalised ratio is bounded, and twice it tends to χ²₁.
 
-The ratio at α⁰ alone is that of a regular model of one parameter. So it is enough that the share of the
-supremum that comes from leaving α⁰ tends to 0, and that pairing needs far fewer replicates than a law does.
+The ratio C at α⁰ alone is that of a regular model of one parameter, so 2 C is χ²₁. The supremum V is at least
+C in every sample. Kolmogorov's distance of 2 V from χ²₁ is therefore the largest P(C ≤ t < V), a small
+probability that far fewer replicates can bound than they could a whole distribution.
 """
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from analysis.claims.rules import PRECONDITIONS, STANDARD_ERRORS, Finding, rule, upper_half
-from analysis.claims.verdict import Claim, Evidence, Tables, Verdict
-from analysis.growth import fit_growth
-from analysis.summaries import Record, mean_with_error
+from analysis.claims.claim import Case, Claim, Curves
+from analysis.claims.rules import STANDARD_ERRORS, Finding, Rule, upper_half
+from analysis.claims.verdict import Tables
+from analysis.growth.regression import slope
+from analysis.growth.replicates import Replicates
+from analysis.summaries import Record, mean_with_error, proportion_with_error
 from analysis.tables import estimate
 
-SMALL = 0.2
-MARGIN, LEVEL = 0.05, 0.001  # of Kolmogorov's distance
+LARGEST_EXCESS, LARGEST_DISTANCE, LEVEL = 0.2, 0.15, 0.001
 STRENGTHS = {"value": "λ = √(log n) n^¼", "constant_strength": "λ = 1", "unpenalised": "no penalty"}
-
-STATEMENT = (
-    "With the penalty λ |α − α⁰|² / 2 in the truth's conic coordinates, and log n ≪ λ ≪ √n, the supremum of "
-    "the penalised L_n stays bounded. Twice it tends to χ² with 1 degree of freedom (our reading of eq. 25)."
-)
-RULE = (
-    "The excess is the share of the supremum that is gained by leaving α⁰. Supported if the mean does not "
-    f"rise by {STANDARD_ERRORS:g} standard errors over the upper half of the range of log n; the mean excess "
-    f"falls by as many from the smallest n to the largest, and ends below {SMALL:g} with as many to spare; "
-    f"and at the largest n Kolmogorov's distance from χ²₁ is within {MARGIN:g} of what chance allows at the "
-    f"{LEVEL:.1%} level. Contradicted if the mean rises and the excess ends as clearly above {SMALL:g}. The "
-    "values are lower bounds from searches. The controls use the same samples: without a penalty the ratio "
-    f"should diverge, and with λ = 1 it should stay bounded but miss χ²₁. {PRECONDITIONS}"
-)
 
 
 def cases(table: pd.DataFrame) -> Iterator[tuple[str, dict[str, pd.DataFrame]]]:
-    """Each model's name, and its rows with the value under each of the `STRENGTHS`."""
+    """Each model's name, and its rows with the value of each column in `STRENGTHS`."""
     found = table.reindex(columns=["hidden", "true_units", "n", "at_centre", *STRENGTHS])
     for (hidden, true_units), rows in found.groupby(["hidden", "true_units"]):
-        shared = rows[["n", "at_centre"]]
-        parts = {words: shared.assign(value=rows[column]) for column, words in STRENGTHS.items()}
+        parts = {column: rows[["n", "at_centre"]].assign(value=rows[column]) for column in STRENGTHS}
         yield f"H = {hidden:g}, K = {true_units:g}", parts
+
+
+def _under(columns: tuple[str, ...], case: Case, tables: Tables) -> Iterator[Case]:
+    for name, parts in cases(case.rows):
+        yield from (Case(f"{name}, {STRENGTHS[column]}", case.settings, parts[column]) for column in columns)
 
 
 def _excess(rows: pd.DataFrame) -> Record:
     return mean_with_error((1 - rows["at_centre"] / rows["value"]).clip(0, 1).to_numpy(float))
 
 
-@rule
-def becomes_regular(rows: pd.DataFrame) -> Finding:
+def paired_distance(rows: pd.DataFrame) -> Record:
+    """The largest share of samples with C ≤ t < V. Its upper limit holds at the worst true t too."""
+    centre, value = rows["at_centre"].to_numpy(float), rows["value"].to_numpy(float)
+    low, high = np.sort(np.minimum(centre, value)), np.sort(np.maximum(centre, value))
+    straddling = np.searchsorted(low, low, "right") - np.searchsorted(high, low, "right")
+    return proportion_with_error(np.arange(len(rows)) < straddling.max())
+
+
+def _becomes_regular(rows: pd.DataFrame) -> Finding:
     first, last = (rows[rows["n"] == n] for n in (rows["n"].min(), rows["n"].max()))
-    start, end = _excess(first), _excess(last)
-    growth = fit_growth(upper_half(rows)[["n", "value"]])
-    distance = float(stats.kstest(2 * last["value"].to_numpy(float), stats.chi2(1).cdf).statistic)
-    allowed = MARGIN + float(stats.kstwo.isf(LEVEL, len(last)))
-    rises = growth.delta > STANDARD_ERRORS * growth.delta_se
+    start, end, distance = _excess(first), _excess(last), paired_distance(last)
+    late = slope(Replicates.of(upper_half(rows)))
+    centred = float(stats.kstest(2 * rows["at_centre"].to_numpy(float), "chi2", (1,)).pvalue)
+    rises = late.low(STANDARD_ERRORS) > 0
     falls = start["mean"] - end["mean"] > STANDARD_ERRORS * math.hypot(start["se"], end["se"])
-    spare = STANDARD_ERRORS * end["se"]
-    finding = (
-        f"In the upper half the mean's slope on log n is {estimate(growth.delta, growth.delta_se)}. The "
-        f"excess goes from {estimate(start['mean'], start['se'])} to {estimate(end['mean'], end['se'])}. "
-        f"The distance from χ²₁ ends at {distance:.2f}, where {allowed:.2f} is allowed."
+    spare = STANDARD_ERRORS * np.nan_to_num(end["se"], nan=1 / len(last))  # equal shares: the rule of three
+    text = (
+        f"The distance from χ²₁ ends at {distance['probability']:.2f}, and with 95% confidence below "
+        f"{distance['high']:.2f}. The excess goes from {estimate(start['mean'], start['se'])} to "
+        f"{estimate(end['mean'], end['se'])}. s′ = {estimate(*late)}."
+        f"{'' if centred >= LEVEL else ' But 2 C is not χ²₁.'}"
     )
-    numbers = {"late_slope": growth.delta, "late_slope_se": growth.delta_se, "distance": distance}
-    numbers |= {"excess": end["mean"], "excess_se": end["se"]}
-    numbers = {name: float(number) for name, number in numbers.items() if np.isfinite(number)}
-    if not rises and falls and end["mean"] + spare < SMALL and distance <= allowed:
-        return "supported", finding, numbers
-    return "contradicted" if rises and end["mean"] - spare > SMALL else "inconclusive", finding, numbers
+    numbers = {
+        "late_slope": late.value,
+        "late_slope_se": late.se,
+        "excess": end["mean"],
+        "excess_se": end["se"],
+    }
+    numbers |= {"distance": distance["probability"], "distance_high": distance["high"]}
+    near = distance["high"] <= LARGEST_DISTANCE and centred >= LEVEL
+    if near and falls and not rises and end["mean"] + spare < LARGEST_EXCESS:
+        return Finding("supported", text, numbers)
+    refuted = rises and end["mean"] - spare > LARGEST_EXCESS
+    return Finding("contradicted" if refuted else "inconclusive", text, numbers)
 
 
-def judge(tables: Tables) -> Verdict:
-    evidence: list[Evidence] = []
-    controls: list[Evidence] = []
-    for name, parts in cases(tables["penalised"]):
-        case, *others = (becomes_regular(f"{name}, {words}", rows) for words, rows in parts.items())
-        evidence.append(case)
-        controls += others
-    title = "Section 5: the penalty bounds it"
-    return Verdict(CLAIM.name, title, STATEMENT, RULE, tuple(evidence), tuple(controls))
+becomes_regular = Rule(
+    "Let V be the penalised supremum, C the ratio at α⁰ alone, and e the mean of the excess 1 − C / V: e₀ "
+    "at the smallest n and e₁ at the largest. At the largest n, let D be the largest P(C ≤ t < V) over t, "
+    "which is Kolmogorov's distance of 2 V from χ²₁. Let s′ be the slope of V on log n over the upper half "
+    f"of the range of log n. A curve is supported if D ≤ {LARGEST_DISTANCE:g} with 95% confidence; "
+    f"Kolmogorov's test of 2 C against χ²₁ has a p-value ≥ {LEVEL:g}; e₀ − e₁ > {STANDARD_ERRORS:g} se; e₁ "
+    f"+ {STANDARD_ERRORS:g} se < {LARGEST_EXCESS:g}; and s′ ≤ {STANDARD_ERRORS:g} se. It is contradicted if "
+    f"s′ > {STANDARD_ERRORS:g} se and e₁ − {STANDARD_ERRORS:g} se > {LARGEST_EXCESS:g}. The values are "
+    "lower bounds from searches, and the controls use the same samples.",
+    _becomes_regular,
+)
 
-
-CLAIM = Claim("section-5", ("penalised",), judge)
+CLAIM = Claim(
+    name="section-5",
+    title="Section 5: the penalty bounds it",
+    statement="With the penalty λ |α − α⁰|² / 2 in the truth's conic coordinates, and log n ≪ λ ≪ √n, the "
+    "supremum of the penalised L_n stays bounded. Twice it tends to χ² with 1 degree of freedom.",
+    rule=becomes_regular,
+    cases=(Curves(("penalised",), {"true_units": [0]}, partial(_under, ("value",))),),
+    further_cases=(Curves(("penalised",), {"true_units": [1]}, partial(_under, ("value",))),),
+    controls=(Curves(("penalised",), derive=partial(_under, ("constant_strength", "unpenalised"))),),
+    correction="eq. 25 subtracts a vector from a number; the χ²₁ limit is our reading of it",
+)

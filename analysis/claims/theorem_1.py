@@ -5,34 +5,22 @@ standard normals with correlations within ±ρ is between sqrt(1 - ρ) and sqrt(
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from analysis.claims.rules import MOST_FAILURES, STANDARD_ERRORS
-from analysis.claims.verdict import Claim, Evidence, Outcome, Tables, Verdict
+from analysis.claims.claim import Case, Claim, Curves
+from analysis.claims.rules import STANDARD_ERRORS, Finding, Rule, not_judged
+from analysis.claims.verdict import MOST_FAILURES, Tables
 from analysis.summaries import mean_with_error
-from analysis.tables import curves, estimate
+from analysis.tables import estimate
 from asymptotics.conic.sequences import THRESHOLD, TOLERANCE, expected_maximum, sequence
 
 STUDY, CONTROL = "tangents", "compact"
 NAMES = {"bell": "Bells", "rbf": "RBF units", "hartigan": "Hartigan's mixture", "compact": "A compact family"}
 VANISHED = 0.01
 FEWEST_REPLICATES = 100
-
-STATEMENT = (
-    "If a sequence of unit tangents tends to 0 in probability, it holds any number m of almost uncorrelated "
-    "tangents. Their largest U_n grows with m like √(2 log m), so sup L_n diverges."
-)
-RULE = (
-    f"Supported if (1) P(|v| > {THRESHOLD:g}) is below {VANISHED:g} throughout the last quarter of the "
-    f"members computed; (2) the m tangents taken from it have correlations within ±{TOLERANCE:g}; and (3) at "
-    f"m = 2, 4, … the mean of max U_n rises by {STANDARD_ERRORS:g} standard errors, and is within as many of "
-    "the band that those correlations allow around the exact mean for independent normals. "
-    "√(2 log m) itself is far too high at these m. Finite n cannot contradict the theorem. A case is "
-    f"inconclusive with m < 4, with fewer than {FEWEST_REPLICATES} replicates, or if more than "
-    f"{MOST_FAILURES:.0%} of them failed."
-)
 
 
 def maxima(rows: pd.DataFrame) -> pd.DataFrame:
@@ -55,15 +43,13 @@ def maxima(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(records)
 
 
-def yields_independent_tangents(name: str, rows: pd.DataFrame) -> Evidence:
-    """The rule, for one family."""
+def _yields_independent_tangents(rows: pd.DataFrame) -> Finding:
     cells = maxima(rows).iloc[1:]
-    counts = len(rows), int(rows["value"].isna().sum())
     enough = (cells["replicates"] >= FEWEST_REPLICATES) & (
         cells["failures"] <= MOST_FAILURES * cells["replicates"]
     )
     if len(cells) < 2 or not enough.all():
-        return Evidence(name, "inconclusive", "Too few tangents or successful replicates.", *counts)
+        return not_judged("Too few tangents or successful replicates.")
     last = cells.iloc[-1]
     exceedance = sequence(last["family"]).exceedance
     late = float(exceedance[-len(exceedance) // 4 :].max())
@@ -81,24 +67,33 @@ def yields_independent_tangents(name: str, rows: pd.DataFrame) -> Evidence:
         f"{estimate(last['mean'], last['se'])}, against {last['independent']:.2f} for independent normals "
         f"and √(2 log m) = {last['asymptote']:.2f}."
     )
-    outcome: Outcome = "supported" if all(steps.values()) else "inconclusive"
     numbers = {key: float(last[key]) for key in ("m", "correlation", "mean", "se", "independent")}
-    return Evidence(name, outcome, finding, *counts, numbers | steps | {"exceedance": late})
+    numbers |= steps | {"exceedance": late}
+    return Finding("supported" if all(steps.values()) else "inconclusive", finding, numbers)
 
 
-def judge(tables: Tables) -> Verdict:
-    judged = [
-        (settings["family"] == CONTROL, yields_independent_tangents(NAMES[settings["family"]], rows))
-        for settings, rows in curves(tables[STUDY])
-    ]
-    return Verdict(
-        claim=CLAIM.name,
-        title="Theorem 1: vanishing tangents make it diverge",
-        statement=STATEMENT,
-        rule=RULE,
-        evidence=tuple(case for control, case in judged if not control),
-        controls=tuple(case for control, case in judged if control),
-    )
+def _named(case: Case, tables: Tables) -> Iterator[Case]:
+    yield case._replace(subject=NAMES[case.settings["family"]])
 
 
-CLAIM = Claim("theorem-1", (STUDY,), judge)
+yields_independent_tangents = Rule(
+    "Let ρ be the largest |correlation| among m tangents of the sequence, x the mean of their largest U_n, "
+    "and x₀ that mean for independent normals. A sequence is supported if (1) over the last quarter of its "
+    f"members P(|v| > {THRESHOLD:g}) < {VANISHED:g}; (2) ρ ≤ {TOLERANCE:g}; and (3) at m = 2, 4, … the rise "
+    f"of x exceeds {STANDARD_ERRORS:g} se, and x₀ √(1 − ρ) − {STANDARD_ERRORS:g} se ≤ x ≤ x₀ √(1 + ρ) + "
+    f"{STANDARD_ERRORS:g} se. √(2 log m) itself is far too high at these m. One n is enough, but a sequence "
+    f"is not judged with m < 4 or with fewer than {FEWEST_REPLICATES} replicates.",
+    _yields_independent_tangents,
+    fewest_sizes=1,
+)
+
+CLAIM = Claim(
+    name="theorem-1",
+    title="Theorem 1: vanishing tangents make it diverge",
+    statement="If a sequence of unit tangents tends to 0 in probability, it holds any number m of almost "
+    "uncorrelated tangents. Their largest U_n grows with m like √(2 log m), so sup L_n diverges.",
+    rule=yields_independent_tangents,
+    cases=(Curves((STUDY,), {"family": NAMES.keys() - {CONTROL}}, _named),),
+    controls=(Curves((STUDY,), {"family": [CONTROL]}, _named),),
+    refutable=False,
+)

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from analysis.claims.cases import judge_cases, replicates_of
-from analysis.claims.rules import PRECONDITIONS, Finding, rule
-from analysis.claims.verdict import Claim, Tables, Verdict
+from analysis.claims.cases import replicates_of
+from analysis.claims.claim import Claim, each_of
+from analysis.claims.rules import Finding, Rule
 from analysis.summaries import means
 
 LARGEST_JUMP = 1e-3
@@ -12,25 +12,10 @@ ROUNDING = 1e-9
 ERRORS_ALLOWED, ERRORS_REFUTING = 5.0, 10.0  # wide, since every α has to pass
 LARGEST_ERROR = 0.1
 
-STATEMENT = (
-    "With a surplus unit the perceptron is locally conic: (1) the density is differentiable in β, (2) every "
-    "(α, 0) is a parameter, and gives the truth, (3) no other β does, and (4) the information of β N(α) is 1."
-)
-RULE = (
-    "Each replicate draws its own truth and α. Supported if in every one (1) the left and right difference "
-    f"quotients of the log density at β = 0 agree to {LARGEST_JUMP:g} of their size, (2) the function at "
-    f"β = 0 is within {ROUNDING:g} of the truth, (3) at β = ±0.01, ±1 and ±10 it is not, and (4) at the "
-    f"largest n the mean squared quotient is within {ERRORS_ALLOWED:g} standard errors of 1, with an error "
-    f"of at most {LARGEST_ERROR:g}. Contradicted if (1), (2) or (3) fails, or (4) by {ERRORS_REFUTING:g} "
-    f"standard errors. Each condition has a control that breaks it. {PRECONDITIONS}"
-)
-
-CASES, CONTROLS = ("conic-conditions",), ("conic-conditions-controls",)
+STUDIES = ("conic-conditions", "conic-conditions-controls")
 
 
-@rule
-def is_locally_conic(rows: pd.DataFrame) -> Finding:
-    """Theorem 2's rule, for any one curve."""
+def _is_locally_conic(rows: pd.DataFrame) -> Finding:
     last = rows[rows["n"] == rows["n"].max()]
     information, error = last["information"], last["information_se"]
     jump, apex, ray = rows["score_jump"].max(), rows["apex_distance"].max(), rows["ray_distance"].min()
@@ -47,21 +32,31 @@ def is_locally_conic(rows: pd.DataFrame) -> Finding:
         f"{information.min():.3g} to {information.max():.3g}, {distance} standard errors from 1."
     )
     if broken:
-        return "contradicted", finding, numbers
+        return Finding("contradicted", finding, numbers)
     precise = misfit <= ERRORS_ALLOWED and error.max() <= LARGEST_ERROR
-    return "supported" if precise else "inconclusive", finding, numbers
+    return Finding("supported" if precise else "inconclusive", finding, numbers)
 
 
-def judge(tables: Tables) -> Verdict:
-    return Verdict(
-        claim=CLAIM.name,
-        title="Theorem 2: the perceptron is locally conic",
-        statement=STATEMENT,
-        rule=RULE,
-        evidence=judge_cases(is_locally_conic, tables, CASES),
-        controls=judge_cases(is_locally_conic, tables, CONTROLS),
-        tables={"Mean information": means(replicates_of(tables, CLAIM.studies), "information")},
-    )
+is_locally_conic = Rule(
+    "Each replicate draws its own truth and α. Let d(β) be the distance of the function from the truth, and "
+    "I the mean squared difference quotient of the log density at β = 0, at the largest n. A curve is "
+    f"supported if in every replicate (1) |left − right quotient| ≤ {LARGEST_JUMP:g} of their size; (2) "
+    f"d(0) ≤ {ROUNDING:g}; (3) d(β) > {ROUNDING:g} at β = ±0.01, ±1 and ±10; and (4) |I − 1| ≤ "
+    f"{ERRORS_ALLOWED:g} se, with se ≤ {LARGEST_ERROR:g}. It is contradicted if (1), (2) or (3) fails, or "
+    f"if |I − 1| > {ERRORS_REFUTING:g} se. Each condition has a control that breaks it.",
+    _is_locally_conic,
+    statistical=False,
+)
 
-
-CLAIM = Claim("theorem-2", CASES + CONTROLS, judge)
+CLAIM = Claim(
+    name="theorem-2",
+    title="Theorem 2: the perceptron is locally conic",
+    statement="With a surplus unit the perceptron is locally conic: (1) the density is differentiable in β, "
+    "(2) every (α, 0) is a parameter, and gives the truth, (3) no other β does, and (4) the information of "
+    "β N(α) is 1.",
+    rule=is_locally_conic,
+    cases=each_of(STUDIES[0]),
+    controls=each_of(STUDIES[1]),
+    tables=lambda tables: {"Mean information": means(replicates_of(tables, STUDIES), "information")},
+    correction="eq. 15 lacks the true bias d⁰, and the proof divides β by N(α) where it should multiply",
+)

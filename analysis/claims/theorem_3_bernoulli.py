@@ -1,17 +1,17 @@
-"""Theorem 3 for the cross-entropy model, by the same rule as for Gaussian noise.
+"""Theorem 3 for the cross-entropy model. A network with no surplus unit is identifiable, and is a control."""
 
-The control is a network with no surplus unit, which is identifiable.
-"""
+from dataclasses import replace
+from functools import partial
 
 from analysis.claims import theorem_3
-from analysis.claims.verdict import Claim, Tables, Verdict
+from analysis.claims.claim import each_of
 
-CASES = ("bernoulli-one-step", "bernoulli-network")
-CONTROLS = ("bernoulli-regular",)
-
-
-def judge(tables: Tables) -> Verdict:
-    return theorem_3.verdict(tables, CLAIM.name, CASES, CONTROLS, ", under Bernoulli noise")
-
-
-CLAIM = Claim("theorem-3-bernoulli", CASES + CONTROLS, judge)
+CLAIM = replace(
+    theorem_3.CLAIM,
+    name="theorem-3-bernoulli",
+    title=f"{theorem_3.CLAIM.title}, under Bernoulli noise",
+    cases=each_of("bernoulli-one-step", "bernoulli-network"),
+    further_cases=(),
+    controls=each_of("bernoulli-regular", "slowly-converging", "synthetic-converging"),
+    tables=partial(theorem_3.probabilities, ("bernoulli-one-step", "bernoulli-network", "bernoulli-regular")),
+)

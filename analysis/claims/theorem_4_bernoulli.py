@@ -1,18 +1,20 @@
-"""Theorem 4 for the cross-entropy model, by the same rule as for Gaussian noise.
+"""Theorem 4 for the cross-entropy model.
 
-Two steep units isolate the longest run of equal labels, whose log2 n points give log 2 each. So δ = 1/2
-leaves the same room as under Gaussian noise.
+Two steep units isolate the longest run of equal labels, whose log2 n points give log 2 each.
 """
 
+from dataclasses import replace
+from functools import partial
+
 from analysis.claims import theorem_4
-from analysis.claims.verdict import Claim, Tables, Verdict
+from analysis.claims.claim import each_of
 
-CASES = ("bernoulli-interval", "bernoulli-network")
-CONTROLS = ("bernoulli-one-step",)
-
-
-def judge(tables: Tables) -> Verdict:
-    return theorem_4.verdict(tables, CLAIM.name, CASES, CONTROLS, ", under Bernoulli noise")
-
-
-CLAIM = Claim("theorem-4-bernoulli", CASES + CONTROLS, judge)
+CLAIM = replace(
+    theorem_4.CLAIM,
+    name="theorem-4-bernoulli",
+    title=f"{theorem_4.CLAIM.title}, under Bernoulli noise",
+    cases=each_of("bernoulli-interval"),
+    further_cases=each_of("bernoulli-network"),
+    controls=each_of("bernoulli-one-step", "synthetic-below-log"),
+    tables=partial(theorem_4.coefficients, ("bernoulli-interval", "bernoulli-network", "bernoulli-one-step")),
+)

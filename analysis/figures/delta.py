@@ -1,4 +1,4 @@
-"""The measured slopes beside the conjectures for δ. Both figures take the rows of `delta_table`."""
+"""The measured δ beside its theorems and conjectures. Both figures take the rows of `delta_table`."""
 
 from itertools import cycle
 from typing import Any
@@ -12,7 +12,7 @@ from analysis.delta import FACTORS, describe
 from analysis.figures.series import MARKERS
 from analysis.figures.style import INK, SOFT, WIDTH, key, themed, wrap
 
-SLOPE = "slope of the mean on log n"
+DELTA = "δ, the coefficient of log n"
 FEWEST_LEVELS, MOST_LINES = 3, 7
 _AXES = {"surplus": "surplus units r", "dimension": "inputs p"}
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc6ba0", "#c98a00", "#332288", "#3fa3d6")
@@ -35,8 +35,8 @@ def _trend(ax: Axes, factor: str, lines: list[pd.DataFrame]) -> None:
     levels = np.unique(every[factor])
     for index, (rows, colour, marker) in enumerate(zip(lines, _COLOURS, cycle(MARKERS))):
         place = levels.searchsorted(rows[factor]) + 0.05 * (index - (len(lines) - 1) / 2)
-        margin, name = rows["high"] - rows["slope"], wrap(describe(rows.iloc[0], factor), 36)[0]
-        ax.errorbar(place, rows["slope"], margin, color=colour, marker=marker, lw=1, label=name)
+        margin, name = rows["high"] - rows["delta"], wrap(describe(rows.iloc[0], factor), 36)[0]
+        ax.errorbar(place, rows["delta"], margin, color=colour, marker=marker, lw=1, label=name)
     for at_least, rows in every.dropna(subset="conjectured").groupby("at_least"):
         place = levels.searchsorted(rows[factor])
         ax.hlines(rows["conjectured"], place - 0.3, place + 0.3, INK, ":" if at_least else "-", lw=1.2)
@@ -49,37 +49,37 @@ def _trend(ax: Axes, factor: str, lines: list[pd.DataFrame]) -> None:
 
 @themed
 def plot_delta(deltas: pd.DataFrame) -> Figure:
-    """The slope against the number of surplus units, and against the number of inputs."""
+    """δ against the number of surplus units, and against the number of inputs."""
     if not (found := trends(deltas)):
         raise ValueError(f"nothing to draw: no {FEWEST_LEVELS} curves differ only in surplus or in inputs")
     figure = Figure(figsize=(WIDTH, 3.9), layout="constrained")
     axes = figure.subplots(1, len(found), squeeze=False)[0]
     for ax, (factor, lines) in zip(axes, found.items(), strict=True):
         _trend(ax, factor, lines)
-    axes[0].set_ylabel(SLOPE)
+    axes[0].set_ylabel(DELTA)
     key(
         figure,
-        {"conjecture: δ equals": {"color": INK}, "conjecture: δ is at least": {"color": INK, "ls": ":"}},
+        {"predicted: δ equals": {"color": INK}, "predicted: δ is at least": {"color": INK, "ls": ":"}},
     )
     return figure
 
 
 @themed
 def plot_delta_ranges(deltas: pd.DataFrame) -> Figure:
-    """A line for each curve: its slope, interval and range, in the colour of the rule's finding."""
+    """A line for each curve: its δ and 95% interval, in the colour of the rule's finding."""
     figure = Figure(figsize=(WIDTH, 1.3 + 0.155 * len(deltas)), layout="constrained")
     ax, place = figure.subplots(), np.arange(len(deltas))
     colours = deltas["finding"].map(_FINDINGS).tolist()
-    ax.hlines(place, deltas["least"], deltas["most"], colours, lw=5, alpha=0.25)
     ax.hlines(place, deltas["low"], deltas["high"], colours, lw=1.5)
-    ax.scatter(deltas["slope"], place, 10, colours, zorder=3)
+    ax.scatter(deltas["delta"], place, 10, colours, zorder=3)
     entries = {name: {"color": colour, "marker": "o"} for name, colour in _FINDINGS.items()}
     for at_least, marker, text in ((False, "D", "equals"), (True, ">", "is at least")):
         chosen = (deltas["at_least"] == at_least).to_numpy()
         ax.plot(deltas["conjectured"][chosen], place[chosen], marker=marker, **_CONJECTURE)
-        entries[f"conjecture: δ {text}"] = _CONJECTURE | {"marker": marker}
-    ax.set_yticks(place, [wrap(describe(row), 50)[0] for _, row in deltas.iterrows()], fontsize=7.5)
-    ax.set(xlabel=SLOPE, ylim=(len(deltas) - 0.3, -0.7))
+        entries[f"predicted: δ {text}"] = _CONJECTURE | {"marker": marker}
+    names = [wrap(describe(row), 50)[0] + " (theorem)" * row["proved"] for _, row in deltas.iterrows()]
+    ax.set_yticks(place, names, fontsize=7.5)
+    ax.set(xlabel=DELTA, ylim=(len(deltas) - 0.3, -0.7))
     ax.grid(axis="x")
     key(figure, entries)
     return figure

@@ -67,8 +67,7 @@ def plot_laws(table: Data) -> Figure:
     for ax, curve in zip(axes, series, strict=True):
         cells = quantiles(curve.rows, LEVELS)
         for level, mark in zip(LEVELS, marks, strict=True):
-            # With no replicate expected beyond a quantile, its estimate is just the maximum, and too low.
-            reached = cells[(cells["level"] == level) & (cells["replicates"] * (1 - level) >= 1)]
+            reached = cells[(cells["level"] == level) & np.isfinite(cells["se"])]
             band(ax, reached, "quantile", curve.colour, zorder=3, **mark)
         sizes = np.unique(cells["n"].clip(lower=2))
         for name, law in reference_laws(curve.settings).items():

@@ -12,7 +12,8 @@ from analysis.claims.cases import subject
 from analysis.figures.references import parameter_count
 from analysis.figures.series import Data, Series, drawable
 from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, key, size_axis, themed, wrap
-from analysis.growth import FORMULAS, Growth
+from analysis.growth.fit import Growth
+from analysis.growth.laws import FORMULAS
 from analysis.summaries import means
 from analysis.tables import estimate
 
@@ -35,10 +36,10 @@ def _note(curve: Series, fit: Growth | None) -> str:
     parts = []
     if fit is not None:
         law = FORMULAS[fit.law].replace("γ", f"{fit.exponent:.2f}")
-        if fit.law == "log":
-            law = f"({estimate(fit.delta, fit.delta_se)}) log n"
         parts.append(law if fit.decisive else f"{law}?")
-    return ": ".join(["lower bound"] * curve.lower_bound + parts)
+        if "log" in fit.plausible and np.isfinite(fit.delta_se):
+            parts.append(f"δ = {estimate(fit.delta, fit.delta_se)}")
+    return ": ".join(filter(None, ["lower bound" * curve.lower_bound, ", ".join(parts)]))
 
 
 def _draw(ax: Axes, curve: Series, largest: float) -> _Label:
@@ -50,8 +51,9 @@ def _draw(ax: Axes, curve: Series, largest: float) -> _Label:
         sizes = np.geomspace(curve.fitted_rows["n"].min(), cells["n"].max(), 80)
         ax.plot(sizes, fit.predict(sizes), color=curve.colour, lw=1.4)
         beyond = np.geomspace(sizes[-1], largest, 40)
-        # A power, continued, would dwarf everything that was measured.
-        leader = np.full(40, end) if fit.law == "power" else fit.predict(beyond)
+        # A power, continued, would dwarf everything that was measured. A law in doubt is not continued.
+        continued = fit.decisive and fit.law != "power"
+        leader = fit.predict(beyond) if continued else np.full(40, fit.predict(sizes[-1]))
     else:
         beyond, leader = np.array([cells["n"].max(), largest]), np.full(2, end)
     ax.plot(beyond, leader, color=curve.colour, **_LEADER)

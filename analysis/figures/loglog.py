@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from analysis.figures.series import Data, drawable
 from analysis.figures.style import INK, MEAN, SOFT, key, panels, size_axis, size_text, themed
-from analysis.growth import fit_growth, log_log
+from analysis.growth.regression import regress
+from analysis.growth.replicates import Replicates, log_log
 from analysis.summaries import means
 
 SMALLEST_FITTED = 100
@@ -18,7 +19,8 @@ def plot_log_log(data: Data) -> Figure:
     rows = curve.rows[curve.rows["n"] >= SMALLEST_FITTED]
     if rows["n"].nunique() < 3:
         raise ValueError(f"a law of growth needs at least three sizes n of {SMALLEST_FITTED} or more")
-    cells, fit = means(rows).dropna(subset="mean"), fit_growth(rows)
+    cells, replicates = means(rows).dropna(subset="mean"), Replicates.of(rows)
+    fits = {"loglog": regress(replicates, [log_log]), "log": regress(replicates, [np.log])}
     sizes = cells["n"].to_numpy(float)
     grid = np.geomspace(sizes.min(), sizes.max(), 200)
     lines = {"loglog": {"color": INK, "lw": 1.1}, "log": {"color": SOFT, "lw": 1.1, "ls": "--"}}
@@ -27,20 +29,20 @@ def plot_log_log(data: Data) -> Figure:
     figure.set_figheight(3.3)
     for ax, place in ((bent, np.asarray), (straight, log_log)):
         for law, line in lines.items():
-            ax.plot(place(grid), fit.predict(grid, law), **line)  # type: ignore[arg-type]
+            ax.plot(place(grid), fits[law](grid), **line)  # type: ignore[arg-type]
         margin = cells["high"] - cells["mean"]
         ax.errorbar(place(sizes), cells["mean"], margin, fmt="o", ms=4, color=curve.colour, zorder=3)
     size_axis(bent, sizes)
     ticks = np.array([n for n in 10.0 ** np.array([2, 3, 4, 6, 9, 15]) if sizes.min() <= n <= sizes.max()])
     straight.set_xticks(log_log(ticks), map(size_text, ticks))
-    slow = fit.fits["loglog"]
+    intercept, coefficient = fits["loglog"].coefficients[:2]
     entries = {
         f"mean{' (lower bound)' if curve.lower_bound else ''}, with its 95% interval": {
             "marker": "o",
             "ls": "",
             "color": curve.colour,
         },
-        f"{slow.intercept:.2f} + {slow.coefficient:.2f} log log n": lines["loglog"],
+        f"{intercept:.2f} + {coefficient:.2f} log log n": lines["loglog"],
         "best a + b log n": lines["log"],
     }
     key(figure, entries)  # type: ignore[arg-type]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.claims.cases import subject
 from analysis.claims.rules import is_exact
-from analysis.growth import Growth, fit_growth
+from analysis.growth.fit import Growth, fit_growth
 from analysis.tables import check, curves
 
 # After Okabe and Ito's palette, which readers with colour blindness can tell apart.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from analysis.claims.verdict import reservations
 from analysis.comparisons import overfitting_rates
 from analysis.figures.references import parameter_count
 from analysis.figures.series import Series
@@ -23,7 +24,7 @@ _QUESTION = (
 def _verdicts(run: Run) -> str:
     counts = Counter(verdict.verdict for verdict in run.verdicts)
     parts = [f"{count} {'is' if count == 1 else 'are'} {outcome}" for outcome, count in counts.most_common()]
-    return f"Of {len(run.verdicts)} claims, {listed(parts)}."
+    return " ".join([f"Of {len(run.verdicts)} claims, {listed(parts)}.", *reservations(run.verdicts)])
 
 
 def _course(curve: Series) -> str:
@@ -35,10 +36,13 @@ def _course(curve: Series) -> str:
 
 
 def _results(curves: dict[str, Series]) -> Iterator[str]:
-    if (interval := curves.get("interval")) and interval.growth:
-        yield f"For a steep bell of two units, maximised exactly, the mean of sup Lₙ {_course(interval)}."
+    if (interval := curves.get("interval")) and (fit := interval.growth):
+        yield (
+            f"For a steep bell of two units, maximised exactly, the mean of sup Lₙ {_course(interval)}. Its "
+            f"coefficient of log n is δ = {estimate(fit.delta, fit.delta_se)}, where theory gives 1."
+        )
     if (regular := curves.get("regular")) and (fit := regular.growth):
-        yield f"For a regular model its slope on log n is {estimate(fit.delta, fit.delta_se, 3)}."
+        yield f"For a regular model δ = {estimate(fit.delta, fit.delta_se)}."
     if (network := curves.get("network")) and (fit := network.growth):
         n = network.well_measured[-1]
         rates = overfitting_rates(
@@ -46,13 +50,13 @@ def _results(curves: dict[str, Series]) -> Iterator[str]:
         )
         test = rates[rates["criterion"] == "χ² test"].iloc[0]
         yield (
-            f"For a fitted network with two surplus units, a lower bound has the slope "
+            f"For a fitted network with two surplus units, a lower bound has δ = "
             f"{estimate(fit.delta, fit.delta_se)}, and at n = {size_text(n)} the 5% χ² "
             f"test rejects the truth in {percent(*test[['probability', 'low', 'high']])} of samples."
         )
 
 
 def abstract(run: Run) -> list[str]:
-    """Two paragraphs: the question, and the results."""
+    """The question, the verdicts and the measurements."""
     curves = {str(curve.settings.get("model")): curve for curve in run.headline}
-    return [_QUESTION, " ".join([_verdicts(run), *_results(curves)])]
+    return list(filter(None, [_QUESTION, _verdicts(run), " ".join(_results(curves))]))

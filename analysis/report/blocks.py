@@ -7,12 +7,18 @@ import matplotlib.figure
 import pandas as pd
 
 from analysis.figures.series import Series
+from analysis.figures.style import size_text
+from analysis.growth.fit import growth_table
 from analysis.report.document import Block, Figure, Section
 from analysis.report.run import Run
 from analysis.tables import estimate
 
 PANELS_IN_A_FIGURE = 6
 DIFFERENCES = "Where our results differ from the documents'"
+GROWTH_MODEL = (
+    "The mean is fitted by a + δ log n + c log log n, and the errors of δ and c allow for further terms that "
+    "vanish as n grows. The plain slope on log n is not δ, since log log n adds to it."
+)
 Plot = Callable[[list[Series]], matplotlib.figure.Figure]
 
 
@@ -36,8 +42,8 @@ def estimates(data: pd.DataFrame, column: str, se: str = "se", digits: int = 2) 
 
 
 def percent(probability: float, low: float, high: float) -> str:
-    """A share with its interval, which unlike a standard error is not 0 at 0% and 100%."""
-    return "–" if pd.isna(probability) else f"{probability:.1%} ({100 * low:.1f}–{100 * high:.1f})"
+    """A share with its 95% interval."""
+    return "–" if pd.isna(probability) else f"{probability:.1%} ({100 * low:.1f}–{max(100 * high, 0.1):.1f})"
 
 
 def for_each(curves: Sequence[Series], summarise: Callable[[Series], pd.DataFrame]) -> pd.DataFrame:
@@ -53,6 +59,29 @@ def shown(data: pd.DataFrame, columns: dict[str, object]) -> pd.DataFrame:
     size = {"n": data["n"]} if "n" in data else {}
     counts = {"Replicates": data["replicates"], "Failed": data["failures"]}
     return pd.DataFrame({"Model": model} | size | columns | counts)
+
+
+def growth_of(curves: Sequence[Series]) -> pd.DataFrame:
+    """`growth_table` of curves that each have a fit."""
+    return for_each(curves, lambda curve: growth_table(curve.fitted_rows))
+
+
+def _interval(low: float, high: float) -> str:
+    if math.isinf(high - low):
+        return "unbounded"
+    digits = 2 if high - low >= 0.05 else 3
+    return f"{low:z.{digits}f} to {high:z.{digits}f}".replace("-", "−")
+
+
+def growth_columns(data: pd.DataFrame) -> dict[str, object]:
+    """The estimates of a `growth_table`, for readers."""
+    return {
+        "Range of n": [f"{size_text(row.n_min)} to {size_text(row.n_max)}" for row in data.itertuples()],
+        "δ": estimates(data, "delta"),
+        "95% interval": [_interval(row.low, row.high) for row in data.itertuples()],
+        "c": estimates(data, "loglog", "loglog_se"),
+        "Plain slope": estimates(data, "slope", "slope_se"),
+    }
 
 
 def figures(

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims import Verdict, all_claims
+from analysis.claims import Verdict
 from analysis.figures.series import Series, split
 
 
@@ -58,9 +58,6 @@ class Run:
         """The summary of each model whose value is not sup Lₙ of a sample, by the model's name."""
         models = (model for design in self.designs.values() for model in design["models"])
         return {model["model"]: model["summary"] for model in models if not model.get("is_supremum", True)}
-
-    def studies_of(self, claim: str) -> tuple[str, ...]:
-        return next(known.studies for known in all_claims() if known.name == claim)
 
     @cached_property
     def headline(self) -> list[Series]:

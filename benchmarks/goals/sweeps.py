@@ -25,7 +25,8 @@ def _sweep(model: str, n: int, replicates: int, workers: int) -> Elapsed:
 
 def _replicates(model: str, n: int) -> int:
     """An even number that keeps one worker busy for about `ONE_WORKER_SECONDS`."""
-    job = job_of(0, models.build(model, {}), n, np.arange(1))
+    study = Study(model, n=n, replicates=1)
+    job = job_of(study, study.cells[0].model, n, np.arange(1))
     compute(job)  # loads the kernels
     trial = max(2, int(ONE_WORKER_SECONDS / 20 / compute(job).seconds))
     each = compute(job._replace(replicates=np.arange(trial))).seconds

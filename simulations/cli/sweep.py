@@ -39,6 +39,9 @@ def sweep(
         list[str] | None,
         Option("--set", metavar="NAME=VALUE", help="A setting of the model; hidden=1,2,3 sweeps over it."),
     ] = None,
+    paired: Annotated[
+        bool, Option("--paired", help="Give every setting the same samples, to measure their differences.")
+    ] = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     dry_run: Annotated[
@@ -56,11 +59,17 @@ def sweep(
             )
         chosen = parse_settings(settings or [])
         design = simulations.Study(
-            model, n=n, replicates=replicates, standard_error=standard_error, settings=chosen, seed=seed or 0
+            model,
+            n=n,
+            replicates=replicates,
+            standard_error=standard_error,
+            settings=chosen,
+            seed=seed or 0,
+            paired=paired,
         )
-    elif settings or (model, n, replicates, standard_error) != (None,) * 4:
+    elif settings or paired or (model, n, replicates, standard_error) != (None,) * 4:
         raise ValueError(
-            "--model, --n, --replicates, --se and --set cannot go with a study file: edit the file"
+            "--model, --n, --replicates, --se, --set and --paired cannot go with a study file: edit the file"
         )
     else:
         design = simulations.Study.read(study, **({} if seed is None else {"seed": seed}))
@@ -86,6 +95,7 @@ def _summary(table: "pd.DataFrame", design: "Study") -> str:
     summary = cells.agg(
         replicates=("value", "size"), failed=("error", "count"), mean=("value", "mean"), se=("value", "sem")
     )
+    summary["se"] = summary["se"].where(cells["value"].nunique() > 1)  # equal values show no error
     summary["value is"] = cells["exact"].all().map({True: "exact", False: "a lower bound"})
     summary = summary.reset_index().dropna(axis="columns", how="all")
     summary.loc[summary["model"].isin(others), "value is"] = "see below"

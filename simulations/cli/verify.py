@@ -55,19 +55,20 @@ def verify(
 
 
 def show_verdicts(verdicts: "Sequence[Verdict]") -> None:
-    """A row for each claim, and under it only the cases and controls that stand against it."""
+    """A row for each claim, and under it only the cases and controls that are not as they should be."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     from analysis.claims import CAVEAT
+    from analysis.claims.verdict import reservations
 
-    table = Table("Claim", "Verdict", "Cases\npassing", "Controls\nfailing", box=box.HORIZONTALS)
+    table = Table("Claim", "Verdict", "Cases\npassing", "Controls\nrejected", box=box.HORIZONTALS)
     table.columns[1].no_wrap = True
     for verdict in verdicts:
         cases = [case for case in verdict.evidence if case.outcome != "supported"]
-        controls = [control for control in verdict.controls if control.outcome == "supported"]
+        controls = [control for control in verdict.controls if not control.rejected]
         counts = (
             f"{len(every) - len(against)} of {len(every)}"
             for every, against in ((verdict.evidence, cases), (verdict.controls, controls))
@@ -75,8 +76,14 @@ def show_verdicts(verdicts: "Sequence[Verdict]") -> None:
         table.add_row(
             Text(verdict.title), Text(verdict.verdict, f"bold {_COLOURS[verdict.verdict]}"), *counts
         )
-        for case in cases:
+        further = [case for case in cases if not case.required and case.outcome == "inconclusive"]
+        for case in (case for case in cases if case not in further):
             table.add_row(Text(f"  {case.subject}"), Text(case.outcome, _COLOURS[case.outcome]))
+        if further:
+            table.add_row(Text(f"  Further cases, beyond this run: {len(further)}", "dim"))
         for control in controls:
-            table.add_row(Text(f"  Control: {control.subject}"), Text("must not pass", "red"))
-    Console().print(table, Text(CAVEAT))
+            table.add_row(
+                Text(f"  Control: {control.subject}"),
+                Text("passes" if control.outcome == "supported" else "not judged", "red"),
+            )
+    Console().print(table, Text("\n".join([*reservations(verdicts), CAVEAT])))

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.conjectures import Conjecture
+from analysis.conjectures import Prediction
 from analysis.delta import decide, delta_table
-from analysis.report import Figure, Run, build_report
+from analysis.report import Figure, Run, Table, build_report
 from analysis.report.sections.delta import sections
 
 
-def curve(delta, loglog=0.0, model="steps", hidden=2, count=200, **settings):
+def curve(delta, loglog=0.0, model="steps", hidden=2, count=2000, **settings):
     n = np.repeat(10 ** np.arange(2, 7), count)
     value = delta * np.log(n) + loglog * np.log(np.log(n)) + np.random.default_rng(0).gumbel(size=len(n))
     columns = {"model": model, "hidden": hidden, **settings}
@@ -22,6 +22,8 @@ def curve(delta, loglog=0.0, model="steps", hidden=2, count=200, **settings):
     [
         (curve(1, 0.5), "agrees"),
         (curve(1, -2), "agrees"),
+        (curve(1, 4, hidden=3), "agrees"),
+        (curve(1, count=12), "cannot decide"),
         (curve(0, 1, hidden=1), "agrees"),
         (curve(1.5), "disagrees"),
         (curve(0.5), "disagrees"),
@@ -31,7 +33,7 @@ def curve(delta, loglog=0.0, model="steps", hidden=2, count=200, **settings):
         (curve(1, model="network", hidden=4, true_units=2), "agrees"),
         (curve(1, model="network", bound=3.0), "disagrees"),
         (curve(1, count=5), "cannot decide"),
-        (curve(1).assign(value=lambda rows: rows["value"].mask(rows.index < 10)), "cannot decide"),
+        (curve(1).assign(value=lambda rows: rows["value"].mask(rows.index < 100)), "cannot decide"),
         (curve(1, inputs="mine.py:law"), "no conjecture"),
     ],
 )
@@ -43,7 +45,7 @@ def test_the_rule_on_curves_of_known_growth(table, finding):
     ("delta", "at_least", "span"), [(2, False, (0.9, 2.5)), (2, False, (1.5, 3.1)), ("1/3", True, (-0.1, 1))]
 )
 def test_a_range_that_holds_a_rival_decides_nothing(delta, at_least, span):
-    assert decide(Conjecture(Fraction(delta), at_least, ""), *span, exact=True)[0] == "cannot decide"
+    assert decide(Prediction(Fraction(delta), at_least, ""), *span, exact=True)[0] == "cannot decide"
 
 
 def test_the_section_says_what_the_data_say():
@@ -51,8 +53,14 @@ def test_the_section_says_what_the_data_say():
     (section,) = sections(Run("Title", {"sweep": table}))
     text = " ".join(getattr(block, "text", "") for block in section.blocks)
     assert "not in the paper" in text and "disagree in 1 of 2: exact steps, r = 3." in text
+    assert "Darling and Erdős's limit law gives δ = 0" in text and "known δ in 1 of 1" in text
+    tables = {block.name: block.data for block in section.blocks if isinstance(block, Table)}
+    assert tables["delta-theorems"]["surplus"].tolist() == [1] and tables["delta"]["surplus"].tolist() == [
+        2,
+        3,
+    ]
     plot = next(block for block in section.blocks if isinstance(block, Figure))
-    assert plot.figure.axes[0].lines[0].get_ydata().tolist() == pytest.approx([0.11, 1, 2.5], abs=0.04)
+    assert plot.figure.axes[0].lines[0].get_ydata().tolist() == pytest.approx([0, 1, 2.5], abs=0.1)
 
 
 def test_one_curve_gets_no_section():

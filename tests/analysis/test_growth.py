@@ -5,6 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis import fit_growth, growth_table
+from analysis.growth.coefficient import fit_delta, interval
+from analysis.growth.power import power_of_log
+from analysis.growth.regression import regress, slope
+from analysis.growth.replicates import Replicates, log_log
+from asymptotics import laws
+from oracles import growth as oracle
 
 SIZES = 10 ** np.arange(2, 7)
 MEANS = {
@@ -22,17 +28,101 @@ def sweep(mean, replicates, seed, sizes=SIZES, spread=lambda n: 1.0):
     return pd.DataFrame({"n": n, "value": mean(n) + spread(n) * noise})
 
 
+def covers(fit, delta):
+    return fit.interval[0] <= delta <= fit.interval[1]
+
+
 @pytest.mark.parametrize(
     ("replicates", "spread"),
     [(20, lambda n: 1.0), ([200, 100, 50, 20, 10], lambda n: np.sqrt(np.log(n)))],
     ids=["even", "fewer and noisier at large n"],
 )
-def test_the_interval_covers_93_to_97_percent(replicates, spread):
-    intervals = [
-        fit_growth(sweep(lambda n: 2 + 0.8 * np.log(n), replicates, seed, spread=spread)).interval
-        for seed in range(1000)
-    ]
-    assert 0.93 <= np.mean([low <= 0.8 <= high for low, high in intervals]) <= 0.97
+def test_the_intervals_cover_93_to_97_percent(replicates, spread):
+    tables = (sweep(lambda n: 2 + 0.8 * np.log(n), replicates, seed, spread=spread) for seed in range(1500))
+    curves = [Replicates.of(table) for table in tables]
+    low, high = np.transpose([interval(fit_delta(curve), curve) for curve in curves])
+    assert 0.93 <= np.mean((low <= 0.8) & (high >= 0.8)) <= 0.97
+    assert 0.93 <= np.mean([abs(value - 0.8) <= 2 * se for value, se in map(slope, curves)]) <= 0.97
+
+
+@pytest.mark.parametrize(
+    ("mean", "delta", "loglog"),
+    [
+        (np.vectorize(lambda n: laws.LargestResidual(n).mean()), 1, -0.5),
+        (lambda n: np.log(n) + 0.5 * np.log(np.log(n)) - 1.5 / np.log(n), 1, 0.5),
+        (lambda n: 2 * np.log(n) + 3 * np.log(np.log(n) + 1.5), 2, 3),
+        (lambda n: np.log(np.log(n)) - 2 / np.log(n) + 3 / n, 0, 1),
+    ],
+    ids=["largest χ²", "a vanishing term", "a shifted logarithm", "no log n"],
+)
+def test_with_no_monte_carlo_error_to_hide_behind_delta_is_covered_and_the_slope_is_not(mean, delta, loglog):
+    table = sweep(lambda n: 0 * n, 100_000, 3)
+    table["value"] += np.repeat(mean(SIZES), 100_000) - table.groupby("n")["value"].transform("mean")
+    fit = fit_growth(table)
+    assert covers(fit, delta) and abs(fit.loglog - loglog) < 2 * fit.loglog_se
+    assert abs(fit.slope - delta) > 20 * fit.slope_se
+
+
+def test_the_interval_scan_is_measured_to_within_a_tenth():
+    """The means are those of large simulations."""
+    means = dict(zip(SIZES, (4.906, 7.514, 10.038, 12.495, 14.92), strict=True))
+    design = [20_000, 7521, 2828, 1064, 400]
+    tables = (sweep(np.vectorize(means.get), design, seed, spread=lambda n: 1.1) for seed in range(20))
+    fits = list(map(fit_growth, tables))
+    assert sum(covers(fit, 1) and np.ptp(fit.interval) < 0.2 for fit in fits) >= 19
+    assert min(fit.slope for fit in fits) > 1.09
+
+
+@pytest.mark.parametrize("scale", [0.0, 0.7, 5.0])
+def test_the_regression_is_generalised_least_squares(scale):
+    curve = Replicates.of(sweep(MEANS["log"], [50, 90, 40, 30, 20, 10], 4, 10 ** np.arange(1, 7)))
+    found = regress(curve, [np.log, log_log], scale)
+    coefficients, errors, misfit = oracle.generalised_least_squares(curve.n, curve.mean, curve.error, scale)
+    assert found.coefficients[:3] == pytest.approx(coefficients)
+    assert (found.errors[:3], found.misfit) == (pytest.approx(errors), pytest.approx(misfit))
+
+
+@pytest.mark.parametrize("power", [-1, -0.3, 0.4, 1, 1.5])
+def test_the_power_of_log_n_is_that_of_a_nonlinear_fit(power):
+    curve = Replicates.of(sweep(lambda n: 20 * np.log(n) ** power / power, 2000, 1))
+    found = power_of_log(curve, 2)
+    value, se = oracle.power_of_log(curve.n, curve.mean, curve.error, power)
+    assert found == pytest.approx((value, value - 2 * se, value + 2 * se), abs=0.012)
+    assert found.low < power < found.high
+
+
+def test_too_few_sizes_give_no_delta_and_say_what_would():
+    two = fit_growth(sweep(np.log, 5000, 1, sizes=[100, 10**6]))
+    assert np.isnan(two.delta) and two.interval == (-np.inf, np.inf) and "add a third" in two.advice
+    assert two.slope == pytest.approx(1, abs=0.01) and two.delta_given(0) == pytest.approx(two.slope)
+    near = fit_growth(sweep(np.log, 50, 1, sizes=[100, 200, 400]))
+    assert covers(near, 1) and np.ptp(near.interval) > 5 and "more replicates" in near.advice
+    assert "only larger n" in fit_growth(sweep(np.log, 50_000, 1, sizes=SIZES[:3])).advice
+
+
+def test_a_power_of_n_has_no_delta():
+    fit = fit_growth(sweep(np.sqrt, 50, 0))
+    assert np.isnan(fit.delta) and "power of n" in fit.advice
+
+
+@pytest.mark.parametrize(
+    ("mean", "law"),
+    [
+        (lambda n: np.log(n) + 4 * np.log(np.log(n)), "log"),
+        (lambda n: np.log(n) - np.log(np.log(n)), "log"),
+        (lambda n: np.log(np.log(n)) - 3 / np.log(n), "loglog"),
+        (lambda n: 3 - 2 / np.log(n), "constant"),
+        (lambda n: np.sqrt(n) * np.log(n) / 10, "power"),
+    ],
+)
+def test_a_law_is_named_by_its_fastest_term_and_its_curve_follows_the_means(mean, law):
+    sizes = 10 ** np.arange(2, 7) if law == "power" else 10 ** np.arange(2, 14, 2)
+    table = sweep(mean, 20_000, 2, sizes)
+    fit, cells = fit_growth(table), table.groupby("n")["value"].agg(["mean", "sem"])
+    assert fit.law == law
+    assert (
+        abs(fit.predict(sizes) - cells["mean"]) < np.maximum(3 * cells["sem"], 1e-3 * cells["mean"])
+    ).all()
 
 
 @pytest.mark.parametrize("law", MEANS)
@@ -58,8 +148,8 @@ def test_a_mean_that_settles_or_falls_is_constant():
 
 def test_fixing_the_second_term_recovers_the_coefficient_of_log_n():
     fit = fit_growth(sweep(MEANS["log"], 5000, 2))
-    assert fit.interval[0] > 1.04
-    assert fit.delta_given(loglog=0.5) == pytest.approx(1, abs=3 * fit.delta_se)
+    assert fit.slope > 1.04
+    assert fit.delta_given(loglog=0.5) == pytest.approx(1, abs=0.015)
 
 
 @pytest.mark.parametrize("law", MEANS)

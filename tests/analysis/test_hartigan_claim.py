@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.claims.hartigan import grows_like_log_log
+from analysis.claims.growth_rules import grows_like_log_log
 from analysis.figures.loglog import plot_log_log
 
 
@@ -20,7 +20,8 @@ def curve(mean, exact=True):
     [
         (lambda n: np.log(np.log(n)) / 2, False, "supported"),
         (lambda n: np.log(n) / 20, True, "contradicted"),
-        (lambda n: np.log(n) / 20, False, "inconclusive"),
+        (lambda n: np.log(n) / 20, False, "contradicted"),
+        (lambda n: 1 + 0 * n, False, "inconclusive"),
         (lambda n: 1 + 0 * n, True, "contradicted"),
         (lambda n: np.log(np.log(np.minimum(n, 10**7))), False, "inconclusive"),
     ],

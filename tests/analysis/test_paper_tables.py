@@ -39,7 +39,7 @@ def test_every_table_shows_replicates_failures_and_standard_errors(tables):
     }
     for table in counted:
         header = {name.lower() for name in table.header}
-        assert "replicates" in header and header & {"failed", "failures"}, table.name
+        assert "replicates" in header and header & {"failed", "failures", "failed replicates"}, table.name
         if table.name not in ("verdicts", "failures"):  # these hold no estimate
             assert "se" in header or any("±" in cell for row in table.rows for cell in row), table.name
 

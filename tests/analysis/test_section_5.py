@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
-from analysis.claims.section_5 import cases, judge
+from analysis.claims.section_5 import CLAIM, cases, paired_distance
 from analysis.figures.penalised import plot_penalised
 
 
@@ -28,11 +29,29 @@ def table(gain, scale=1.0):
     ],
 )
 def test_the_rule_tells_the_cases_apart(rows, outcome):
-    assert judge({"penalised": rows}).verdict == outcome
+    assert CLAIM.judge({"penalised": rows}).verdict == outcome
 
 
 def test_a_constant_lambda_is_bounded_and_no_penalty_is_not():
     rows = table(lambda n: 1 + n**-0.25)
-    controls = judge({"penalised": rows}).controls
+    controls = CLAIM.judge({"penalised": rows}).controls
     assert [control.outcome for control in controls] == ["inconclusive", "contradicted"]
     assert len(plot_penalised(dict(cases(rows))).axes[0].lines) == 4
+
+
+def test_a_handful_of_replicates_cannot_show_the_law():
+    rows = table(lambda n: 1 + n**-0.25).groupby("n").head(16)
+    (case,) = CLAIM.judge({"penalised": rows}).evidence
+    assert case.outcome == "inconclusive" and case.numbers["distance_high"] > 0.15
+
+
+@pytest.mark.parametrize("gain", [1.05, 1.5, 3])
+def test_the_paired_distance_bounds_kolmogorovs(gain):
+    grid = np.geomspace(1e-4, 30, 5000)
+    true = (stats.chi2.cdf(grid, 1) - stats.chi2.cdf(grid / gain, 1)).max()
+    generator = np.random.default_rng(1)
+    centres = generator.chisquare(1, (200, 60)) / 2
+    found = [paired_distance(pd.DataFrame({"at_centre": one, "value": gain * one})) for one in centres]
+    assert np.mean([one["high"] >= true for one in found]) >= 0.95
+    slow = max(np.mean((centres[0] <= t) & (t < gain * centres[0])) for t in centres[0])
+    assert found[0]["probability"] == pytest.approx(slow)

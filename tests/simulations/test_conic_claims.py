@@ -26,7 +26,7 @@ def flaw(case):
 
 
 def test_theorem_2_holds_and_each_control_breaks_its_condition(tables):
-    verdict = theorem_2.judge(tables)
+    verdict = theorem_2.CLAIM.judge(tables)
     assert verdict.verdict == "supported" and len(verdict.evidence) == 3
     broken = {flaw(case): case.numbers["broken"][0] for case in verdict.controls}
     assert broken == {"unsigned": 1, "printed-bias": 2, "cancelling": 3, "printed-norm": 4}
@@ -34,7 +34,7 @@ def test_theorem_2_holds_and_each_control_breaks_its_condition(tables):
 
 
 def test_equation_8_holds_at_the_rate_of_a_taylor_expansion(tables):
-    verdict = equation_8.judge(tables)
+    verdict = equation_8.CLAIM.judge(tables)
     assert verdict.verdict == "supported"
     for case in verdict.evidence:
         assert abs(case.numbers["fixed_exponent"] + 0.5) < 4 * case.numbers["fixed_exponent_se"]
@@ -59,7 +59,7 @@ def test_the_bells_remainder_matches_least_squares_on_the_whole_sample():
 
 
 def test_the_report_draws_both_figures(tables):
-    verdicts = [theorem_2.judge(tables), equation_8.judge(tables)]
+    verdicts = [theorem_2.CLAIM.judge(tables), equation_8.CLAIM.judge(tables)]
     sections = {part.title: part for part in build_report(Run("Title", tables, verdicts=verdicts)).sections}
     assert [
         [block.name for block in sections[verdict.title].blocks if isinstance(block, Figure)]

@@ -13,7 +13,8 @@ from simulations import illustrations
 from simulations.cli.report import report
 from simulations.reporting import read_run
 
-SETTLED = Verdict("claim", "Claim", "", "", (Evidence("A case", "supported", "", 60, 0),), ())
+REJECTED = (Evidence("A control", "contradicted", "", 60, 0),)
+SETTLED = Verdict("claim", "Claim", "", "", (Evidence("A case", "supported", "", 60, 0),), REJECTED)
 
 
 def replicates(model, sizes=(100, 1000, 10_000), count=20, **columns):
@@ -110,11 +111,17 @@ def test_the_abstract_and_the_differences_follow_the_run():
         Evidence("Good", "supported", "Fine.", 60, 0),
         Evidence("Bad", "contradicted", "It falls.", 60, 0),
     )
-    verdicts = [Verdict("a", "First", "", "", cases, ()), Verdict("b", "Second", "", "", cases[:1], ())]
+    verdicts = [
+        Verdict("a", "First", "", "", cases, ()),
+        Verdict("b", "Second: it holds", "", "", cases[:1], REJECTED, correction="a sign", refutable=False),
+    ]
     rows = replicates("interval")
     document = build_report(Run("Title", {"interval": rows}, verdicts=verdicts))
     abstract = section_text(document, "Abstract")
     assert "Of 2 claims, 1 is contradicted and 1 is supported." in abstract
+    assert (
+        "not as printed: Second." in abstract and "only a lower bound on what diverges: Second." in abstract
+    )
     assert f"to {rows['value'].tail(20).mean():.2f} ± " in abstract
     assert section_text(document, DIFFERENCES) == "“First” is contradicted. Bad: It falls."
     assert "## The claims, one by one\n\n### First" in to_markdown(document)
@@ -129,11 +136,14 @@ def test_hartigans_coefficient_is_measured_against_a_half(slope, words):
     assert f"is {slope:.3f} ± " in section.blocks[0].text and words in section.blocks[0].text
 
 
-@pytest.mark.parametrize(("slope", "words"), [(0, "already stops"), (1, "does not show")])
-def test_a_constant_penalty_is_said_to_suffice_only_if_it_does(slope, words):
+@pytest.mark.parametrize(
+    ("slope", "free_slope", "words"),
+    [(0, 1, "removes at least half"), (1, 1, "does not show"), (0, 0, "no clear growth")],
+)
+def test_a_constant_penalty_is_said_to_suffice_only_if_it_does(slope, free_slope, words):
     rows = replicates("penalised", hidden=2, true_units=0, at_centre=0.0, count=200)
-    held = rows["value"] - (1 - slope) * np.log(rows["n"])
-    tables = {"penalised": rows.assign(constant_strength=held, unpenalised=rows["value"])}
+    held, free = (rows["value"] - (1 - rise) * np.log(rows["n"]) for rise in (slope, free_slope))
+    tables = {"penalised": rows.assign(constant_strength=held, unpenalised=free)}
     (section,) = differences.sections(Run("", tables, verdicts=[SETTLED]))
     assert words in section.blocks[0].text
 

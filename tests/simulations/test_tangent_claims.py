@@ -18,7 +18,7 @@ def table(tmp_path_factory):
 
 
 def test_vanishing_sequences_pass_and_the_compact_one_fails_on_its_own_merits(table):
-    verdict = theorem_1.judge({"tangents": table})
+    verdict = theorem_1.CLAIM.judge({"tangents": table})
     assert (verdict.verdict, len(verdict.evidence)) == ("supported", 3)
     (control,) = verdict.controls
     assert not any(control.numbers[step] for step in ("vanishes", "uncorrelated", "in_band"))
@@ -56,4 +56,4 @@ def test_only_a_curve_that_settles_at_the_limit_passes(change, davies, outcome):
     generator, n = np.random.default_rng(0), np.repeat(10 ** np.arange(1, 6), 5000)
     rows = pd.DataFrame({"n": n, "value": generator.exponential(size=n.size) + change(n)})
     limit = pd.DataFrame({"n": 1, "value": generator.exponential(size=5000)})
-    assert reaches_limit(rows, limit, davies)[0] == outcome
+    assert reaches_limit.decide(rows, limit, davies).outcome == outcome

@@ -7,9 +7,7 @@ from typer.testing import CliRunner
 import simulations
 from analysis import compare_law, fit_growth
 from analysis.claims import all_claims
-from analysis.claims.theorem_3 import diverges
-from analysis.claims.theorem_4 import grows_like_log
-from analysis.claims.theorem_5 import at_most_log
+from analysis.claims.growth_rules import at_most_log, diverges, grows_like_log
 from asymptotics.laws import IntervalLimit, IntervalScan
 from simulations import reporting, verification
 from simulations.cli import app
@@ -33,7 +31,7 @@ REAL = {
         "loglog",
         [None, False, None],
     ),
-    "interval": ("interval", {}, "1e2..1e5", "2000..100", "log", [True, True, True]),
+    "interval": ("interval", {}, "1e2..1e5", [8000, 8000, 4000, 600], "log", [True, True, True]),
     "sqrt steps": ("steps", {"hidden": "sqrt"}, "1e2..3e3:4", 15, "power", [None, True, False]),
 }
 
@@ -78,8 +76,8 @@ def test_verify_writes_verdicts_and_resumes(tmp_path, monkeypatch):
     assert str(tmp_path / "index.html") in result.stdout and (tmp_path / "index.html").is_file()
     for table in (tmp_path / "tables").glob("*.csv"):
         header = set(table.read_text(encoding="utf-8").partition("\n")[0].lower().split(","))
-        counted = "replicates" in header and header & {"failed", "failures"}
-        assert counted or table.name.startswith("design-"), table.name
+        counted = "replicates" in header and header & {"failed", "failures", "failed replicates"}
+        assert counted or header & {"runs", "repeats"} or table.name.startswith("design-"), table.name
     entries = json.loads((tmp_path / "verdicts.json").read_text())
     assert {entry["claim"]: entry["verdict"] for entry in entries}.items() >= {
         f"theorem-{number}": "inconclusive" for number in (3, 4, 5)

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.figures.arma import LEVEL, plot_arma, root_words
 from analysis.figures.series import Series
 from analysis.figures.style import size_text
-from analysis.growth import FORMULAS
+from analysis.growth.laws import FORMULAS
 from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
@@ -72,7 +72,7 @@ def _growth(curve: Series) -> Iterator[Paragraph]:
         rivals = ", ".join(FORMULAS[law] for law in fit.plausible[1:])
         yield Paragraph(
             f"With {root_words(curve)}, the mean's slope on log n from n = {size_text(sizes.min())} to "
-            f"{size_text(sizes.max())} is {estimate(fit.delta, fit.delta_se, 3)}. The best law is "
+            f"{size_text(sizes.max())} is {estimate(fit.slope, fit.slope_se, 3)}. The best law is "
             f"{FORMULAS[fit.law]}; " + (f"not ruled out: {rivals}." if rivals else "the rest are ruled out.")
         )
 

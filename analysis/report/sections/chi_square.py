@@ -11,6 +11,7 @@ from analysis.figures.series import ENOUGH_REPLICATES, Series
 from analysis.report.blocks import figures, for_each, percent, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
+from analysis.tables import estimate
 
 POSITION = 47
 _COLUMN_OF = {"χ² test": "test", "AIC": "aic", "BIC": "bic"}
@@ -34,7 +35,10 @@ def _rates(data: pd.DataFrame, name: str) -> list[str]:
 
 def _rates_with_errors(data: pd.DataFrame, name: str) -> list[str]:
     rows = data[[name, f"{name}_se", f"{name}_low", f"{name}_high"]].to_numpy(float) * 100
-    return ["–" if pd.isna(p) else f"{p:.1f} ± {se:.1f} ({low:.1f}–{high:.1f})" for p, se, low, high in rows]
+    return [
+        "–" if pd.isna(p) else f"{estimate(p, se, 1)} ({low:.1f}–{max(high, 0.1):.1f})"
+        for p, se, low, high in rows
+    ]
 
 
 def _table(name: str, caption: str, data: pd.DataFrame, supplement: bool = False) -> Table:

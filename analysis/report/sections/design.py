@@ -14,14 +14,15 @@ from analysis.report.run import Run
 POSITION = 90
 ESTIMANDS = (
     "At each n, the mean, median and 95% point of sup Lₙ and the probability that it stays below a bound; "
-    "across n, the slope δ of the mean on log n."
+    "across n, the coefficients δ and c of log n and log log n in the mean."
 )
 OTHER_ESTIMANDS = " A study of anything but sup Lₙ has the estimands in its own section."
 VALUE_ESTIMANDS = "At each n, the mean, median and 95% point of the value that the model describes."
 MEASURES = (
-    "Monte Carlo standard errors: s / √R for a mean of R replicates, binomial for a share (with Wilson's "
-    "95% interval), Maritz and Jarrett's for a quantile, and a sandwich (HC3) for the weighted least-squares "
-    "slope. Failed replicates are counted, left out of the estimates and not redrawn."
+    "Monte Carlo standard errors: s / √R for a mean of R replicates, Agresti and Coull's for a share (with "
+    "Wilson's 95% interval), and from order statistics for a quantile. δ and c come from weighted least "
+    "squares, with the terms that vanish as random effects. Failed replicates are counted, left out of the "
+    "estimates and not redrawn."
 )
 UNKNOWN = "Not recorded in the file."
 
@@ -72,7 +73,12 @@ def _statement(run: Run, study: str) -> pd.DataFrame:
         data = [f"Drawn under the truth by {_model(model)}." for model in design["models"]] + data
         summaries = dict.fromkeys(f"{model['model']}: {model['summary']}" for model in design["models"])
         methods = [f"{summary.rstrip('.')}." for summary in summaries] + methods
-        seed = f"{design['seed']}. Each replicate's stream is keyed by the seed, the model, n and its number."
+        keys = (
+            "n and its number, so that all models share it"
+            if design["paired"]
+            else "the model, n and its number"
+        )
+        seed = f"{design['seed']}. Each replicate's stream is keyed by the seed, {keys}."
         used = (*design["earlier_versions"], design["versions"])
         versions = "; ".join(", ".join(" ".join(item) for item in found.items()) for found in used)
     suprema = bool(run.verdicts) or any(map(run.is_supremum, curves))

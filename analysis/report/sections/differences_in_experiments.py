@@ -93,11 +93,11 @@ def _slides(run: Run) -> Iterator[Paragraph]:
 def _conjectures(run: Run) -> Iterator[Paragraph]:
     if "delta" not in run.tables or (deltas := delta_table(run.tables["delta"])).empty:
         return
-    judged = deltas[deltas["finding"] != "no conjecture"]
+    judged = deltas[(deltas["finding"] != "no conjecture") & ~deltas["proved"]]
     agree, undecided = ((judged["finding"] == found).sum() for found in ("agrees", "cannot decide"))
     against = [
-        f"For {describe(row)}, the conjecture is {row['conjecture']} and the slope is "
-        f"{estimate(row['slope'], row['se'])}."
+        f"For {describe(row)}, the conjecture is {row['conjecture']} and the estimate is "
+        f"{estimate(row['delta'], row['se'])}."
         for _, row in judged[judged["finding"] == "disagrees"].iterrows()
     ]
     text = (

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from analysis.figures import plot_growth
 from analysis.figures.series import Series
-from analysis.growth import FORMULAS
+from analysis.growth.laws import FORMULAS
 from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
@@ -53,7 +53,7 @@ def sections(run: Run) -> Iterator[Section]:
     for curve in curves:
         if fit := curve.growth:
             laws = ", ".join(FORMULAS[law] for law in fit.plausible)
-            slope = estimate(fit.delta, fit.delta_se, 3)
+            slope = estimate(fit.slope, fit.slope_se, 3)
             slopes.append(f"For {curve.name}, the slope on log n is {slope} (laws that fit: {laws}).")
     blocks += [Paragraph(" ".join(slopes))] * bool(slopes)
     blocks.append(Table("normal-mixture", caption, data, readable, supplement=bool(run.verdicts)))

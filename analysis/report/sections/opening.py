@@ -16,8 +16,9 @@ POSITION = 0
 CURVES_IN_A_FIGURE = 12
 GROWTH_CAPTION = (
     "Growth of the maximised log likelihood ratio with the sample size. Each solid line is the best-fitting "
-    "law plus a constant; it skips a sample so small that the model fits it almost perfectly. A question "
-    "mark says that the run does not rule out another law, and ± gives one Monte Carlo standard error."
+    "law with its slower terms; it skips a sample so small that the model fits it almost perfectly. A "
+    "question mark says that the run does not rule out another law. δ is the coefficient of log n, with "
+    "log log n free, and its standard error allows for terms that vanish as n grows."
 )
 WILKS_CAPTION = " A dashed line is the mean of χ² / 2, which a regular model follows at any large n."
 
@@ -47,13 +48,17 @@ def _warnings(run: Run) -> Iterator[Paragraph]:
 
 def _row(verdict: Verdict) -> dict[str, object]:
     cases, controls = verdict.evidence, verdict.controls
+    notes = ["corrected form"] * bool(verdict.correction) + ["cannot be contradicted"] * (
+        not verdict.refutable
+    )
     return {
         "Claim": notation(verdict.title),
         "Verdict": verdict.verdict,
-        "Cases passing": f"{sum(case.outcome == 'supported' for case in cases)} of {len(cases)}",
-        "Controls failing": f"{sum(case.outcome != 'supported' for case in controls)} of {len(controls)}",
+        "Note": ", ".join(notes),
+        "Cases passing": f"{len(verdict.rests_on)} of {len(cases)}",
+        "Controls rejected": f"{len(verdict.rejected_controls)} of {len(controls)}",
         "Replicates": sum(case.replicates for case in (*cases, *controls)),
-        "Failed": sum(case.failures for case in (*cases, *controls)),
+        "Failed replicates": sum(case.failures for case in (*cases, *controls)),
     }
 
 
@@ -67,8 +72,9 @@ def sections(run: Run) -> Iterator[Section]:
         return
     verdicts = pd.DataFrame(map(_row, run.verdicts))
     caption = (
-        "A claim is supported if every case passes its rule and every control fails it. Claims share "
-        "studies, so their replicates add up to more than the run's."
+        "A claim is supported if every required case passes its rule, no case contradicts it, and the rule "
+        "rejects every control. Its section names the cases that it rests on. Claims share studies, so their "
+        "replicates add up to more than the run's."
     )
     yield Section("Abstract", [*blocks, *map(Paragraph, abstract(run))])
     yield Section("Verdicts", [Table("verdicts", caption, verdicts), Paragraph(CAVEAT, note=True), *growth])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from analysis.claims.growth_rules import NOTATION
 from analysis.claims.rules import PRECONDITIONS
 from analysis.report.document import Paragraph, Section
 from analysis.report.run import Run
@@ -29,9 +30,11 @@ _MEASURED = (
     "Two steep units make a bell, and in the limit the indicator of an interval; H steep units make H "
     "steps. Intervals and steps are maximised exactly. Bells and fitted networks are searched, which "
     "gives a lower bound: it can show that the supremum grows, but never that it grows no faster.",
-    "Each claim has a fixed rule, and controls, such as a regular model, that a sound rule must not pass. "
-    f"{PRECONDITIONS} A figure after ± is one Monte Carlo standard error. Bands and bracketed ranges are "
-    "95% intervals. In findings, L stands for sup Lₙ.",
+    "Each claim has a fixed rule, and controls that the rule must reject. For a law of growth these are its "
+    f"nearest false neighbours: models that converge slowly, and synthetic curves. {PRECONDITIONS} A figure "
+    "after ± is one standard error, se. Bands and bracketed ranges are 95% intervals. In findings, L stands "
+    "for sup Lₙ.",
+    f"The rules on growth use these quantities. {NOTATION}",
 )
 
 

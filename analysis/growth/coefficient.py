@@ -1,0 +1,38 @@
+"""δ in  mean = a + δ log n + c log log n + terms that vanish.
+
+The plain slope on log n is not δ: the second term adds about c / log n to it.
+"""
+
+import numpy as np
+from scipy import special
+
+from analysis.growth.regression import Fit, regress, regress_widening
+from analysis.growth.replicates import Replicates, log_log
+
+TERMS = (np.log, log_log)
+FEWEST_SIZES = len(TERMS) + 1
+_DOUBLINGS = 3  # with more, a chance misfit among few replicates would throw δ far off
+
+
+def allowance_scale(curve: Replicates) -> float:
+    """The vanishing terms are taken to be as large as the noise or the other terms, whichever is larger.
+
+    They come from those terms: c log(log n + s) is c log log n + c s / log n, to first order.
+    """
+    if len(curve.n) < FEWEST_SIZES:
+        return curve.spread
+    plain = regress(curve, TERMS)
+    return max(curve.spread, *(np.abs(plain.coefficients) - 2 * plain.errors)[1 : 1 + len(TERMS)])
+
+
+def fit_delta(curve: Replicates) -> Fit:
+    """Its `estimate(0)` is δ, and its `estimate(1)` is c. It takes at least three sizes."""
+    return regress_widening(curve, TERMS, allowance_scale(curve), _DOUBLINGS)
+
+
+def interval(fit: Fit, curve: Replicates) -> tuple[float, float]:
+    """The 95% t interval for δ, on Satterthwaite's degrees of freedom."""
+    delta, shares = fit.estimate(), fit.variance_parts[1] / fit.estimate().se ** 2
+    freedom = min(1 / (shares**2 @ (1 / curve.variance_freedom)), curve.freedom)
+    errors = float(special.stdtrit(freedom, 0.975))
+    return delta.low(errors), delta.high(errors)

@@ -1,0 +1,1 @@
+"""How often our own intervals and rules are right, on curves whose answer is known."""

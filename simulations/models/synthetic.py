@@ -1,0 +1,44 @@
+"""A curve whose growth is known by construction, for trying estimators and rules on near misses."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+
+from asymptotics._checks import Floats
+from asymptotics.suprema.result import Supremum
+from simulations.model import Law, Model
+
+
+class Synthetic(Model):
+    name = "synthetic"
+    summary = "The mean scale · (log n)^p · (log log n)^q plus centred Gumbel noise. No model is fitted."
+    is_supremum = False
+    largest_n = 10**15
+
+    scale: float = Field(1.0, ge=-1e6, le=1e6, strict=True, description="the factor in front")
+    log_power: float = Field(1.0, ge=-10, le=10, strict=True, description="p, the power of log n")
+    loglog_power: float = Field(0.0, ge=-10, le=10, strict=True, description="q, the power of log log n")
+
+    @property
+    def law(self) -> Law:
+        return Law(None, f"{self.scale:g} (log n)^{self.log_power:g} (log log n)^{self.loglog_power:g}")
+
+    def check(self, n: int) -> None:
+        if n < 3:
+            raise ValueError(f"synthetic: log log n is positive only from n = 3 on, not at n = {n}")
+        super().check(n)
+
+    def memory(self, n: int) -> int:
+        return 2**12
+
+    def values(self, n: int, count: int, generator: Generator) -> Floats:
+        mean = self.scale * math.log(n) ** self.log_power * math.log(math.log(n)) ** self.loglog_power
+        return generator.gumbel(mean - np.euler_gamma, size=count)
+
+    def draw(self, n: int, generator: Generator) -> Floats:
+        return self.values(n, 1, generator)
+
+    def search(self, sample: Floats) -> Supremum:
+        return Supremum(float(sample[0]), True, sample)
