@@ -28,7 +28,7 @@ def legend(replay):
     return [text.get_text() for text in replay.plot().legends[0].texts]
 
 
-@pytest.mark.parametrize("name", models.available())
+@pytest.mark.parametrize("name", sorted(models.available().keys() - {"synthetic"}))  # it has no sample
 def test_every_model_replays(name, tmp_path):
     table = swept(tmp_path / "sweep", name, seed=2**127 + 1)
     replay = simulations.replay(tmp_path / "sweep", n=50, replicate=2)
