@@ -34,8 +34,9 @@ def source_digest(path: Path) -> str:
         current = pending.pop()
         if current not in texts and current.is_file():
             texts[current] = current.read_text(encoding="utf-8")
-            names = _OWN_IMPORT.findall(texts[current])
-            pending += [_PACKAGE.joinpath(*name.split(".")).with_suffix(".py") for name in names]
+            for name in _OWN_IMPORT.findall(texts[current]):
+                place = _PACKAGE.joinpath(*name.split("."))
+                pending += [place.with_suffix(".py"), place / "__init__.py"]
     return hashlib.sha256("".join(texts.values()).encode()).hexdigest()[:12]
 
 

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import asymptotics
 
 KERNEL = """
@@ -17,21 +19,24 @@ def outer(x):
 FORMULA = "from asymptotics._jit import formula\n\n@formula\ndef factor():\n    return {}\n"
 
 
-def run_in_copy(folder, factor, **environment):
+def run_in_copy(folder, factor, inner="inner.py", **environment):
     package = folder / "asymptotics"
     package.mkdir(exist_ok=True)
     (package / "__init__.py").touch()
     shutil.copy(Path(asymptotics.__file__).with_name("_jit.py"), package)
     if not (package / "outer.py").exists():
         (package / "outer.py").write_text(KERNEL)
-    (package / "inner.py").write_text(FORMULA.format(factor))
+    (package / inner).parent.mkdir(exist_ok=True)
+    (package / inner).write_text(FORMULA.format(factor))
     script = "from asymptotics.outer import outer; print(outer(1), sum(outer.stats.cache_hits.values()))"
     command = [sys.executable, "-B", "-c", script]
     return subprocess.check_output(command, cwd=folder, env=os.environ | environment, text=True).split()
 
 
-def test_the_cache_is_used_until_a_called_formula_changes(tmp_path):
-    assert [run_in_copy(tmp_path, factor) for factor in (2, 2, 3)] == [["2", "0"], ["2", "1"], ["3", "0"]]
+@pytest.mark.parametrize("inner", ["inner.py", "inner/__init__.py"])
+def test_the_cache_is_used_until_a_called_formula_changes(tmp_path, inner):
+    runs = [run_in_copy(tmp_path, factor, inner) for factor in (2, 2, 3)]
+    assert runs == [["2", "0"], ["2", "1"], ["3", "0"]]
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
