@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from analysis.summaries import Record, by_cell, mean_with_error, proportion_with_error
-from asymptotics._checks import Floats, whole_number
+from asymptotics.numerics.checks import Floats, whole_number
 
 
 def compare_law(table: pd.DataFrame, cdf: Callable[[Floats, int], Floats]) -> pd.DataFrame:

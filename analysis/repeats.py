@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from asymptotics._checks import Floats, Integers
+from asymptotics.numerics.checks import Floats, Integers
 
 _PRINTED, _ROUNDING = 1e-5, 1e-11  # relative changes of a number in a file of six digits, and of all digits
 # The chance of an agreement between different seeds below which it counts as proof: for passes that agree

@@ -13,7 +13,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from analysis.tables import check, curves, settings_first
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 Record = dict[str, Any]
 

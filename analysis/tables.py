@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.repeats import first_copies, may_repeat, openings
-from asymptotics._checks import Integers
+from asymptotics.numerics.checks import Integers
 
 _RESULTS = ("n", "replicate", "value", "exact", "error")
 _COMPANIONS = ("upper", "restarts")  # other searches of the same sample, which figures set beside `value`

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import integrate, interpolate, optimize, special
 
-from asymptotics._cached import cached_property
-from asymptotics._checks import Floats, whole_number
+from asymptotics.numerics.cached import cached_property
+from asymptotics.numerics.checks import Floats, whole_number
 
 _LARGEST_VALUE = 1500.0  # exp(-1500) times the largest float is below the smallest
 _VALUES_AT_ONCE = 1024
@@ -94,7 +94,7 @@ def _checked_probability(probability: ArrayLike) -> Floats:
     return probability
 
 
-class Law(ABC):
+class Distribution(ABC):
     """A distribution of L. `cdf`, `sf`, `quantile` and `isf` take a number or an array and keep its shape.
 
     A law is defined by log P(L <= value), which keeps the digits of both tails: far out it is -P(L > value).
@@ -137,7 +137,7 @@ class Law(ABC):
 
 
 @dataclass(frozen=True)
-class ChiSquare(Law):
+class ChiSquare(Distribution):
     """A regular model: 2 L is chi-square with `dimension` degrees of freedom."""
 
     dimension: int
@@ -164,7 +164,7 @@ class ChiSquare(Law):
 
 
 @dataclass(frozen=True)
-class _LawAtSize(Law):
+class _LawAtSize(Distribution):
     n: int
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.datasets import load_iris, load_wine
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.peers.r import has_package, run
 
 KINDS = ("noise", "ties", "clumps", "signal")

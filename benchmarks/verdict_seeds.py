@@ -14,8 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from analysis.claims import all_claims, judge
-from simulations.verification import preset_studies, simulate
-from simulations.warm_up import compile_kernels
+from simulations.verifying.verification import preset_studies, simulate
+from simulations.verifying.warm_up import compile_kernels
 
 
 def main() -> None:

@@ -6,13 +6,13 @@ Names load on first use, so that the command's `--help` does not wait for pandas
 from asymptotics._lazy import lazy_names
 
 _MODULE_OF = {
-    "Study": "study",
-    "sweep": "sweeps",
-    "plan": "planning",
-    "load": "tables",
-    "describe": "tables",
-    "replay": "replays",
-    "select": "selection",
+    "Study": "sweeps.study",
+    "sweep": "sweeps.running",
+    "plan": "sweeps.planning",
+    "load": "storage.loading",
+    "describe": "storage.loading",
+    "replay": "sweeps.replay.rebuilding",
+    "select": "selecting.procedure",
 }
 
 __all__, __getattr__, __dir__ = lazy_names(__name__, _MODULE_OF)

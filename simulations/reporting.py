@@ -9,12 +9,15 @@ from threadpoolctl import threadpool_limits
 
 from analysis.claims import Tables, judge
 from analysis.report import Run, build_report, check_folder, write_report
-from simulations import illustrations, landscapes, manifest, verification
-from simulations.calibration.coverage import delta_coverage
-from simulations.calibration.error_rates import rule_error_rates
-from simulations.imported import read_replicates
-from simulations.tables import describe, load
-from simulations.trial_illustrations import median_trials
+from simulations import illustrations
+from simulations.illustrations import landscapes
+from simulations.illustrations.median_trials import median_trials
+from simulations.reader.replicates import read_replicates
+from simulations.storage import manifest
+from simulations.storage.loading import describe, load
+from simulations.verifying import verification
+from simulations.verifying.coverage import delta_coverage
+from simulations.verifying.error_rates import rule_error_rates
 
 VERIFY_TITLE = "The likelihood ratio of unidentifiable models, checked by simulation"
 

@@ -28,7 +28,7 @@ import simulations
 from analysis.claims import all_claims
 from simulations import models
 from simulations.cli import app
-from simulations.verification import PRESETS, STUDIES
+from simulations.verifying.verification import PRESETS, STUDIES
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"

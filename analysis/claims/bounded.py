@@ -18,7 +18,7 @@ from analysis.growth.regression import slope
 from analysis.growth.replicates import Replicates
 from analysis.summaries import mean_with_error, proportion_with_error
 from analysis.tables import curves, estimate, select
-from asymptotics.conic.families import hartigan_tangents
+from asymptotics.conic.stock_tangents import hartigan_tangents
 
 MARGIN = 0.2  # as a share of the limit's mean
 LEVEL = 0.05

@@ -12,7 +12,7 @@ COLOURS = ("#0173b2", "#d55e00", "#029e73")
 
 @themed
 def plot_landscape(table: pd.DataFrame) -> Figure:
-    """`simulations.landscapes.landscape` from above, and in three sections across the line."""
+    """`simulations.illustrations.landscapes.landscape` from above, and in three sections across the line."""
     figure, (above, across) = panels(["Loss above the line's, × 10⁷", "Across the line"], "ρ", "v", False)
     grid = 1e7 * table.pivot(index="apart", columns="rho", values="excess")
     levels = np.linspace(-1, 1, 21) * 8
@@ -34,7 +34,7 @@ def plot_landscape(table: pd.DataFrame) -> Figure:
 
 @themed
 def plot_plateau(table: pd.DataFrame) -> Figure:
-    """`simulations.landscapes.plateau`: the loss and the distance between the units, step by step."""
+    """From the table of `plateau`: the loss and the distance between the units, step by step."""
     figure, axes = panels(["Mean squared error", "Distance between the two units"], "step", "", False)
     entries: dict[str, dict[str, object]] = {"the line's loss": {"ls": "--"}}
     axes[0].axhline(table["line"].iloc[0], color=SOFT, ls="--", lw=0.8)

@@ -33,7 +33,7 @@ def has_normal_residuals(settings: Mapping[str, Any]) -> bool:
     )
 
 
-def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], laws.Law]]:
+def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], laws.Distribution]]:
     """The known laws of a curve's sup L_n, by name, each as a function of n."""
     if not has_normal_residuals(settings):
         return {}

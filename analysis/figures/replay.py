@@ -11,7 +11,7 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.special import expit
 
 from analysis.figures.style import INK, SOFT, WIDTH, key, themed, wrap
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 MOST_POINTS = 5000
 MOST_COLUMNS = 4

@@ -13,7 +13,7 @@ from scipy import stats
 
 from analysis.figures.style import INK, SOFT, key, panels, themed
 from analysis.selection import Selection, SizeTest, count_of, p_text
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 MOST_POINTS = 3000
 COVERAGE = 0.9  # of a component, by its ellipse

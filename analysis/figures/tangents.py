@@ -13,8 +13,8 @@ from analysis.claims.theorem_1 import NAMES
 from analysis.figures.series import COLOURS
 from analysis.figures.style import INK, MEAN, SOFT, band, key, panels, size_axis, themed
 from analysis.summaries import means, probability_below
-from asymptotics.conic.families import hartigan_tangents
 from asymptotics.conic.sequences import THRESHOLD, expected_maximum, sequence
+from asymptotics.conic.stock_tangents import hartigan_tangents
 
 _COLOURS = COLOURS | {"rbf": COLOURS["steps"], "compact": COLOURS["regular"]}
 _LIMIT: dict[str, Any] = {"color": INK, "lw": 1.1}

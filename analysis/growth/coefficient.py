@@ -6,7 +6,7 @@ The plain slope on log n is not δ: the second term adds about c / log n to it.
 import numpy as np
 from scipy import special
 
-from analysis.growth.regression import Fit, regress, regress_widening
+from analysis.growth.regression import FittedMean, regress, regress_widening
 from analysis.growth.replicates import Replicates, log_log
 
 TERMS = (np.log, log_log)
@@ -25,12 +25,12 @@ def allowance_scale(curve: Replicates) -> float:
     return max(curve.spread, *(np.abs(plain.coefficients) - 2 * plain.errors)[1 : 1 + len(TERMS)])
 
 
-def fit_delta(curve: Replicates) -> Fit:
+def fit_delta(curve: Replicates) -> FittedMean:
     """Its `estimate(0)` is δ, and its `estimate(1)` is c. It takes at least three sizes."""
     return regress_widening(curve, TERMS, allowance_scale(curve), _DOUBLINGS)
 
 
-def interval(fit: Fit, curve: Replicates) -> tuple[float, float]:
+def interval(fit: FittedMean, curve: Replicates) -> tuple[float, float]:
     """The 95% t interval for δ, on Satterthwaite's degrees of freedom."""
     delta, shares = fit.estimate(), fit.variance_parts[1] / fit.estimate().se ** 2
     freedom = min(1 / (shares**2 @ (1 / curve.variance_freedom)), curve.freedom)

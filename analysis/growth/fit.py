@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from analysis.growth.coefficient import FEWEST_SIZES, allowance_scale, fit_delta, interval
-from analysis.growth.laws import Law, best_exponent, plausible_laws, terms_of_laws
-from analysis.growth.regression import Estimate, Fit, regress, regress_widening, slope
+from analysis.growth.laws import GrowthLaw, best_exponent, plausible_laws, terms_of_laws
+from analysis.growth.regression import Estimate, FittedMean, regress, regress_widening, slope
 from analysis.growth.replicates import Replicates, log_log
 from analysis.tables import check, curves, require_one_curve, settings_first
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 _UNDETERMINED = Estimate(math.nan, math.inf)
 _DOUBLINGS_TO_DRAW = 8  # a curve for prediction only has to follow the means
@@ -34,12 +34,12 @@ class Growth:
     advice: str  # what would narrow the interval
     slope: float  # of the mean on log n alone, which is not δ
     slope_se: float  # Monte Carlo error only
-    law: Law
-    plausible: tuple[Law, ...]  # `law`, then each rival that the data do not rule out
+    law: GrowthLaw
+    plausible: tuple[GrowthLaw, ...]  # `law`, then each rival that the data do not rule out
     exponent: float  # γ of the best power law
     replicates: int
     failures: int
-    fits: dict[Law, Fit] = field(repr=False, compare=False)
+    fits: dict[GrowthLaw, FittedMean] = field(repr=False, compare=False)
     _curve: Replicates = field(repr=False, compare=False)
 
     @property
@@ -47,7 +47,7 @@ class Growth:
         """Whether these sizes and replicates tell the chosen law from all the others."""
         return len(self.plausible) == 1
 
-    def predict(self, n: ArrayLike, law: Law | None = None) -> Floats:
+    def predict(self, n: ArrayLike, law: GrowthLaw | None = None) -> Floats:
         """The fitted mean under `law`, by default the chosen one, with its slower terms."""
         return self.fits[law or self.law](n)
 
@@ -57,7 +57,7 @@ class Growth:
         return regress(rest, [np.log], allowance_scale(self._curve)).estimate().value
 
 
-def _advice(fit: Fit) -> str:
+def _advice(fit: FittedMean) -> str:
     if fit.variance_parts[1].sum() < fit.estimate().se ** 2 / 2:
         return "Most of δ's error is the allowance for vanishing terms: only larger n would narrow it."
     return "Most of δ's error is Monte Carlo error: more replicates or a wider range of n would narrow it."

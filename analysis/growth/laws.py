@@ -13,19 +13,24 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from analysis.growth.coefficient import TERMS
-from analysis.growth.regression import Fit, Term, regress, slope
+from analysis.growth.regression import FittedMean, Term, regress, slope
 from analysis.growth.replicates import Replicates, log_log
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
-Law = Literal["constant", "loglog", "log", "power"]
+GrowthLaw = Literal["constant", "loglog", "log", "power"]
 
-FORMULAS: dict[Law, str] = {"constant": "constant", "loglog": "log log n", "log": "log n", "power": "n^γ"}
+FORMULAS: dict[GrowthLaw, str] = {
+    "constant": "constant",
+    "loglog": "log log n",
+    "log": "log n",
+    "power": "n^γ",
+}
 
 # Differences in misfit are squared z-scores. One more parameter must gain three standard errors, and a
 # rival is ruled out when it is worse by two.
 EXTRA_PARAMETER = 9.0
 RULED_OUT = 4.0
-_PARAMETERS: dict[Law, int] = {"constant": 0, "loglog": 1, "log": 1, "power": 2}
+_PARAMETERS: dict[GrowthLaw, int] = {"constant": 0, "loglog": 1, "log": 1, "power": 2}
 # As γ -> 0 a power becomes a logarithm, and as c -> 0 log log n becomes a constant. No finite
 # simulation separates those limits, so each law is given a smallest size.
 EXPONENTS = (0.1, 2.0)
@@ -45,10 +50,10 @@ def best_exponent(curve: Replicates) -> float:
     return float(minimize_scalar(misfit, bounds=EXPONENTS, method="bounded").x)
 
 
-def terms_of_laws(curve: Replicates, exponent: float) -> dict[Law, tuple[Term, ...]]:
+def terms_of_laws(curve: Replicates, exponent: float) -> dict[GrowthLaw, tuple[Term, ...]]:
     """The free terms of each law in full, fastest first, as far as the sizes determine them."""
     power = partial(_power, exponent, curve.n[-1])
-    terms: dict[Law, tuple[Term, ...]] = {
+    terms: dict[GrowthLaw, tuple[Term, ...]] = {
         "constant": (),
         "loglog": (log_log,),
         "log": TERMS,
@@ -62,12 +67,12 @@ def is_flat(curve: Replicates) -> bool:
     return slope(curve, log_log).high(np.sqrt(RULED_OUT)) <= LEAST_LOGLOG
 
 
-def _misfit_if_rising(fit: Fit) -> float:
+def _misfit_if_rising(fit: FittedMean) -> float:
     # Two sizes fit every rising law exactly; rounding must not pick among them.
     return round(fit.misfit, 6) if not fit.terms or fit.estimate().value > 0 else np.inf
 
 
-def plausible_laws(curve: Replicates, terms: dict[Law, tuple[Term, ...]]) -> tuple[Law, ...]:
+def plausible_laws(curve: Replicates, terms: dict[GrowthLaw, tuple[Term, ...]]) -> tuple[GrowthLaw, ...]:
     """The best law, then the rivals that are not ruled out."""
     alone = {law: _misfit_if_rising(regress(curve, terms[law][:1])) for law in terms}
     full = {law: _misfit_if_rising(regress(curve, terms[law], curve.spread)) for law in terms}
@@ -75,17 +80,17 @@ def plausible_laws(curve: Replicates, terms: dict[Law, tuple[Term, ...]]) -> tup
         law for law in ("log", "loglog", "power", "constant") if law == "constant" or alone[law] < np.inf
     ]
 
-    def score(law: Law) -> float:
+    def score(law: GrowthLaw) -> float:
         """A law that needs its slower terms must beat one that fits alone, and by a clear margin."""
         further = EXTRA_PARAMETER * max(len(terms[law]), 1) + RULED_OUT
         return min(alone[law], full[law] + further) + EXTRA_PARAMETER * _PARAMETERS[law]
 
-    best: Law = min(rising, key=score)  # type: ignore[arg-type, assignment]
+    best: GrowthLaw = min(rising, key=score)  # type: ignore[arg-type, assignment]
     if best == "constant":
         return ("constant",) if is_flat(curve.upper_half()) or is_flat(curve) else ("constant", "loglog")
     order = list(FORMULAS)
 
-    def remains(law: Law) -> bool:
+    def remains(law: GrowthLaw) -> bool:
         if order.index(law) < order.index(best):
             return full[law] < full[best] + RULED_OUT
         # In full, a faster law holds the best one as a limit. It has to fit alone, or to fit clearly better.

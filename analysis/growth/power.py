@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from analysis.growth.replicates import Replicates
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 _POWERS = np.arange(-1000, 1001) / 200
 

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from analysis.growth.replicates import Replicates
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 Term = Callable[[Floats], Floats]
 
@@ -42,7 +42,7 @@ def _design(terms: Sequence[Term], n: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FittedMean:
     """A fitted mean. Call it on sample sizes."""
 
     terms: Sequence[Term] = field(repr=False)
@@ -59,7 +59,7 @@ class Fit:
         return Estimate(float(self.coefficients[1 + term]), float(self.errors[1 + term]))
 
 
-def regress(curve: Replicates, terms: Sequence[Term], scale: float = 0.0) -> Fit:
+def regress(curve: Replicates, terms: Sequence[Term], scale: float = 0.0) -> FittedMean:
     """With `scale` 0 the vanishing terms are left out. There must be more sizes than `terms`."""
     free, sizes = 1 + len(terms), len(curve.n)
     units = np.r_[np.ones(free), scale * ALLOWANCE]
@@ -72,10 +72,10 @@ def regress(curve: Replicates, terms: Sequence[Term], scale: float = 0.0) -> Fit
     parts = np.square(units[:, None] * solver)
     misfit = float(np.square(system @ solution - target).sum())
     deviance = misfit + 2 * float(np.log(np.abs(np.diag(triangle))).sum())
-    return Fit(terms, units * solution, np.sqrt(parts.sum(axis=1)), parts[:, :sizes], misfit, deviance)
+    return FittedMean(terms, units * solution, np.sqrt(parts.sum(axis=1)), parts[:, :sizes], misfit, deviance)
 
 
-def regress_widening(curve: Replicates, terms: Sequence[Term], scale: float, doublings: int) -> Fit:
+def regress_widening(curve: Replicates, terms: Sequence[Term], scale: float, doublings: int) -> FittedMean:
     """`regress`, with `scale` doubled up to this many times if the means clearly favour that.
 
     If they still fail a test of fit, the errors grow by the root of the misfit per degree of freedom.

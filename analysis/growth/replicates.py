@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 # A size's own variance is averaged with the trend over n, which counts as this many replicates. Suprema are
 # skewed, so a variance from few replicates rises with their mean, and as a weight would bias a fit.

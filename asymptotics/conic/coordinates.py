@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats, finite_array, whole_number
 from asymptotics.conic.true_parameters import reduced, require_minimal, require_shape
-from asymptotics.network import Network
+from asymptotics.networks.tanh import Network, tanh_slope, tanh_units
+from asymptotics.numerics.checks import Floats, finite_array, whole_number
 
 
 class Alpha(NamedTuple):
@@ -103,9 +103,9 @@ class ConicCoordinates:
         vector, points = self._vector(alpha), as_points(x, self.truth.inputs)
         xi, eta, zeta, delta = self._parts(vector)
         a, b, c, d = self._at(vector, beta)
-        units = np.tanh(np.dot(a, points.T) + c[:, None])
+        units = tanh_units(a, c, points)
         true = slice(self.truth.hidden)
-        turning = (1 - units[true] ** 2) * (np.dot(xi[true], points.T) + zeta[true, None])
+        turning = tanh_slope(units[true]) * (np.dot(xi[true], points.T) + zeta[true, None])
         return np.dot(b, units) + d, np.dot(eta, units) + np.dot(b[true], turning) + delta
 
     def _vector(self, alpha: ArrayLike) -> Floats:

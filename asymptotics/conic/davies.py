@@ -16,12 +16,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from asymptotics._checks import Floats
-from asymptotics.laws import Law
+from asymptotics.laws import Distribution
+from asymptotics.numerics.checks import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class DaviesBound(Law):
+class DaviesBound(Distribution):
     """A law that lies above that of L = max U^2 / 2: `sf`, `quantile`, `isf` and `mean` are upper bounds."""
 
     angles: Floats  # between neighbours on the grid

@@ -13,11 +13,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats, finite_array, finite_vector
 from asymptotics.conic.coordinates import ConicCoordinates, as_points
 from asymptotics.conic.quadrature import Quadrature
-from asymptotics.network import Network
-from asymptotics.noise import STANDARD_NOISE, Noise
+from asymptotics.networks.noise import STANDARD_NOISE, Noise
+from asymptotics.networks.tanh import Network
+from asymptotics.numerics.checks import Floats, finite_array, finite_vector
 from asymptotics.suprema.result import Supremum
 
 _ROUNDING = 1e-12  # a direction this small beside its terms is what is left of their cancellation

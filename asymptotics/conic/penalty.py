@@ -3,7 +3,7 @@
     eq. 24:  Φ = ½ |α − α⁰|²
     eq. 26:  Φ = ½ [ −κ (Σ b_j)² / Σ b_j² + Σ (a_j − 1)² + Σ c_j² + d² / Σ b_j² ],    κ = 1 / H
 
-`training.penalties` holds eq. 26 itself, with our extension to several inputs and outputs.
+`networks.training.penalties` holds eq. 26 itself, with our extension to several inputs and outputs.
 """
 
 from collections.abc import Sequence
@@ -11,10 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats, finite_array
 from asymptotics.conic.coordinates import ConicCoordinates
-from asymptotics.network import Network
-from asymptotics.training.penalties import Penalty, Shape, penalise
+from asymptotics.networks.tanh import Network
+from asymptotics.networks.training.penalties import Penalty, penalise
+from asymptotics.networks.training.unknowns import Shape, joined_parts, parts
+from asymptotics.numerics.checks import Floats, finite_array
 
 
 def conic_penalty(network: Network | Sequence[Network], kappa: float | None = None) -> float:
@@ -54,13 +55,13 @@ def _equation_26(
     scales = np.array([[abs(output.b).max()] for output in outputs])
     units = np.column_stack([outputs[0].c, outputs[0].a])
     heights = np.array([[output.d, *output.b] for output in outputs]) / scales
-    theta = np.r_[units.ravel(), heights.ravel()]
+    theta = joined_parts(units, heights)
     size = len(theta) if both else 0
     gradient = np.zeros(size)
     value = penalise(theta, shape, Penalty(1.0, float(weight)), gradient, np.zeros((size, size)))
     if both:
-        units = gradient[: units.size].reshape(units.shape)
-        heights = gradient[units.size :].reshape(heights.shape) / scales
+        units, heights = parts(gradient, shape)
+        heights /= scales
         gradient = np.r_[units[:, 1:].ravel(), heights[:, 1:].ravel(), units[:, 0], heights[:, 0]]
     if not (np.isfinite(value) and np.isfinite(gradient).all()):
         raise ValueError("the conic penalty overflows: an a or a c is too large, or b too small")

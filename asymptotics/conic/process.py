@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._cached import cached_property
-from asymptotics._checks import Floats, Integers, finite_array, whole_number
 from asymptotics.conic.davies import DaviesBound
+from asymptotics.numerics.cached import cached_property
+from asymptotics.numerics.checks import Floats, Integers, finite_array, whole_number
 from asymptotics.suprema.result import Supremum
 
 MOST_POINTS = 4000  # of a grid whose covariance matrix has to be factorised

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import roots_legendre
 
-from asymptotics._checks import Floats, finite_array, finite_vector, whole_number
+from asymptotics.numerics.checks import Floats, finite_array, finite_vector, whole_number
 
 _NODES = {1: 1024, 2: 192, 3: 64}  # for each input, by the number of inputs
 _MOST_POINTS, _MOST_NODES = 10**7, 10**4

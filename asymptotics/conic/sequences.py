@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 from scipy import integrate, special, stats
 
-from asymptotics._checks import Floats, Integers
-from asymptotics.conic.families import RegressionFamily, bell_shapes, hartigan_at, radial_shapes
 from asymptotics.conic.process import TangentFamily
+from asymptotics.conic.stock_tangents import RegressionFamily, bell_shapes, hartigan_at, radial_shapes
+from asymptotics.numerics.checks import Floats, Integers
 
 Name = Literal["bell", "rbf", "hartigan", "compact"]
 

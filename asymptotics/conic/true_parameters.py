@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asymptotics._checks import positive_number, whole_number
-from asymptotics.network import Network
+from asymptotics.networks.tanh import Network
+from asymptotics.numerics.checks import positive_number, whole_number
 
 
 def reduced(network: Network, tolerance: float = 0.0) -> Network:

@@ -11,12 +11,14 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from asymptotics._checks import Floats, Integers, positive_number, whole_number
 from asymptotics.mixtures.columns import point_masses
-from asymptotics.mixtures.diagnostics import MixtureWarning, cautions, flags
-from asymptotics.mixtures.mixture import Mixture
+from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
+from asymptotics.mixtures.families.gaussian.diagnostics import MixtureWarning, cautions, flags
+from asymptotics.mixtures.families.gaussian.mixture import Mixture
 from asymptotics.mixtures.online import online_em, online_path
-from asymptotics.mixtures.problem import DEFAULT_EFFORT, Problem, check_limits
+from asymptotics.mixtures.path import DEFAULT_EFFORT
+from asymptotics.mixtures.problem import Problem, check_limits
+from asymptotics.numerics.checks import Floats, Integers, positive_number, whole_number
 
 
 class SplitMixture(DensityMixin, BaseEstimator):
@@ -165,8 +167,8 @@ class SplitMixture(DensityMixin, BaseEstimator):
         else:
             generator = self._generator()
             paths = (self._drawn_path(problem, generator) for _ in range(self.n_init))
-        toll = problem.rules.toll
-        return max(paths, key=lambda path: path[-1].log_likelihood - toll * path[-1].held.sum())
+        penalty = problem.family.bic_penalty
+        return max(paths, key=lambda path: path[-1].log_likelihood - penalty * path[-1].at_floor.sum())
 
     def _drawn_path(self, problem: Problem, generator: np.random.Generator) -> list[Mixture]:
         if self.init == "split":
@@ -194,8 +196,7 @@ class SplitMixture(DensityMixin, BaseEstimator):
 
 def _compact(matrices: Floats, covariance_type: str) -> Floats:
     """A copy of (K, d, d) in the shape that `GaussianMixture` has for the type."""
-    if covariance_type == "diag":
-        return matrices.diagonal(axis1=1, axis2=2).copy()
-    if covariance_type == "spherical":
-        return matrices[:, 0, 0].copy()
-    return (matrices[0] if covariance_type == "tied" else matrices).copy()
+    kind = COVARIANCE_TYPES[covariance_type]
+    if kind.diagonal:
+        return (matrices[:, 0, 0] if kind.isotropic else matrices.diagonal(axis1=1, axis2=2)).copy()
+    return (matrices[0] if kind.shared else matrices).copy()

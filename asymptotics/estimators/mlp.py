@@ -10,9 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from asymptotics._checks import Floats, finite_array, positive_number
-from asymptotics.estimators._perceptron import Perceptron, centre_and_scale
-from asymptotics.training.tuning import noise_variance
+from asymptotics.estimators.perceptron import Perceptron, centre_and_scale
+from asymptotics.networks.training.tuning import noise_variance
+from asymptotics.numerics.checks import Floats, finite_array, positive_number
 
 
 def _is_clean(X: Any, y: Any) -> bool:
@@ -124,9 +124,7 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
             variance, self.objective_ = 2 * misfit / y.size, y.size / 2
         self._flat = y.ndim == 1
         self.sigma_ = float(variance**0.5 * scale[0]) if self._flat else variance**0.5 * scale
-        self._heights *= scale[:, None]
-        self._heights[:, 0] += centre
-        self._publish()
+        self._publish(centre, scale)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

@@ -11,22 +11,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from asymptotics._checks import Floats
-from asymptotics.hierarchy.covariances import Entries, Factors
+from asymptotics.hierarchy.covariance_parameters import Entries, Factors
 from asymptotics.hierarchy.model import Component
+from asymptotics.numerics.checks import Floats
 
 NULL = 1e-11  # a move this short leaves the density as it is, like a rotation of the factors
 REMEMBERED = 16
 
 
-class Sample(NamedTuple):
+class ScaledPoints(NamedTuple):
     """Densities are divided by exp(`log_scale`), which keeps them from underflowing and cancels in R."""
 
     points: Floats
     log_scale: Floats
 
 
-class Frame(NamedTuple):
+class FisherBasis(NamedTuple):
     """An orthonormal basis of r moves: of β (r, m), and as u (r, d) and S (r, d, d)."""
 
     moves: Floats
@@ -39,7 +39,7 @@ class Normal(Component):
 
     def __init__(self, covariance: Entries | Factors) -> None:
         self.covariance, self.dimension = covariance, covariance.dimension
-        self._frames: dict[bytes, Frame] = {}
+        self._bases: dict[bytes, FisherBasis] = {}
 
     def root(self, beta: Floats) -> tuple[Floats, Floats]:
         """C and its inverse."""
@@ -58,15 +58,15 @@ class Normal(Component):
     def log_density(self, points: Floats, beta: Floats) -> Floats:
         return self._whitened(points, beta)[1]
 
-    def frame(self, beta: Floats) -> Frame:
+    def basis(self, beta: Floats) -> FisherBasis:
         key = beta[self.dimension :].tobytes()
-        if (frame := self._frames.get(key)) is None:
-            if len(self._frames) >= REMEMBERED:
-                self._frames.clear()
-            frame = self._frames[key] = self._orthonormal(beta)
-        return frame
+        if (basis := self._bases.get(key)) is None:
+            if len(self._bases) >= REMEMBERED:
+                self._bases.clear()
+            basis = self._bases[key] = self._orthonormal(beta)
+        return basis
 
-    def _orthonormal(self, beta: Floats) -> Frame:
+    def _orthonormal(self, beta: Floats) -> FisherBasis:
         d, (root, inverse) = self.dimension, self.root(beta)
         moves, changes = self.covariance.moves(beta[d:], root)
         shapes = (inverse @ changes @ inverse.T).reshape(len(moves), d * d)
@@ -77,30 +77,30 @@ class Normal(Component):
             mix = (vectors[:, values > NULL] / np.sqrt(values[values > NULL])).T
             moves, shapes = mix @ moves, mix @ shapes
         size = d + len(moves)
-        frame = Frame(np.zeros((size, len(beta))), np.eye(size, d), np.zeros((size, d, d)))
-        frame.moves[:d, :d], frame.moves[d:, d:], frame.S[d:] = root.T, moves, shapes.reshape(-1, d, d)
-        return frame
+        basis = FisherBasis(np.zeros((size, len(beta))), np.eye(size, d), np.zeros((size, d, d)))
+        basis.moves[:d, :d], basis.moves[d:, d:], basis.S[d:] = root.T, moves, shapes.reshape(-1, d, d)
+        return basis
 
     def directions(self, beta: Floats) -> Floats:
-        return self.frame(beta).moves
+        return self.basis(beta).moves
 
-    def values(self, x: Sample, beta: Floats) -> Floats:
+    def values(self, x: ScaledPoints, beta: Floats) -> Floats:
         return np.exp(self.log_density(x.points, beta) - x.log_scale)
 
-    def _scores(self, x: Sample, beta: Floats) -> tuple[Floats, Floats, Floats]:
+    def _scores(self, x: ScaledPoints, beta: Floats) -> tuple[Floats, Floats, Floats]:
         """g, z and s."""
-        (z, logs), (_, u, S) = self._whitened(x.points, beta), self.frame(beta)
+        (z, logs), (_, u, S) = self._whitened(x.points, beta), self.basis(beta)
         scores = z @ u.T - np.einsum("aii->a", S) / 2
         for row in range(self.dimension):  # a row of S at a time needs no (n, d, d) array
             scores += (z * z[:, row, None] / 2) @ S[:, row].T
         return np.exp(logs - x.log_scale), z, scores
 
-    def gradients(self, x: Sample, beta: Floats) -> Floats:
+    def gradients(self, x: ScaledPoints, beta: Floats) -> Floats:
         density, _, scores = self._scores(x, beta)
         return density[:, None] * scores
 
-    def curvature(self, x: Sample, beta: Floats, weights: Floats) -> Floats:
-        (density, z, scores), (moves, u, S) = self._scores(x, beta), self.frame(beta)
+    def curvature(self, x: ScaledPoints, beta: Floats, weights: Floats) -> Floats:
+        (density, z, scores), (moves, u, S) = self._scores(x, beta), self.basis(beta)
         d, mass, inverse = self.dimension, weights * density, self.root(beta)[1]
         total, first, second = mass.sum(), mass @ z, z.T @ (mass[:, None] * z)
         cross = S @ first @ u.T

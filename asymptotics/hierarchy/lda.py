@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats, Integers, finite_array, finite_vector, whole_number
+from asymptotics.numerics.checks import Floats, Integers, finite_array, finite_vector, whole_number
 
 MOST_WORDS = 500
 MOST_STEPS = 10**7  # K C(M + K, K), for one document

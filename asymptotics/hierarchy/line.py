@@ -12,10 +12,10 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._cached import cached_property
-from asymptotics._checks import Floats, finite_array, finite_vector, positive_number, whole_number
 from asymptotics.hierarchy.model import Objective, Parameters
 from asymptotics.hierarchy.spectrum import Expansion, Signs, trusted_signs
+from asymptotics.numerics.cached import cached_property
+from asymptotics.numerics.checks import Floats, finite_array, finite_vector, positive_number, whole_number
 
 Kind = Literal["minimum", "saddle", "undecided"]
 Built = TypeVar("Built")

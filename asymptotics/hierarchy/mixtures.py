@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats, finite_array, finite_vector
 from asymptotics.hierarchy import spectrum
-from asymptotics.hierarchy.covariances import structure
-from asymptotics.hierarchy.gaussian import Normal, Sample
+from asymptotics.hierarchy.covariance_parameters import structure
+from asymptotics.hierarchy.gaussian import Normal, ScaledPoints
 from asymptotics.hierarchy.line import TOLERANCE, CriticalLine
 from asymptotics.hierarchy.model import Objective, Parameters
+from asymptotics.numerics.checks import Floats, finite_array, finite_vector
 
 LARGEST_ARRAY = 5 * 10**7  # numbers
 
@@ -52,7 +52,7 @@ class MixtureLine(CriticalLine[MixtureArrays]):
             return MixtureArrays(theta.alpha, theta.beta[:, : normal.dimension], np.array(covariances))
 
         scale = np.max([normal.log_density(points, beta) for beta in theta.beta], axis=0)
-        objective = Objective(normal, NegativeLog(scale), Sample(points, scale), mixture=True)
+        objective = Objective(normal, NegativeLog(scale), ScaledPoints(points, scale), mixture=True)
         super().__init__(objective, theta, unit, tolerance, build)
         self._normal = normal
 
@@ -68,8 +68,8 @@ class MixtureLine(CriticalLine[MixtureArrays]):
     def top_split(self) -> Split:
         """`ascent` as a move with dμ′V⁻¹dμ + tr(V⁻¹dV V⁻¹dV) / 2 = 1. Its sign is arbitrary."""
         (value, vector), beta = self.ascent(), self.theta.beta[self.unit]
-        frame, root = self._normal.frame(beta), self._normal.root(beta)[0]
-        return Split(value, root @ (vector @ frame.u), root @ np.tensordot(vector, frame.S, 1) @ root.T)
+        basis, root = self._normal.basis(beta), self._normal.root(beta)[0]
+        return Split(value, root @ (vector @ basis.u), root @ np.tensordot(vector, basis.S, 1) @ root.T)
 
 
 def _shaped(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Floats:

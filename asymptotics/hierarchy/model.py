@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats, finite_array, finite_vector
+from asymptotics.numerics.checks import Floats, finite_array, finite_vector
 
 
 class Component(ABC):

@@ -7,25 +7,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from asymptotics._checks import Floats, finite_array, finite_vector
 from asymptotics.hierarchy import spectrum
 from asymptotics.hierarchy.line import TOLERANCE, CriticalLine
 from asymptotics.hierarchy.model import Component, Loss, Objective, Parameters
-from asymptotics.network import Network
+from asymptotics.networks.tanh import Network, tanh_curvature, tanh_slope, tanh_units
+from asymptotics.numerics.checks import Floats, finite_array, finite_vector
 
 
 class Tanh(Component):
     """tanh(x @ β), where the last column of x is 1."""
 
     def values(self, x: Floats, beta: Floats) -> Floats:
-        return np.tanh(x @ beta)
+        return tanh_units(beta, 0.0, x)
 
     def gradients(self, x: Floats, beta: Floats) -> Floats:
-        return (1 - self.values(x, beta) ** 2)[:, None] * x
+        return tanh_slope(self.values(x, beta))[:, None] * x
 
     def curvature(self, x: Floats, beta: Floats, weights: Floats) -> Floats:
-        value = self.values(x, beta)
-        return x.T @ ((-2 * weights * value * (1 - value**2))[:, None] * x)
+        return tanh_curvature(x, beta, weights)
 
 
 class Bias(Component):

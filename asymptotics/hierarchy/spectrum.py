@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asymptotics._checks import Floats
 from asymptotics.hierarchy.model import Objective, Parameters
+from asymptotics.numerics.checks import Floats
 
 FLATTEST = 1e-8  # the metric's smallest eigenvalue, after its diagonal is scaled to 1
 SMALLEST = 1e-6  # rounding error of 1e-16, stretched by 1 / FLATTEST, stays well below this

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asymptotics._checks import Floats
-from asymptotics._jit import kernel
+from asymptotics.numerics.checks import Floats
+from asymptotics.numerics.jit import kernel
 
 _REPEATS = 0.1  # with a larger share of repeated values, a column counts as rounded
 _HEAP = 5  # a point mass is this many times as frequent as its neighbours

@@ -10,15 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asymptotics._checks import Floats, whole_number
-from asymptotics._jit import any_int, kernel
-from asymptotics.mixtures.em import Fit, step
-from asymptotics.mixtures.families import Rules
-from asymptotics.mixtures.mixture import Mixture
-from asymptotics.mixtures.problem import DEFAULT_EFFORT, Problem, improves, twinned
-from asymptotics.mixtures.splits import merged
+from asymptotics.mixtures.em import step
+from asymptotics.mixtures.families.gaussian.family import GaussianFamily
+from asymptotics.mixtures.families.gaussian.merges import merged
+from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.family import Effort, Fit
+from asymptotics.mixtures.path import DEFAULT_EFFORT, improves
+from asymptotics.mixtures.problem import Problem
 from asymptotics.mixtures.tiles import NOTHING, gathered
-from asymptotics.mixtures.trials import Effort, promising_splits
+from asymptotics.mixtures.trials import promising_splits
+from asymptotics.numerics.checks import Floats, whole_number
+from asymptotics.numerics.jit import any_int, kernel
 
 _FASTEST_RATE, _MEMORY = 0.5, 5
 
@@ -33,14 +35,14 @@ DEFAULT_SCHEDULE = Schedule()
 
 
 @kernel
-def _one_pass(rows: Floats, moments: Floats, rules: Rules, rates: Floats) -> None:
+def _one_pass(rows: Floats, moments: Floats, family: GaussianFamily, rates: Floats) -> None:
     """Update `moments` once for each rate, on equal batches of `rows` (n, d, 1)."""
     side = moments.shape[1]
-    nothing, pair = np.zeros((side, side)), np.empty((2, side, side))
+    pair = np.empty((2, side, side))
     for t in range(len(rates)):
         chosen = np.arange(t * len(rows) // len(rates), (t + 1) * len(rows) // len(rates))
-        weight, background = np.full(len(chosen), rules.total / len(chosen)), np.full(len(chosen), NOTHING)
-        fresh = step(gathered(rows, chosen, weight, background), moments, nothing, rules).moments
+        weight, background = np.full(len(chosen), family.total / len(chosen)), np.full(len(chosen), NOTHING)
+        fresh = step(family, gathered(rows, chosen, weight, background), moments).statistics
         for k in range(len(moments)):
             for a in range(side):
                 for b in range(side):
@@ -65,10 +67,10 @@ def online_moments(
         raise ValueError(f"decay must be above 0.5 and at most 1, not {schedule.decay}")
     moments, n = start.copy(), len(problem.rows)
     batches = -(-n // batch)
-    first = min(n / batches / (_MEMORY * len(start) * problem.rules.least), _FASTEST_RATE)
+    first = min(n / batches / (_MEMORY * len(start) * problem.family.constraints.least), _FASTEST_RATE)
     for done in range(passes):
         rates = first * (1 + first * (done * batches + np.arange(batches))) ** -schedule.decay
-        _one_pass(problem.rows[generator.permutation(n)].reshape(n, -1, 1), moments, problem.rules, rates)
+        _one_pass(problem.rows[generator.permutation(n)].reshape(n, -1, 1), moments, problem.family, rates)
     return moments
 
 
@@ -90,7 +92,7 @@ def online_path(
     fit = problem.converge(problem.whole())
     while True:
         yield problem.mixture(fit)
-        starts = promising_splits(problem.tiles, fit, problem.rules, effort)
+        starts = promising_splits(problem.family, problem.tiles, fit, effort)
         rivals = [online_em(problem, start, generator, schedule) for start in starts]
         better = [rival for rival in rivals if improves(rival, fit)]
-        fit = max(better, key=lambda rival: rival.score) if better else twinned(fit)
+        fit = max(better, key=lambda rival: rival.score) if better else problem.twinned(fit)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 _DECADES = 3  # below a column's spread; a finer grid makes no heap that a component could use
 _SIGNIFICANT = 4.0  # standard errors

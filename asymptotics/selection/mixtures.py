@@ -7,11 +7,11 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from asymptotics._checks import Floats
 from asymptotics.mixtures.columns import point_masses
-from asymptotics.mixtures.diagnostics import cautions, flags
-from asymptotics.mixtures.mixture import Mixture
+from asymptotics.mixtures.families.gaussian.diagnostics import cautions, flags
+from asymptotics.mixtures.families.gaussian.mixture import Mixture
 from asymptotics.mixtures.problem import MOST_COMPONENTS, Problem
+from asymptotics.numerics.checks import Floats
 from asymptotics.selection.grids import Uneven, grid_cautions
 from asymptotics.selection.ladder import Fitted, Statistics
 
@@ -54,7 +54,7 @@ class MixtureLadder:
     ) -> None:
         self._problem = problem = Problem(x, covariance_type, rank, names=names)
         self._x, self.n = np.reshape(x, problem.rows.shape), len(problem.rows)
-        self.largest = min(MOST_COMPONENTS, int(self.n // (problem.rules.least + 1)))
+        self.largest = min(MOST_COMPONENTS, int(self.n // (problem.family.constraints.least + 1)))
         self._path = problem.path()
         self._found: list[Mixture] = []
 

@@ -17,14 +17,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from asymptotics._checks import Floats
-from asymptotics.network import Network
-from asymptotics.noise import Gaussian
+from asymptotics.networks.form import Form
+from asymptotics.networks.noise import Gaussian
+from asymptotics.networks.tanh import Network
+from asymptotics.numerics.checks import Floats
 from asymptotics.selection.ladder import Fitted, Statistics
-from asymptotics.suprema.growth import growing_networks
-from asymptotics.suprema.network import MOST_INPUTS, MOST_UNITS, search_for
+from asymptotics.suprema.network.growth import growing_networks
+from asymptotics.suprema.network.search import MOST_INPUTS, MOST_UNITS, search_for
 from asymptotics.suprema.sample import prepare
-from asymptotics.training.weights import Form
 
 FARTHEST = 5.0  # robust standard deviations; Gaussian noise does not get there
 _ROUNDS, _FEW = 12, 3

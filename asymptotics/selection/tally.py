@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from asymptotics._checks import whole_number
+from asymptotics.numerics.checks import whole_number
 
 LEVEL, FEWEST_DRAWS = 0.05, 19  # the usual level, and the fewest draws that attain it exactly
 _TIE = 1e-9

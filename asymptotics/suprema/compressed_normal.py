@@ -17,8 +17,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtri
 
-from asymptotics._checks import Floats, whole_number
-from asymptotics.suprema.compression import CompressedSample
+from asymptotics.numerics.checks import Floats, whole_number
+from asymptotics.suprema.hartigan.compression import CompressedSample
 
 LARGEST_N = 10**15  # counts are held in doubles, which are whole numbers up to 9e15
 _EXTREMES = 64

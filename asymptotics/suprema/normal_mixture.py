@@ -1,6 +1,6 @@
 """K + 1 normal components against K on the line, with every weight, mean and variance unknown.
 
-The likelihood is unbounded, so both fits keep their variances above the floor of `mixtures.families`. The
+The likelihood is unbounded, so both fits keep their variances above the Gaussian family's floor. The
 value is a difference of two searches: a lower bound for K = 1, where the smaller fit is exact, and otherwise
 only if the smaller search has found its maximum.
 
@@ -15,11 +15,11 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._checks import Floats
 from asymptotics.mixtures.em import climb
-from asymptotics.mixtures.mixture import Mixture
+from asymptotics.mixtures.families.gaussian.mixture import Mixture
 from asymptotics.mixtures.problem import Problem
 from asymptotics.mixtures.tiles import tiled
+from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.result import Supremum
 
 # In units of the smaller fit's pooled standard deviation.
@@ -63,10 +63,12 @@ def _scan(problem: Problem, smaller: Mixture, split: Mixture) -> Floats:
             start[:-1, 0, 0] *= 1 - weight
             starts.append(start)
     # A component narrower than a bin would gain from the binning alone.
-    rules = problem.rules._replace(rounding=np.maximum(problem.rules.rounding, (_BIN * unit) ** 2))
+    constraints = problem.family.constraints
+    rounding = np.maximum(constraints.rounding, (_BIN * unit) ** 2)
+    family = problem.family._replace(constraints=constraints._replace(rounding=rounding))
     tiles = tiled(points[:, None], counts)
-    fits = [climb(tiles, start, problem.nothing, rules, 300, 1e-4) for start in starts]
-    return max(fits, key=lambda fit: fit.likelihood).moments
+    fits = [climb(family, tiles, start, 300, 1e-4) for start in starts]
+    return max(fits, key=lambda fit: fit.likelihood).statistics
 
 
 def _moments(problem: Problem, mixture: Mixture) -> Floats:

@@ -9,8 +9,8 @@ from numpy.polynomial import Legendre, legendre
 from numpy.typing import ArrayLike
 from scipy.linalg import qr_multiply
 
-from asymptotics._checks import whole_number
-from asymptotics.noise import STANDARD_NOISE, Noise
+from asymptotics.networks.noise import STANDARD_NOISE, Noise
+from asymptotics.numerics.checks import whole_number
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import prepare
 

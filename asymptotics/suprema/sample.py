@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics._cached import cached_property
-from asymptotics._checks import Floats, finite_array, finite_vector
-from asymptotics._jit import formula, kernel
-from asymptotics.network import Layer, Network
-from asymptotics.noise import Gaussian, Noise
+from asymptotics.networks.layer import Layer
+from asymptotics.networks.noise import Gaussian, Noise
+from asymptotics.networks.tanh import Network
+from asymptotics.numerics.cached import cached_property
+from asymptotics.numerics.checks import Floats, finite_array, finite_vector
+from asymptotics.numerics.jit import formula, kernel
 from asymptotics.suprema.result import Supremum
 
 ZERO = Network.constant()

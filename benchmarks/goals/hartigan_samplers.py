@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import stats
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.tables import Options, Rows, mean_and_error, number
 from benchmarks.timing import stopwatch
-from simulations.models.hartigan import Hartigan
-from simulations.streams import stream, stream_key
+from simulations.models.mixtures.hartigan import Hartigan
+from simulations.runner.streams import stream, stream_key
 
 PLAIN_REPLICATES, COMPRESSED_REPLICATES = {20_000: 20_000, 1_000_000: 1000}, 20_000
 

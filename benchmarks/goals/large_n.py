@@ -4,7 +4,7 @@ from multiprocessing import get_context
 
 import numpy as np
 
-from asymptotics.suprema.stream import HELD
+from asymptotics.suprema.scans.stream import HELD
 from benchmarks.tables import Options, Rows, at_most, number
 from benchmarks.timing import draw_seconds, resident_bytes, stopwatch
 from simulations import models

@@ -8,8 +8,8 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.preprocessing import scale
 
 import asymptotics as asy
-from asymptotics._checks import Floats
 from asymptotics.mixtures.problem import Problem
+from asymptotics.numerics.checks import Floats
 from benchmarks.peers import mixtures as peers
 from benchmarks.samples import overlapping, real_data
 from benchmarks.tables import Options, Rows, at_least, number, verdict
@@ -84,7 +84,7 @@ def large(options: Options) -> Rows:
 
 def _our_iteration(x: Floats, size: int, generator: Generator) -> float:
     problem = Problem(x)
-    moments = problem.evaluated(problem.from_random_start(size, generator)).moments
+    moments = problem.evaluated(problem.from_random_start(size, generator)).statistics
     return float(np.median([timed(lambda: problem.evaluated(moments).likelihood).seconds for _ in range(5)]))
 
 

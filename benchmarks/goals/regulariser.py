@@ -5,7 +5,7 @@ from sklearn import datasets
 from sklearn.model_selection import train_test_split
 
 import asymptotics as asy
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.peers import training as peers
 from benchmarks.tables import Options, Rows, at_most, mean_and_error, number, verdict
 from benchmarks.timing import stopwatch, timed
@@ -16,10 +16,10 @@ FRIEDMAN_NOISE = {"friedman1": 1.0, "friedman2": 125.0, "friedman3": 0.1}
 TIE = 0.01
 
 
-def _ours(x: Floats, y: Floats, hidden: int, seed: int, steps: int) -> float:
+def _ours(x: Floats, y: Floats, hidden: int, seed: int, descent: int) -> float:
     model = asy.ConicMLPRegressor(
         hidden, penalty="weight_decay", strength=1.0, sigma=peers.SIGMA, decay_biases=False,
-        standardize=False, init="random", max_iter=steps, random_state=seed,
+        standardize=False, init="random", max_iter=descent, random_state=seed,
     )  # fmt: skip
     return model.fit(x, y).objective_
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.signal import lfilter
 
 import asymptotics as asy
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.peers import searches as peers
 from benchmarks.tables import Options, Rows, at_least, at_most, mean_and_error, number, verdict
 from benchmarks.timing import draw_seconds, timed

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import simulations
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.peers.mixtures import mclust_bootstrap
 from benchmarks.samples import real_data
 from benchmarks.tables import Options, Rows, at_most, number

@@ -7,8 +7,8 @@ import numpy as np
 from benchmarks.tables import Options, Rows, at_least, at_most, number
 from benchmarks.timing import Elapsed, stopwatch, timed
 from simulations import Study, models, sweep
-from simulations.quotas import job_of
 from simulations.runner import compute
+from simulations.sweeps.quotas import job_of
 
 LONG_SWEEPS = ("interval", "steps", "bell", "network", "hartigan", "regular", "arma", "normal-mixture")
 LONG_N, ONE_WORKER_SECONDS, FEWEST_REPLICATES = 100_000, 8.0, 8

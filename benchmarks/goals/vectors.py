@@ -16,13 +16,15 @@ import asymptotics as asy
 from benchmarks.tables import Options, Rows, verdict
 
 HOT_LOOPS = {
-    "_linalg": ("row_dot", "normal_equations"),
-    "training.units": ("activate", "combine", "tanh_derivatives"),
-    "training.likelihood": ("assess",),
-    "suprema.bell_grid": ("_filtered", "_best_widths"),
+    "numerics.linalg": ("row_dot", "normal_equations"),
+    "networks.passes": ("combine",),
+    "networks.tanh": ("activate_tanh", "tanh_derivatives"),
+    "networks.likelihood": ("assess",),
+    "suprema.bell.grid": ("_filtered", "_best_widths"),
     "suprema.hartigan": ("_weight_derivatives", "_profile"),
-    "suprema.arma_likelihood": ("accumulate",),
-    "mixtures.tiles": ("_log_densities", "_normalise", "_accumulate"),
+    "suprema.arma.likelihood": ("accumulate",),
+    "mixtures.families.gaussian.e_step": ("_log_densities", "_accumulate"),
+    "mixtures.tiles": ("normalise",),
 }
 _X86 = re.compile(r"^\s*v?(?:add|sub|mul|div|fn?m(?:add|sub)\d+)p[sd]\s.*%([xyz])mm\d+", re.MULTILINE)
 _ARM = re.compile(r"^\s*f(?:add|sub|mul|div|mla|mls)(?:\.2d\s|\s+v\d+\.2d)", re.MULTILINE)

@@ -4,7 +4,7 @@ import math
 
 from sklearn.mixture import GaussianMixture
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.peers.r import has_package, run, timed_in_r
 from benchmarks.timing import Timing, timed
 

@@ -7,7 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.timing import ABSENT, Timing
 
 _READ = 'rows <- matrix(readBin("rows", "double", file.size("rows") / 8), ncol = {columns}, byrow = TRUE)\n'

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.neural_network import MLPRegressor
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.peers.r import timed_in_r
 from benchmarks.timing import ABSENT, Timing, timed
 

@@ -7,7 +7,7 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from benchmarks.peers.r import timed_in_r
 from benchmarks.timing import Timing, timed
 

@@ -7,8 +7,8 @@ import typer
 
 def models() -> None:
     """List the models, with their settings, predicted laws and limits."""
-    from simulations.memory import in_units
     from simulations.models import available
+    from simulations.runner.memory import in_units
 
     for name, kind in available().items():
         typer.secho(name, bold=True)

@@ -25,7 +25,8 @@ def replay(
     ] = None,
 ) -> None:
     """Rebuild one replicate, check its value, and write its sample, witness and plot."""
-    from simulations import replayed, replays
+    from simulations.sweeps.replay import rebuilding
+    from simulations.sweeps.replay.result import require_free
 
     chosen = {}
     for name, values in parse_settings(settings or []).items():
@@ -33,7 +34,7 @@ def replay(
             raise ValueError(f"--set {name} takes one value here, not {len(values)}")
         chosen[name] = values[0]
     out = out or Path(f"replay-{n}-{replicate}")
-    replayed.require_free(out)
-    result = replays.replay(folder, n=n, replicate=replicate, model=model, settings=chosen)
+    require_free(out)
+    result = rebuilding.replay(folder, n=n, replicate=replicate, model=model, settings=chosen)
     paths = result.save(out)
     typer.echo(f"{result}\nWrote {', '.join(path.name for path in paths)} in {out}")

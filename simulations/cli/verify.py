@@ -31,8 +31,9 @@ def verify(
 ) -> None:
     """Check the theorems by simulation, and write a report with a verdict on each."""
     from analysis.report import build_report, check_folder, write_report
-    from simulations import reporting, verification, warm_up
-    from simulations.pool import worker_count
+    from simulations import reporting
+    from simulations.runner.pool import worker_count
+    from simulations.verifying import verification, warm_up
 
     def say(message: str) -> None:
         typer.echo(message, err=True)

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtri
 
-from asymptotics._checks import Floats, finite_array
-from asymptotics._jit import kernel
-from simulations.user_code import Code, explained
-from simulations.user_model import ModelError
+from asymptotics.numerics.checks import Floats, finite_array
+from asymptotics.numerics.jit import kernel
+from simulations.modelling.user_code import Code, explained
+from simulations.modelling.user_model import ModelError
 
 STOCK = ("uniform", "normal", "disc")
 

@@ -7,7 +7,7 @@ linear RGB. They are not clipped: cyan and yellow lie outside the RGB cube.
 import numpy as np
 from numpy.random import Generator
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 
 PRIMARIES = np.array(  # indexed by cyan, magenta, yellow
     [

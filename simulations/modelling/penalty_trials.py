@@ -12,10 +12,11 @@ from numpy.random import Generator
 from pydantic import Field
 
 from analysis.regularisation import FIGURES, NONE, PENALTIES, column
-from asymptotics._checks import Floats
+from asymptotics.networks.training.descent import Descent, Trained, tiled_data, train
+from asymptotics.networks.training.penalties import Penalty
+from asymptotics.networks.training.unknowns import Shape, outputs_at, parts
+from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.result import Supremum
-from asymptotics.training.penalised import Schedule, Trained, tiled_data, train
-from asymptotics.training.penalties import Penalty, Shape, parts
 from simulations.model import Law, Model
 
 STRENGTHS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
@@ -23,15 +24,10 @@ FITS = ((NONE, 0.0), *((penalty, strength) for penalty in PENALTIES for strength
 TOLERANCE = 1e-4  # of log likelihood
 
 
-class Sample(NamedTuple):
+class DataSet(NamedTuple):
     x: Floats
     y: Floats
     starts: Floats
-
-
-def predict(theta: Floats, shape: Shape, x: Floats) -> Floats:
-    units, heights = parts(theta, shape)
-    return heights[:, 0] + np.tanh(units[:, 0] + x @ units[:, 1:].T) @ heights[:, 1:].T
 
 
 class PenaltyTrial(Model):
@@ -63,34 +59,34 @@ class PenaltyTrial(Model):
     def memory(self, n: int) -> int:
         return 2**24 + 400 * n
 
-    def draw(self, n: int, generator: Generator) -> Sample:
+    def draw(self, n: int, generator: Generator) -> DataSet:
         x, truth = self.noiseless(n, generator)
         y = truth + self.sigma * generator.standard_normal(truth.shape)
         inputs, hidden, outputs = self.shape
         units = generator.normal(0, inputs**-0.5, (self.starts, hidden * (1 + inputs)))
         heights = generator.normal(0, 0.1, (self.starts, outputs * (1 + hidden)))
-        return Sample(x, y, np.hstack([units, heights]))
+        return DataSet(x, y, np.hstack([units, heights]))
 
-    def fit(self, sample: Sample, penalty: str, strength: float) -> Trained:
+    def fit(self, sample: DataSet, penalty: str, strength: float) -> Trained:
         """The start that ends with the lowest objective."""
         weight = self.sigma**2 * strength
         conic, decay = (weight, 0.0) if penalty == "conic" else (0.0, weight)
         terms = Penalty(conic, 1 / self.shape.hidden, slope_decay=decay, height_decay=decay, bias_decay=decay)
-        schedule = Schedule(self.iterations, TOLERANCE * self.sigma**2, flips=True, damping=1.0)
+        descent = Descent(self.iterations, TOLERANCE * self.sigma**2, flips=True, damping=1.0)
         data = tiled_data(sample.x, sample.y, np.ones(len(sample.x)), False)
-        fits = (train(data, start, self.shape, terms, schedule) for start in sample.starts)
+        fits = (train(data, start, self.shape, terms, descent) for start in sample.starts)
         return min(fits, key=lambda fit: fit.objective)
 
     def error(self, theta: Floats) -> float:
         """The mean squared distance from the true function, summed over the outputs."""
         x, truth = self.test_points()
-        return float(((predict(theta, self.shape, x) - truth) ** 2).sum() / len(x))
+        return float(((outputs_at(x, theta, self.shape) - truth) ** 2).sum() / len(x))
 
-    def search(self, sample: Sample) -> Supremum:
+    def search(self, sample: DataSet) -> Supremum:
         theta = self.fit(sample, NONE, 0.0).theta
         return Supremum(self.error(theta), False, theta)
 
-    def measure(self, sample: Sample, generator: Generator) -> dict[str, float]:
+    def measure(self, sample: DataSet, generator: Generator) -> dict[str, float]:
         found: dict[str, float] = {}
         for penalty, strength in FITS:
             fit = self.fit(sample, penalty, strength)

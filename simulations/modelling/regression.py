@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple, Self
 from numpy.random import Generator
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from asymptotics._checks import Floats
-from asymptotics.noise import Bernoulli, Gaussian, Noise
+from asymptotics.networks.noise import Bernoulli, Gaussian, Noise
+from asymptotics.numerics.checks import Floats
 from simulations.model import Law, Model, Whole
 from simulations.modelling.input_laws import STOCK, OwnLaw, draw_stock
 from simulations.modelling.truths import RadialWeights, Weights, as_weights, stock_truth

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from numpy.random import Generator
 
-from asymptotics.suprema.stream import Zoom
+from asymptotics.suprema.scans.stream import Zoom
 from simulations.modelling.input_laws import STOCK
 from simulations.modelling.regression import Regression
 from simulations.runner import Outcome

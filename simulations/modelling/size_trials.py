@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from asymptotics._cached import cached_property
-from asymptotics._checks import Floats
+from asymptotics.numerics.cached import cached_property
+from asymptotics.numerics.checks import Floats
 from asymptotics.selection.criteria import aic, bic, chi_square_p
 from asymptotics.selection.ladder import Ladder, Null
 from asymptotics.selection.tally import FEWEST_DRAWS, LEVEL, Tally, tally

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from asymptotics._checks import Floats
-from asymptotics.mixtures.mixture import Mixture
+from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.numerics.checks import Floats
 
 GROUPS = 8
 SIDE, BLOCK = 160, 8

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from asymptotics._checks import Floats
 from asymptotics.hierarchy.mixtures import mixture_line
 from asymptotics.hierarchy.networks import critical_line
-from asymptotics.network import Network
+from asymptotics.networks.tanh import Network
+from asymptotics.numerics.checks import Floats
 
 NetworkCase = Literal["regression", "classifier", "constructed"]
 MixtureCase = Literal["full", "diag", "spherical", "ppca", "fa", "wide", "narrow", "mirrored"]

@@ -5,8 +5,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from asymptotics.network import Layer, Network
-from asymptotics.radial import RBFNetwork
+from asymptotics.networks.layer import Layer
+from asymptotics.networks.passes import network_kind
+from asymptotics.networks.radial import RBFNetwork
+from asymptotics.networks.tanh import Network
 
 Numbers = tuple[float, ...]
 Vectors = Numbers | tuple[Numbers, ...]  # for each unit, a number or one for each input
@@ -87,7 +89,7 @@ def stock_truth(units: int, inputs: int = 1, unit: str = "tanh") -> Layer:
     Tanh units have slope 2K. Radial ones have width √inputs / 2K, as distances grow like √inputs.
     """
     j, first = np.arange(units), np.eye(1, inputs)
-    if unit == "rbf":
+    if not network_kind(unit).unit.ridge:
         middles = (2 * j + 1 - units) / units
         return RBFNetwork(middles[:, None] * first, (-1.0) ** j, np.full(units, inputs**0.5) / (2 * units))
     return Network(np.full((units, 1), 2.0 * units) * first, (-1.0) ** j, 2.0 * (units - 1 - 2 * j))

@@ -1,4 +1,4 @@
-"""The models that a study can name. Each file here defines one, and is found without being listed."""
+"""The models that a study can name. Those in this folder and below it are found without being listed."""
 
 import pkgutil
 from collections.abc import Callable, Mapping
@@ -10,12 +10,12 @@ from pydantic import ValidationError
 
 from simulations.messages import in_one_line, require_known
 from simulations.model import Model
-from simulations.user_model import UserModel, is_own
+from simulations.modelling.user_model import UserModel, is_own
 
 
 @cache
 def available() -> dict[str, type[Model]]:
-    modules = [import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)]
+    modules = [import_module(found.name) for found in pkgutil.walk_packages(__path__, f"{__name__}.")]
     return {
         member.name: member
         for module in modules

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from numpy.random import Generator
 from pydantic import Field
 
-from asymptotics._checks import Floats
-from asymptotics.noise import Gaussian
-from asymptotics.suprema.arma import sup_arma
+from asymptotics.networks.noise import Gaussian
+from asymptotics.numerics.checks import Floats
+from asymptotics.suprema.arma.search import sup_arma
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from asymptotics._checks import Floats
+from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import asymptotics as asy
-from asymptotics.suprema.arma_likelihood import MOST_ROOTS
-from asymptotics.suprema.arma_search import grids
+from asymptotics.suprema.arma.likelihood import MOST_ROOTS
+from asymptotics.suprema.arma.ridge import grids
 from oracles import arma as oracle
 
 PROFILED = asy.Gaussian(None)

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from asymptotics._cached import cached_property
+from asymptotics.numerics.cached import cached_property
 
 
 def test_two_instances_compute_at_once_and_each_only_once():

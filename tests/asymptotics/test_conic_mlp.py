@@ -7,9 +7,9 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.estimator_checks import check_estimator
 
 import asymptotics as asy
-from asymptotics.training.fitting import Sample, random_start, split
-from asymptotics.training.penalised import Schedule, linearise, misfit_of, train
-from asymptotics.training.penalties import Penalty
+from asymptotics.networks.training.descent import Descent, linearise, misfit_of, train
+from asymptotics.networks.training.penalties import Penalty
+from asymptotics.networks.training.starts import TrainingSample, random_start, split
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 PAPER = {"standardize": False, "ridge": 0, "flips": False}
@@ -74,13 +74,13 @@ def test_the_likelihood_never_falls_as_units_are_added(seed):
 
 @pytest.mark.parametrize("outputs", [1, 2])
 def test_a_short_split_leaves_a_critical_point_downhill(outputs, monkeypatch):
-    monkeypatch.setattr("asymptotics.training.fitting._SPLIT_LENGTH", 0.01)
+    monkeypatch.setattr("asymptotics.networks.training.starts._SPLIT_LENGTH", 0.01)
     x = np.linspace(-2, 2, 60)[:, None]
     y = np.tanh(3 * x - 2) + np.tanh(2 * x + 2) * np.arange(1, 1 + outputs)
-    sample = Sample.of(x, y, False)
+    sample = TrainingSample.of(x, y, False)
     one, two = sample.shape(1), sample.shape(2)
     fit = train(
-        sample.data, random_start(one, np.random.default_rng(0)), one, Penalty(), Schedule(999, 1e-15, False)
+        sample.data, random_start(one, np.random.default_rng(0)), one, Penalty(), Descent(999, 1e-15, False)
     )
     assert 1e-7 < fit.misfit - misfit_of(sample.data, split(sample, fit.theta, one), two) < 1e-2
 
@@ -88,7 +88,7 @@ def test_a_short_split_leaves_a_critical_point_downhill(outputs, monkeypatch):
 def test_subsampled_curvature_keeps_the_exact_gradient():
     x, y = one_unit(6000, inputs=2)
     order = np.argsort(x[:, 0])
-    sample = Sample.of(x[order], y[order, None], False)
+    sample = TrainingSample.of(x[order], y[order, None], False)
     theta = random_start(sample.shape(3), np.random.default_rng(0))
     exact, rough = (linearise(sample.data, theta, sample.shape(3), True, stride) for stride in (1, 5))
     np.testing.assert_allclose(rough[0], exact[0])

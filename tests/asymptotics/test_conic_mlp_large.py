@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import asymptotics as asy
-from asymptotics.training.fitting import Sample, random_start
-from asymptotics.training.penalised import misfit_of
+from asymptotics.networks.training.descent import misfit_of
+from asymptotics.networks.training.starts import TrainingSample, random_start
 
 TRUTH = asy.Network([6.0, 6.0], [1.0, -1.0], [2.0, -2.0])
 
@@ -17,7 +17,7 @@ def sorted_sample(n):
 
 def test_the_subsample_stands_for_the_whole_even_if_the_rows_are_sorted():
     x, y = sorted_sample(4000)
-    whole = Sample.of(x, y[:, None], False)
+    whole = TrainingSample.of(x, y[:, None], False)
     part, shape = whole.stand_in(2), whole.shape(2)
     theta = random_start(shape, np.random.default_rng(1))
     assert len(part.x) == 1000

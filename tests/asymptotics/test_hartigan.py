@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import asymptotics as asy
-from asymptotics.suprema.compression import CompressedSample, compress
 from asymptotics.suprema.hartigan import maximise
+from asymptotics.suprema.hartigan.compression import CompressedSample, compress
 from oracles import hartigan as oracle
 
 NOISE = np.random.default_rng(0).standard_normal(300)

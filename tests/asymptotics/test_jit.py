@@ -9,21 +9,22 @@ import pytest
 import asymptotics
 
 KERNEL = """
-from asymptotics._jit import kernel
+from asymptotics.numerics.jit import kernel
 from asymptotics.inner import factor
 
 @kernel
 def outer(x):
     return factor() * x
 """
-FORMULA = "from asymptotics._jit import formula\n\n@formula\ndef factor():\n    return {}\n"
+FORMULA = "from asymptotics.numerics.jit import formula\n\n@formula\ndef factor():\n    return {}\n"
 
 
 def run_in_copy(folder, factor, inner="inner.py", **environment):
     package = folder / "asymptotics"
     package.mkdir(exist_ok=True)
     (package / "__init__.py").touch()
-    shutil.copy(Path(asymptotics.__file__).with_name("_jit.py"), package)
+    (package / "numerics").mkdir(exist_ok=True)
+    shutil.copy(Path(asymptotics.__file__).parent / "numerics/jit.py", package / "numerics")
     if not (package / "outer.py").exists():
         (package / "outer.py").write_text(KERNEL)
     (package / inner).parent.mkdir(exist_ok=True)

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from asymptotics.mixtures.columns import point_masses
-from asymptotics.mixtures.diagnostics import cautions, flags
-from asymptotics.mixtures.mixture import Mixture
+from asymptotics.mixtures.families.gaussian.diagnostics import cautions, flags
+from asymptotics.mixtures.families.gaussian.mixture import Mixture
 from asymptotics.mixtures.problem import Problem
 from oracles.gaussian_mixtures import e_step, m_step
 
@@ -45,9 +45,9 @@ def test_one_step_equals_textbook_em(family, seed, n, d, size):
 
     kind = "diag" if family in ("diag", "spherical") else "full"
     weights, means, scatters = m_step(problem.rows, next_shares, kind, 0)
-    assert_allclose(fit.moments[:, 0, 0], n * weights, rtol=1e-9)
-    assert_allclose(fit.moments[:, 1:, 0], means, atol=1e-9)
-    assert_allclose(fit.moments[:, 1:, 1:], scatters, atol=1e-9)
+    assert_allclose(fit.statistics[:, 0, 0], n * weights, rtol=1e-9)
+    assert_allclose(fit.statistics[:, 1:, 0], means, atol=1e-9)
+    assert_allclose(fit.statistics[:, 1:, 1:], scatters, atol=1e-9)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

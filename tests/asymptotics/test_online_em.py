@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from asymptotics.mixtures.families import FAMILIES
+from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
 from asymptotics.mixtures.online import Schedule, online_em, online_moments, online_path
 from asymptotics.mixtures.problem import Problem
 from oracles.online_em import stepwise_em
@@ -31,7 +31,7 @@ def test_updates_match_stepwise_em_on_raw_sums(seed, batch, decay):
         np.testing.assert_allclose(found, wanted, atol=1e-7)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", COVARIANCE_TYPES)
 def test_online_updates_alone_come_close_to_the_maximum(family):
     problem = Problem(three_groups(), family, 1)
     # Blurred groups: from a random start, the passes can end on a plateau.
@@ -45,7 +45,7 @@ def test_online_updates_alone_come_close_to_the_maximum(family):
     np.testing.assert_array_equal(start, kept)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", COVARIANCE_TYPES)
 def test_path_finds_the_groups_and_never_falls(family):
     x = three_groups()
     path = list(islice(online_path(Problem(x, family, 1), np.random.default_rng(4)), 5))

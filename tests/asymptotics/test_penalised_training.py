@@ -3,8 +3,9 @@ import pytest
 from scipy.optimize import minimize
 from scipy.optimize._numdiff import approx_derivative
 
-from asymptotics.training.penalised import Schedule, linearise, tiled_data, train
-from asymptotics.training.penalties import Penalty, Shape, flip_signs, penalise
+from asymptotics.networks.training.descent import Descent, linearise, tiled_data, train
+from asymptotics.networks.training.penalties import Penalty, flip_signs, penalise
+from asymptotics.networks.training.unknowns import Shape
 
 SHAPES = [Shape(1, 4, 1), Shape(3, 2, 3)]
 
@@ -77,7 +78,7 @@ def test_training_ends_where_bfgs_can_gain_nothing(shape, binary):
         misfit = np.logaddexp(0, fitted) - y * fitted if binary else (y - fitted) ** 2 / 2
         return misfit.sum() + penalty_of(theta, shape, penalty)
 
-    trained = train(data, start, shape, penalty, Schedule(2000, 1e-10, True))
+    trained = train(data, start, shape, penalty, Descent(2000, 1e-10, True))
     assert trained.converged and trained.objective == pytest.approx(objective(trained.theta))
     assert trained.objective <= minimize(objective, trained.theta).fun + 1e-5
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import asymptotics as asy
-from asymptotics.suprema import shifted_run
+from asymptotics.suprema.interval import shifted_run
 from oracles.label_scans import (
     every_interval,
     every_interval_at_a_level,

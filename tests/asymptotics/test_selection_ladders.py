@@ -133,5 +133,5 @@ def test_a_narrow_bump_is_detected_against_no_unit():
 def test_mixture_cautions_count_components_from_one():
     x = np.concatenate([np.full(30, -20.0), np.random.default_rng(0).standard_normal(100)])
     ladder = MixtureLadder(x)
-    (held,) = np.flatnonzero(ladder.fitted(2).model.held)
+    (held,) = np.flatnonzero(ladder.fitted(2).model.at_floor)
     assert f"Component {held + 1} is held" in ladder.cautions(2)[0]

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import asymptotics as asy
-from asymptotics.mixtures.families import FAMILIES
+from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
+from asymptotics.mixtures.families.gaussian.merges import merged
+from asymptotics.mixtures.families.gaussian.splits import along, top_direction, whitened
 from asymptotics.mixtures.problem import Problem
-from asymptotics.mixtures.splits import along, merged, top_direction, whitened
 from asymptotics.mixtures.tiles import tiled
 
 
@@ -32,7 +33,7 @@ def component(x, kind, rank=None):
 def test_power_iteration_finds_the_top_eigenpair_of_r(kind, seed):
     x = skewed(seed)
     fit, rows, root = component(x, kind)
-    direction, value = top_direction(rows, FAMILIES[kind], 400)
+    direction, value = top_direction(rows, COVARIANCE_TYPES[kind].code, 400)
     expected = asy.mixture_line(x, fit.weights, fit.means, fit.covariances, covariance_type=kind).top_split()
     assert value == pytest.approx(expected.eigenvalue, rel=1e-4)
     found = np.r_[root @ direction[1:, 0], (root @ direction[1:, 1:] @ root.T).ravel()]
@@ -44,7 +45,7 @@ def test_a_factor_component_splits_along_its_worst_fitted_axis():
     x = skewed(0)
     fit, rows, _ = component(x, "ppca", 1)
     spread = np.linalg.eigvalsh(np.cov(x.T, aweights=fit.evaluate(x)[1][:, 0], bias=True))
-    assert top_direction(rows, FAMILIES["ppca"], 400)[1] == pytest.approx(
+    assert top_direction(rows, COVARIANCE_TYPES["ppca"].code, 400)[1] == pytest.approx(
         spread[1] / spread[:2].mean() - 1, rel=1e-4
     )
 

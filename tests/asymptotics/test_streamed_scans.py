@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from asymptotics.suprema.interval import scan
+from asymptotics.suprema.interval.streaming import COARSE, OVERLAP, scan_stream
+from asymptotics.suprema.scans.stream import NormalStream, zoom
 from asymptotics.suprema.steps import segment
-from asymptotics.suprema.stream import NormalStream, zoom
-from asymptotics.suprema.streamed_interval import COARSE, OVERLAP, scan_stream
-from asymptotics.suprema.streamed_steps import segment_stream
+from asymptotics.suprema.steps.streaming import segment_stream
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None)
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import asymptotics as asy
-from asymptotics.suprema.upper import MODELS, TWO_UNITS_LIMIT
+from asymptotics.suprema.upper_bounds import MODELS, TWO_UNITS_LIMIT
 from oracles.shapes import best_monotone_pieces, three_pieces_by_prefixes
 
 UNIT = asy.Network([2.0], [1.5], [0.3])

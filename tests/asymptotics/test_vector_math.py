@@ -4,8 +4,8 @@ import numba
 import numpy as np
 import pytest
 
-from asymptotics._jit import vector_kernel
-from asymptotics._vector_math import exp, log
+from asymptotics.numerics.jit import vector_kernel
+from asymptotics.numerics.vector_math import exp, log
 
 
 @vector_kernel

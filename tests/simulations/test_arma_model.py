@@ -9,7 +9,7 @@ import simulations
 from analysis.report import Run, Table
 from analysis.report.sections.arma import sections
 from simulations import models
-from simulations.streams import stream
+from simulations.runner.streams import stream
 
 
 @pytest.mark.parametrize("profiled", [False, True])

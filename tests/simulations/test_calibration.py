@@ -6,10 +6,10 @@ import simulations
 from analysis.claims import Evidence, Verdict
 from analysis.report import Run
 from analysis.report.sections.calibration import sections
-from simulations.calibration.coverage import delta_coverage
-from simulations.calibration.error_rates import rule_error_rates
-from simulations.calibration.resampling import resampler
 from simulations.models.synthetic import Synthetic
+from simulations.verifying.coverage import delta_coverage
+from simulations.verifying.error_rates import rule_error_rates
+from simulations.verifying.resampling import resampler
 
 
 def test_a_synthetic_curve_has_its_stated_mean():

@@ -16,7 +16,8 @@ from distributed import Client
 from pandas.testing import assert_frame_equal
 
 import simulations
-from simulations import Study, cluster, load, sweep
+from simulations import Study, load, sweep
+from simulations.runner import cluster
 
 BIN = Path(sys.executable).parent
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -9,9 +9,10 @@ from analysis.claims import equation_8, theorem_2
 from analysis.claims.cases import FLAWS
 from analysis.report import Figure, Run, build_report
 from oracles.conic_coordinates import log_density
-from simulations import models, verification
-from simulations.streams import stream
-from simulations.study import Study
+from simulations import models
+from simulations.runner.streams import stream
+from simulations.sweeps.study import Study
+from simulations.verifying import verification
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,9 @@ import pytest
 from analysis.claims import all_claims
 from analysis.report import Run
 from analysis.report.sections import critical_lines
-from simulations import landscapes, verification
-from simulations.study import Study
+from simulations.illustrations import landscapes
+from simulations.sweeps.study import Study
+from simulations.verifying import verification
 
 CONTROLS = {
     "slides-theorem-1": ["contradicted"],

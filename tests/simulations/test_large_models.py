@@ -5,9 +5,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from asymptotics.suprema.stream import HELD
+from asymptotics.suprema.scans.stream import HELD
 from simulations import models
-from simulations.streams import stream
+from simulations.runner.streams import stream
 
 STREAMED = [("interval", {}), ("steps", {"hidden": 1}), ("residual-step", {"true_units": 1})]
 IN_MEMORY = [("steps", {"hidden": 3}), ("bell", {}), ("network", {}), ("regular", {"dimension": 8})]

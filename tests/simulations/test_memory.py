@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from simulations import Study, memory, plan, sweep
-from simulations.models.interval import Interval
-from simulations.runner import Outcome
+from simulations import Study, plan, sweep
+from simulations.models.regression.interval import Interval
+from simulations.runner import Outcome, memory
 
 GB = 10**9
 

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from simulations import models
-from simulations.store import SCHEMA
-from simulations.streams import stream
+from simulations.runner.streams import stream
+from simulations.storage.store import SCHEMA
 
 CASES = [(name, {}) for name in models.available()] + [
     ("interval", {"sigma": 1e-3, "true_units": 2, "inputs": "normal"}),

@@ -13,10 +13,11 @@ from analysis import regularisation
 from analysis.regularisation import column
 from analysis.report import Figure, Paragraph, Table, build_report
 from oracles.neugebauer import printed
-from simulations import models, verification
+from simulations import models
 from simulations.cli import app
 from simulations.modelling import neugebauer
 from simulations.reporting import read_run
+from simulations.verifying import verification
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
 
-from simulations import Study, describe, load, plan, planning, runner, sweep
-from simulations.models.interval import Interval
+from simulations import Study, describe, load, plan, runner, sweep
+from simulations.models.regression.interval import Interval
 from simulations.runner import Outcome
-from simulations.streams import stream, stream_key
+from simulations.runner.streams import stream, stream_key
+from simulations.sweeps import planning
 
 SIZES = [20, 50]
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from simulations.imported import read_replicates
 from simulations.reader import layout, read_file
+from simulations.reader.replicates import read_replicates
 from simulations.reporting import report
 
 

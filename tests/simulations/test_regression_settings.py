@@ -13,8 +13,8 @@ from analysis import compare_chi2, curves
 from analysis.claims.cases import subject
 from analysis.figures.references import parameter_count, reference_laws
 from simulations import models
-from simulations.replays import replay
-from simulations.streams import stream
+from simulations.runner.streams import stream
+from simulations.sweeps.replay.rebuilding import replay
 
 LABELS = {"noise": "bernoulli"}
 RADIAL = {"centres": [[0.0, 0.5]], "b": [2.0], "widths": [0.5]}

@@ -9,11 +9,12 @@ import pytest
 from typer.testing import CliRunner
 
 import simulations
-from asymptotics.network import Network
+from asymptotics.networks.tanh import Network
 from asymptotics.suprema.result import Supremum
-from simulations import models, replays
+from simulations import models
 from simulations.cli import app
-from simulations.models.regular import Regular
+from simulations.models.regression.regular import Regular
+from simulations.sweeps.replay import rebuilding
 
 
 def swept(folder, model=None, n=50, **study):
@@ -110,7 +111,7 @@ def test_a_failure_replays_to_its_error_and_sample(tmp_path, monkeypatch):
 def test_a_large_sample_gives_a_window_of_the_whole(tmp_path, monkeypatch):
     swept(tmp_path, "interval", n=5000)
     whole = simulations.replay(tmp_path, n=5000, replicate=0)
-    monkeypatch.setattr(replays, "LARGEST_WHOLE", 100)
+    monkeypatch.setattr(rebuilding, "LARGEST_WHOLE", 100)
     window = simulations.replay(tmp_path, n=5000, replicate=0).table()
     assert len(window) < 5000
     np.testing.assert_allclose(window["residual"], whole.sample.y[window["row"]])

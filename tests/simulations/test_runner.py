@@ -7,7 +7,7 @@ from scipy import stats
 from threadpoolctl import threadpool_info
 
 from simulations.runner import Job, Outcome, Run, compute, threads
-from simulations.streams import stream, stream_key
+from simulations.runner.streams import stream, stream_key
 
 
 def test_the_stream_is_the_documented_one():

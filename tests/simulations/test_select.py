@@ -16,7 +16,7 @@ import simulations
 from analysis.figures.selection import MOST_POINTS, plot_fits, plot_nulls
 from analysis.selection import p_text
 from asymptotics.selection.mixtures import MixtureLadder, MixtureNull
-from simulations.variables import variables
+from simulations.selecting.variables import variables
 
 GENERATOR = np.random.default_rng(7)
 GROUPS = GENERATOR.standard_normal(60) + np.repeat([0.0, 9.0], 30)

@@ -11,7 +11,7 @@ from analysis.report.sections import size as section
 from analysis.size import misses, rejection_rates
 from asymptotics.selection.mixtures import MixtureNull
 from simulations import models
-from simulations.streams import stream
+from simulations.runner.streams import stream
 
 
 def drawn(name, n=4000, **settings):

@@ -5,10 +5,11 @@ import pytest
 import simulations
 from analysis.experiments import METHODS, cases, comparison
 from analysis.report import Figure, Paragraph, Table, build_report
-from simulations import models, verification
+from simulations import models
 from simulations.modelling import slides_data
-from simulations.models.slides import SlidesPca
+from simulations.models.experiments.slides import SlidesPca
 from simulations.reporting import read_run
+from simulations.verifying import verification
 
 
 def swept(folder, model, n, methods, replicates=3):

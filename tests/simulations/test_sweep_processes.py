@@ -51,7 +51,7 @@ def test_a_write_that_the_system_refuses(tmp_path):
 ENDLESS = """
 import numba, pathlib
 from simulations.cli import main
-from simulations.models.interval import Interval
+from simulations.models.regression.interval import Interval
 
 @numba.njit("float64(float64)", nogil=True)
 def spin(x):

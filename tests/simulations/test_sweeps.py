@@ -10,11 +10,12 @@ import pyarrow.parquet as pq
 import pytest
 from pandas.testing import assert_frame_equal
 
-from simulations import Study, describe, load, runner, store, sweep
-from simulations.models.interval import Interval
-from simulations.models.steps import Steps
+from simulations import Study, describe, load, runner, sweep
+from simulations.models.regression.interval import Interval
+from simulations.models.regression.steps import Steps
 from simulations.runner import Outcome
-from simulations.streams import stream, stream_key
+from simulations.runner.streams import stream, stream_key
+from simulations.storage import store
 
 RECHECKED = 6  # three stored rows at each of two n
 

@@ -8,7 +8,8 @@ import simulations
 from analysis.claims import theorem_1
 from analysis.claims.bounded import reaches_limit
 from analysis.figures.tangents import plot_vanishing_tangents
-from simulations import models, verification
+from simulations import models
+from simulations.verifying import verification
 
 
 @pytest.fixture(scope="module")

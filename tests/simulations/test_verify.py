@@ -9,8 +9,9 @@ from analysis import compare_law, fit_growth
 from analysis.claims import all_claims
 from analysis.claims.growth_rules import at_most_log, diverges, grows_like_log
 from asymptotics.laws import IntervalLimit, IntervalScan
-from simulations import reporting, verification
+from simulations import reporting
 from simulations.cli import app
+from simulations.verifying import verification
 
 # Model, settings, sizes, replicates, the law, and whether it passes the rules of Theorems 3, 4 and 5.
 REAL = {

@@ -15,8 +15,8 @@ from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import by_cell, proportion_with_error, quantile_with_error
 from analysis.tables import estimate
-from asymptotics._checks import Floats
-from asymptotics.conic.families import arma_tangents
+from asymptotics.conic.stock_tangents import arma_tangents
+from asymptotics.numerics.checks import Floats
 
 POSITION = 43
 POINTS = {"q90": 0.9, "q95": LEVEL, "q99": 0.99}

@@ -1,0 +1,1 @@
+"""The supremum under the penalty of the paper's eq. 24."""

@@ -1,0 +1,1 @@
+"""The families of mixtures. Each supplies the interface of `mixtures.family`."""

@@ -1,0 +1,1 @@
+"""The Gaussian family, with each of its covariance types."""

@@ -1,0 +1,1 @@
+"""A network with one hidden layer: its kinds of unit, its noise, its passes and its optimisers."""

@@ -1,0 +1,96 @@
+"""The kinds of unit, and a network's compiled passes: its outputs, its derivatives and a step of its weights.
+
+A unit is moved in coordinates of its own, which keep a steep one well conditioned wherever it lies. A ridge
+unit shifts, and turns about its anchor, the mean of the points in its transition. A radial unit shifts along
+each axis, and widens about its centre.
+"""
+
+from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE, Layer, Unit
+from asymptotics.networks.radial import RADIAL, RBFNetwork, activate_radial, radial_derivatives
+from asymptotics.networks.tanh import TANH, Network, activate_tanh, tanh_derivatives
+from asymptotics.numerics.checks import Floats
+from asymptotics.numerics.jit import vector_kernel
+from asymptotics.numerics.vector_math import exp
+
+KINDS: dict[str, type[Layer]] = {"tanh": Network, "rbf": RBFNetwork}
+
+
+def network_kind(unit: str) -> type[Layer]:
+    if unit not in KINDS:
+        raise ValueError(f"unit must be one of {', '.join(map(repr, KINDS))}, not {unit!r}")
+    return KINDS[unit]
+
+
+@vector_kernel
+def activate(inputs: Floats, weights: Floats, unit: Unit, rows: Floats) -> None:
+    """Fill rows[0] with ones and rows[j] with the outputs of unit j at `inputs`, (inputs, m)."""
+    for i in range(inputs.shape[1]):
+        rows[0, i] = 1.0
+    if unit.code == TANH.code:
+        activate_tanh(inputs, weights, rows)
+    elif unit.code == RADIAL.code:
+        activate_radial(inputs, weights, rows)
+    else:
+        raise ValueError("this kind of unit has no compiled outputs")
+
+
+@vector_kernel
+def differentiate(inputs: Floats, own: Floats, unit: Unit, outputs: Floats, rows: Floats) -> None:
+    """Fill `rows` with the network's derivatives along the unit whose row of weights is `own`."""
+    if unit.code == TANH.code:
+        tanh_derivatives(inputs, own, outputs, rows)
+    elif unit.code == RADIAL.code:
+        radial_derivatives(inputs, own, outputs, rows)
+    else:
+        raise ValueError("this kind of unit has no compiled derivatives")
+
+
+@vector_kernel
+def combine(weights: Floats, rows: Floats, offset: Floats, output: Floats) -> None:
+    for i in range(len(offset)):
+        output[i] = offset[i]
+    for j in range(len(weights)):
+        height = weights[j, HEIGHT]
+        for i in range(len(offset)):
+            output[i] += height * rows[j, i]
+
+
+@vector_kernel
+def anchor(inputs: Floats, size: Floats, unit: Floats, rows: Floats, pivot: Floats, metric: Floats) -> None:
+    """Turn a ridge unit's `rows` about its anchor, left in `pivot`.
+
+    `metric` receives the squared change in activation that each slope causes where the unit is felt.
+    """
+    mass, steepness = 1e-300, 0.0
+    for i in range(len(size)):
+        mass += size[i] * rows[0, i] ** 2
+    for axis in range(len(inputs)):
+        steepness += unit[SLOPE + axis] ** 2
+    for axis in range(len(inputs)):
+        centre = spread = 0.0
+        for i in range(len(size)):
+            centre += size[i] * rows[0, i] ** 2 * inputs[axis, i]
+        pivot[axis] = centre = centre / mass
+        for i in range(len(size)):
+            rows[1 + axis, i] = rows[0, i] * (inputs[axis, i] - centre)
+            spread += size[i] * rows[1 + axis, i] ** 2
+        metric[1 + axis] = spread / mass + 1.0 / max(steepness, 1.0)
+
+
+@vector_kernel
+def moved(weights: Floats, unit: Unit, step: Floats, pivots: Floats) -> Floats:
+    """The weights after `step`, which has 1 + inputs entries for each unit."""
+    result, inputs = weights.copy(), weights.shape[1] - 2
+    for j in range(1, len(weights)):
+        first = (j - 1) * (1 + inputs)
+        if not unit.ridge:
+            growth = exp(min(max(step[first + inputs], -3.0), 3.0))
+            result[j, -1] *= growth
+            for axis in range(inputs):
+                result[j, SHIFT + axis] = growth * (weights[j, SHIFT + axis] + step[first + axis])
+        else:
+            result[j, SHIFT] += step[first]
+            for axis in range(inputs):
+                result[j, SLOPE + axis] += step[first + 1 + axis]
+                result[j, SHIFT] -= step[first + 1 + axis] * pivots[j, axis]
+    return result

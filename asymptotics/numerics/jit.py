@@ -1,0 +1,125 @@
+"""The one place that calls Numba: serial kernels that release the GIL and are cached on disk."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import types
+from numba.extending import overload_method
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Kind = TypeVar("Kind", bound=type)
+
+# Numba compiles a callee once more for each literal that it is passed. These hide the literal.
+any_int, any_bool = cast(type[int], np.int64), cast(type[bool], np.bool_)
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_REORDERED = {"reassoc", "contract", "nsz"}
+_PACKAGE = Path(__file__).parents[1]
+_OWN_IMPORT = re.compile(r"^from asymptotics\.([\w.]+) import", re.MULTILINE)
+_IMPLEMENTED = re.compile(r'^IMPLEMENTED_IN = "asymptotics\.([\w.]+)"', re.MULTILINE)
+
+
+@cache
+def source_digest(path: Path) -> str:
+    """Digest of a module and of all that it imports from this package, directly or not.
+
+    Numba's cache watches only a kernel's own file, and would miss an edit to a formula that it calls.
+    Kernels therefore reach other modules only through `from asymptotics.module import name`, or through
+    an `interface`, whose module names the package of its classes in `IMPLEMENTED_IN`.
+    """
+    texts: dict[Path, str] = {}
+    pending = [path]
+    while pending:
+        current = pending.pop()
+        if current not in texts and current.is_file():
+            texts[current] = current.read_text(encoding="utf-8")
+            for name in _OWN_IMPORT.findall(texts[current]):
+                place = _PACKAGE.joinpath(*name.split("."))
+                pending += [place.with_suffix(".py"), place / "__init__.py"]
+            for name in _IMPLEMENTED.findall(texts[current]):
+                pending += sorted(_PACKAGE.joinpath(*name.split(".")).rglob("*.py"))
+    return hashlib.sha256("".join(texts.values()).encode()).hexdigest()[:12]
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger("asymptotics").warning(
+        "No folder for compiled kernels can be written, so every run compiles them. Set NUMBA_CACHE_DIR."
+    )
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    function.__qualname__ += "_" + source_digest(Path(function.__code__.co_filename))
+    options.update(_OPTIONS)
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no writable cache folder: compile in every process
+        _warn_of_no_cache()
+        return cast(Function, numba.njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile with IEEE arithmetic, in the order written."""
+    return _compile(function, fastmath=False)
+
+
+def vector_kernel(function: Function) -> Function:
+    """Compile with sums that may be reordered and fused, which reductions need in order to vectorise."""
+    return _compile(function, fastmath=_REORDERED)
+
+
+def formula(function: Function) -> Function:
+    """Compile a small scalar function that is always inlined, so that loops around it can vectorise."""
+    return _compile(function, fastmath={"contract"}, forceinline=True)
+
+
+def borrowing(function: Function) -> Function:
+    """A `kernel` that counts no references, which on small samples cost more than the sums of EM.
+
+    It works on its caller's arrays, and can neither allocate an array nor return one. The setting, Numba's
+    private `_nrt`, passes to its callees unless they are marked `allocating`.
+    """
+    return _compile(function, fastmath=False, _nrt=False)
+
+
+def borrowing_vector(function: Function) -> Function:
+    """A `vector_kernel` that borrows, and is written out in each caller."""
+    return _compile(function, fastmath=_REORDERED, _nrt=False, forceinline=True)
+
+
+def allocating(function: Function) -> Function:
+    """A kernel that a borrowing one may call. It must return no array, which nobody would free."""
+    return _compile(function, fastmath=False, _nrt=True)
+
+
+def pasted(function: Function) -> Function:
+    """Compiled as a part of its caller. Numba would otherwise optimise all its callees once more for it."""
+    return _compile(function, fastmath=False, inline="always")
+
+
+def interface(protocol: Kind) -> Kind:
+    """Lets kernels call the protocol's methods on any NamedTuple that defines them.
+
+    The method is chosen when its caller is compiled, by the tuple's class, so the call costs nothing and can
+    be cached. It counts references if its caller does.
+    """
+
+    options: dict[str, Any] = {"strict": False, "jit_options": _OPTIONS | {"fastmath": False}}
+
+    def register(name: str, member: Callable[..., Any]) -> None:
+        @overload_method(types.BaseNamedTuple, name, **options)
+        @wraps(member)  # Numba takes the arguments from this signature
+        def method_of(self: Any, *arguments: Any) -> Any:
+            return vars(self.instance_class).get(name)
+
+    for name, member in vars(protocol).items():
+        if callable(member) and not name.startswith("_"):
+            register(name, member)
+    return protocol

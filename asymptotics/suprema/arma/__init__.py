@@ -1,0 +1,1 @@
+"""White noise against ARMA(1,1)."""

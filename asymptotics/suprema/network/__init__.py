@@ -1,0 +1,1 @@
+"""The search over whole networks: growth by one unit at a time, from structured starts."""

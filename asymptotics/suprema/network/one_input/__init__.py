@@ -1,0 +1,1 @@
+"""Where to add units when there is one input."""

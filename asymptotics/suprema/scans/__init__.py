@@ -1,0 +1,1 @@
+"""What the exact scans for an interval and for steps share."""

@@ -1,1 +1,0 @@
-"""Second-order training of small networks in kernels, shared by every search."""

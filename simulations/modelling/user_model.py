@@ -1,0 +1,130 @@
+"""A user's own model: a plain function of (n, generator, settings) that returns one replicate.
+
+A folder stores its name, settings and rows, and none of its code.
+"""
+
+import copy
+import inspect
+import json
+import numbers
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import ConfigDict, PrivateAttr
+
+from asymptotics.suprema.result import Supremum
+from simulations.model import Law, Model
+from simulations.modelling.user_code import Code, explained
+from simulations.runner import Outcome
+
+COLUMNS = ("model", "key", "n", "replicate", "value", "exact", "error", "seconds")
+
+
+class ModelError(Exception):
+    """A replicate's failure in a user's function."""
+
+
+def is_own(model: object) -> bool:
+    """Whether a study's `model` is a function or names one, and so is none of the package's."""
+    return callable(model) or (isinstance(model, str) and (":" in model or model.endswith(".py")))
+
+
+class UserModel(Model):
+    """Its settings are whatever the study gives, so they are kept as extra fields."""
+
+    model_config = ConfigDict(extra="allow")
+    largest_n = 10**15  # the function may not hold a sample at all
+    _code: Code = PrivateAttr()
+
+    @classmethod
+    def of(cls, function: str | Callable[..., Any], settings: Mapping[str, Any]) -> "UserModel":
+        code = Code.in_file(function) if isinstance(function, str) else Code.of(function)
+        model = cls.model_validate({name: _plain(name, value) for name, value in settings.items()})
+        model._code = code
+        return model
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return self._code.function
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self._code.name
+
+    @property
+    def summary(self) -> str:  # type: ignore[override]
+        described = inspect.getdoc(self.function) if hasattr(self.function, "__name__") else None
+        return " ".join((described or "A user's own model.").split("\n\n")[0].split())
+
+    @property
+    def law(self) -> Law:
+        return Law(None, "none stated")
+
+    @property
+    def own_functions(self) -> dict[str, Callable[..., Any]]:
+        return {self.name: self.function}
+
+    def memory(self, n: int) -> int:
+        """Only its author knows, so no n is refused for it."""
+        return 2**20
+
+    def draw(self, n: int, generator: Generator) -> Any:
+        raise ValueError(f"{self.name} draws and searches in one call, so it has no separate sample")
+
+    def search(self, sample: Any) -> Supremum[Any]:
+        raise ValueError(f"{self.name} draws and searches in one call, so it has no separate search")
+
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        code, settings = self._code, self.model_extra or {}
+        try:
+            # A copy, so that a function that alters its settings cannot affect later replicates.
+            result = code.function(n, generator, copy.deepcopy(settings))
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            # The runner stops at an OSError: a missing file or module says nothing about the sample.
+            kind = OSError if isinstance(error, OSError | ImportError) else ModelError
+            raise kind(explained(error, code.name.rpartition(":")[0])) from error
+        return _outcome(result, settings)
+
+
+def _plain(name: Any, value: Any) -> Any:
+    """The value as a folder stores it, so that a resumed sweep passes the same."""
+    if not isinstance(name, str) or name in COLUMNS:
+        raise ValueError(f"A setting cannot be called {name!r}: use a text other than {', '.join(COLUMNS)}")
+    try:
+        return json.loads(json.dumps(value, allow_nan=False, default=lambda array: array.tolist()))
+    except (TypeError, ValueError, AttributeError):
+        raise ValueError(
+            f"The setting {name} must be made of finite numbers, texts, lists and tables, "
+            f"not {reprlib.repr(value)}"
+        ) from None
+
+
+def _outcome(result: Any, settings: Mapping[str, Any]) -> Outcome:
+    measures = dict(result) if isinstance(result, Mapping) else {"value": result}
+    if "value" not in measures:
+        raise ModelError(f"the function's mapping has no 'value', only {reprlib.repr(list(measures))}")
+    value = measures.pop("value")
+    exact = measures.pop("exact", value.exact if isinstance(value, Supremum) else True)
+    if not isinstance(exact, bool | np.bool_):
+        raise ModelError(f"exact must be True or False, not {reprlib.repr(exact)}")
+    for name in measures:
+        if not isinstance(name, str) or name in COLUMNS or name in settings:
+            raise ModelError(f"a measure needs a name that no setting or other column has, not {name!r}")
+    return Outcome(
+        _number("value", value.value if isinstance(value, Supremum) else value),
+        bool(exact),
+        {name: _number(name, measure) for name, measure in measures.items()},
+    )
+
+
+def _number(name: str, value: Any) -> float:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, numbers.Real | np.bool_):
+        raise ModelError(f"the function's {name} must be a number, not {reprlib.repr(value)}")
+    return float(value)

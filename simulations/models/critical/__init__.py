@@ -1,0 +1,1 @@
+"""Checks of the slides' theorems on critical lines."""

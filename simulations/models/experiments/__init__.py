@@ -1,0 +1,1 @@
+"""The documents' experiments, and the size and power of `select`."""

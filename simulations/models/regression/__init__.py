@@ -1,0 +1,1 @@
+"""Regression on random inputs: intervals, steps, bells, networks and a regular model."""

@@ -1,0 +1,197 @@
+"""The one runner: it computes the replicates that it is given, in chunks, on any `Executor`.
+
+It knows nothing of studies or files. A replicate's result depends on its stream alone, so chunk sizes and
+their order, which follow the clock, never show in the results.
+"""
+
+import heapq
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Generator as Yielding
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from importlib import import_module
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from threadpoolctl import threadpool_limits
+
+from asymptotics.numerics.checks import Floats, Integers
+from simulations.runner.streams import stream
+
+CHUNK_SECONDS = 0.2
+TINY_SECONDS = 25e-6
+_LARGEST_REUSED_BYTES = 31 * 2**20
+# Handing the GIL to and fro costs more than a tiny replicate, so chunks of those take turns instead.
+_TURN = threading.Lock()
+# These say nothing about a sample. They stop the run, and leave the replicate to be done later.
+_MACHINE_FAULTS = (MemoryError, OSError, ImportError)
+
+
+class Outcome(NamedTuple):
+    value: float
+    exact: bool
+    measures: Mapping[str, float]
+
+
+class Job(NamedTuple):
+    """Call `function(n, stream(key, r))` for each r in `replicates`. One call holds `memory` bytes."""
+
+    function: Callable[[int, Generator], Outcome]
+    n: int
+    key: bytes
+    replicates: Integers
+    memory: int = 0
+
+
+class Batch(NamedTuple):
+    """The results of some replicates of one job, and the CPU seconds that each took on average."""
+
+    replicate: Integers
+    value: Floats
+    exact: np.ndarray
+    error: list[str | None]
+    measures: dict[str, Floats]
+    seconds: float
+
+
+def compute(job: Job, tiny: bool = False) -> Batch:
+    """What a worker does. A replicate that raises is recorded, with value NaN."""
+    size = len(job.replicates)
+    function, n, key = job.function, job.n, job.key
+    values, exact = [math.nan] * size, [False] * size  # lists, as this loop holds the GIL
+    errors: list[str | None] = [None] * size
+    measures: dict[str, Floats] = {}
+    with _TURN if tiny else nullcontext():
+        start, clock = time.thread_time(), time.perf_counter()
+        for row, replicate in enumerate(job.replicates.tolist()):
+            try:
+                outcome = function(n, stream(key, replicate))
+                if not math.isfinite(outcome.value):
+                    raise ArithmeticError(f"the value is {outcome.value}")
+                for name, measure in outcome.measures.items():
+                    if name not in measures:
+                        measures[name] = np.full(size, np.nan)
+                    measures[name][row] = measure
+                values[row], exact[row] = outcome.value, outcome.exact
+            except _MACHINE_FAULTS:
+                raise
+            except Exception as error:
+                errors[row] = f"{type(error).__name__}: {error}"
+        # A function that mostly waits, for another program say, must not pass for a quick one.
+        seconds = max(time.thread_time() - start, (time.perf_counter() - clock) / 8) / size
+    return Batch(job.replicates, np.array(values, float), np.array(exact, bool), errors, measures, seconds)
+
+
+@contextmanager
+def threads(workers: int) -> Iterator[Executor]:
+    """The default executor. Kernels release the GIL; BLAS gets one thread, so that cores are not shared."""
+    import_module("scipy.linalg")  # SciPy has a BLAS of its own, which can be limited only once loaded
+    # Once glibc has freed a block this large, it reuses smaller ones. Otherwise every replicate would map its
+    # arrays anew, and pay for page faults under a lock that the threads share.
+    np.empty(_LARGEST_REUSED_BYTES, np.uint8)
+    pool = ThreadPoolExecutor(workers)
+    try:
+        with threadpool_limits(1):
+            yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@dataclass
+class _Pace:
+    issued: int = 0
+    done: int = 0
+    seconds: float = math.inf  # a replicate in the latest chunk: the first may have included compilation
+
+
+class Run:
+    """Iterate to get (job's index, batch) as chunks finish, and None after each second in which none did.
+
+    The job that is least far along goes next, so that an interrupted run has a share of every job. The chunks
+    in flight never hold more than `memory` bytes together: a job that must wait lets smaller ones pass.
+    """
+
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        executor: Executor,
+        workers: int | Callable[[], int],
+        memory: float = math.inf,
+    ) -> None:
+        self._jobs, self._executor, self._memory = jobs, executor, memory
+        self._count_workers = workers if callable(workers) else lambda: workers  # a cluster's come and go
+        self._workers = self._count_workers()
+        self._paces = [_Pace() for _ in jobs]
+
+    def __iter__(self) -> Yielding[tuple[int, Batch] | None, None, None]:
+        waiting = [(0.0, index) for index, job in enumerate(self._jobs) if len(job.replicates)]
+        running: dict[Future[Batch], int] = {}
+        finished: queue.SimpleQueue[Future[Batch]] = queue.SimpleQueue()
+        try:
+            while waiting or running:
+                self._workers = self._count_workers()
+                too_large, spare = [], self._spare_chunks()
+                while waiting and len(running) < self._workers + spare:
+                    share, index = heapq.heappop(waiting)
+                    if (
+                        running
+                        and sum(self._jobs[at].memory for at in (index, *running.values())) > self._memory
+                    ):
+                        too_large.append((share, index))
+                        continue
+                    future = self._submit(index)
+                    running[future] = index
+                    future.add_done_callback(finished.put)
+                    share = self._paces[index].issued / len(self._jobs[index].replicates)
+                    if share < 1:
+                        heapq.heappush(waiting, (share, index))
+                for entry in too_large:
+                    heapq.heappush(waiting, entry)
+                try:
+                    future = finished.get(timeout=1.0)
+                except queue.Empty:
+                    yield None
+                    continue
+                index, batch = running.pop(future), future.result()
+                self._paces[index].done += len(batch.replicate)
+                self._paces[index].seconds = max(batch.seconds, 1e-6)
+                yield index, batch
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _spare_chunks(self) -> int:
+        """One keeps threads busy while the caller stores results. An executor that counts its own `threads`
+        is a cluster: its size changes, and each thread needs a spare to hide the network's delay."""
+        if not hasattr(self._executor, "threads"):
+            return 1
+        self._workers = self._executor.threads()
+        return self._workers
+
+    def _submit(self, index: int) -> Future[Batch]:
+        job, pace = self._jobs[index], self._paces[index]
+        fair_share = math.ceil(len(job.replicates) / self._workers)
+        size = max(1, min(int(CHUNK_SECONDS / pace.seconds), 8 * pace.done, fair_share))
+        chunk = job.replicates[pace.issued : pace.issued + size]
+        pace.issued += len(chunk)
+        return self._executor.submit(compute, job._replace(replicates=chunk), pace.seconds < TINY_SECONDS)
+
+    def _side_by_side(self, job: Job) -> int:
+        return max(1, int(min(self._workers, self._memory / max(1, job.memory))))
+
+    def seconds_left(self) -> float | None:
+        """Each job's remainder at its own pace. None until every job has been timed."""
+        left = sum(
+            (len(job.replicates) - pace.done)
+            * pace.seconds
+            / (1 if pace.seconds < TINY_SECONDS else self._side_by_side(job))
+            for job, pace in zip(self._jobs, self._paces, strict=True)
+            if pace.done < len(job.replicates)
+        )
+        return left if math.isfinite(left) else None

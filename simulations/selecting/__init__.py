@@ -1,0 +1,1 @@
+"""`select`: the test of a model's size on a user's data."""

@@ -1,0 +1,1 @@
+"""A sweep's folder: its design, its rows, and reading them back."""

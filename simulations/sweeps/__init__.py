@@ -1,0 +1,1 @@
+"""From a study to its rows: what is missing, what it will cost, computing it and checking it."""

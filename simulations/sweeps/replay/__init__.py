@@ -1,0 +1,1 @@
+"""One stored replicate, rebuilt from its random stream."""

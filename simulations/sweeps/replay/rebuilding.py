@@ -1,0 +1,179 @@
+"""Rebuild one stored replicate from its random stream, and check it against the stored row."""
+
+import copy
+import json
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from threadpoolctl import threadpool_limits
+
+from asymptotics.suprema.result import Supremum
+from simulations import models
+from simulations.messages import require_known
+from simulations.model import Model
+from simulations.modelling.input_laws import OwnLaw
+from simulations.modelling.user_model import UserModel, is_own
+from simulations.runner import Job, compute, memory
+from simulations.runner.streams import stream, stream_key
+from simulations.runner.tolerance import differences
+from simulations.storage import store
+from simulations.storage.loading import stored_rows
+from simulations.storage.manifest import FILE, Manifest, label
+from simulations.sweeps.replay.result import Replay
+from simulations.sweeps.study import Cell
+
+LARGEST_WHOLE = 10**6  # above this, a model that can zoom gives a window of its sample
+Rebuilt = tuple[Any, Any, dict[str, float]]  # the sample, the witness, and the value with the measures
+
+
+def replay(
+    folder: str | os.PathLike[str],
+    *,
+    n: float | str,
+    replicate: int,
+    model: str | Callable[..., Any] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Replay:
+    """One replicate of the sweep in `folder`. It is an error if the value is not the stored one.
+
+    `model` and `settings` need only say enough to pick one of the folder's models. Your own model must
+    always be given, as for the sweep: a folder holds no code, and never chooses a file to run.
+    """
+    folder = Path(folder)
+    if not (folder / FILE).exists() and (inner := sorted(folder.glob(f"sweeps/*/{FILE}"))):
+        names = ", ".join(path.parent.name for path in inner)
+        raise ValueError(f"{folder} holds several sweeps. Give one of those in {folder / 'sweeps'}: {names}")
+    manifest = Manifest.read(folder)
+    settings = dict(settings or {})
+    inputs = settings.get("inputs")
+    own_law: dict[str, Any] = {"inputs": inputs} if is_own(inputs) and not is_own(model) else {}
+    key = _choose(manifest, model, settings | {name: OwnLaw(law).name for name, law in own_law.items()})
+    entry = manifest.models[key]
+    size = _size(n, list(entry.replicates), key)
+    rows = stored_rows(folder, manifest)[0]
+    cell = rows[(rows["key"] == key) & (rows["n"] == size)].set_index("replicate")
+    if isinstance(replicate, bool) or replicate not in cell.index:
+        held = f"{len(cell):,}, numbered {cell.index.min()} to {cell.index.max()}" if len(cell) else "none"
+        raise ValueError(
+            f"{label(key)} has no finished replicate {replicate!r} at n = {size:,}: it has {held}"
+        )
+    if is_own(entry.model) and not is_own(model):
+        raise ValueError(f"A folder holds no code: give your own model again, as --model PATH/{entry.model}")
+    if not is_own(model) and is_own(law := entry.settings.get("inputs")) and not own_law:
+        raise ValueError(f"A folder holds no code: give your input law again, as --set inputs=PATH/{law}")
+    built = models.build(model or entry.model, entry.settings | own_law)
+    if own_law:
+        built.check(size)  # which loads the file that the user has named
+    memory.require_room([Cell(built, size, 1)], memory.available())
+
+    replicate, seed = int(replicate), int(manifest.seed)
+    job = Job(built.replicate, size, stream_key(seed, key, size, manifest.paired), np.array([replicate]))
+    stored = cell.loc[replicate]
+    with threadpool_limits(1):  # as in the sweep: BLAS sums in another order on several threads
+        (sample, witness, figures), error = _rebuild(built, job, stored)
+    if difference := _difference(stored, figures, error):
+        raise ValueError(
+            f"{label(key)} at n = {size:,}, replicate {replicate}, {difference}. This code is not what "
+            f"computed it: {folder / FILE} lists the versions."
+        )
+    return Replay(
+        model=built,
+        seed=seed,
+        n=size,
+        replicate=replicate,
+        value=figures.pop("value"),
+        stored=float(stored["value"]),
+        exact=bool(stored["exact"]),
+        error=error,
+        measures=figures,
+        sample=sample,
+        witness=witness,
+        cell=cell["value"].to_numpy(),
+    )
+
+
+def _choose(manifest: Manifest, model: Any, settings: Mapping[str, Any]) -> str:
+    entries = manifest.models
+    if model is not None:
+        name = models.build(model, {}).name if is_own(model) else model
+        require_known(
+            "model in this folder", [name], dict.fromkeys(entry.model for entry in entries.values())
+        )
+        entries = {key: entry for key, entry in entries.items() if entry.model == name}
+    known = dict.fromkeys(name for entry in entries.values() for name in entry.settings)
+    require_known("setting", settings, known)
+    matching = [key for key, entry in entries.items() if settings.items() <= entry.settings.items()]
+    if len(matching) == 1:
+        return matching[0]
+    # A key leaves out the defaults, which may be just what tells two models apart.
+    shown = matching or list(entries)
+    varied = [name for name in known if len({repr(entries[key].settings.get(name)) for key in shown}) > 1]
+    choices = (
+        label(
+            entry.model + json.dumps({k: v for k, v in entry.settings.items() if k in [*varied, *settings]})
+        )
+        for entry in map(entries.__getitem__, shown)
+    )
+    cause = "Say which model and settings (--model, --set)" if matching else "No model has those settings"
+    raise ValueError(f"{cause}. The folder has: {'; '.join(choices)}")
+
+
+def _size(n: float | str, sizes: list[int], key: str) -> int:
+    with suppress(ValueError, TypeError, OverflowError):
+        return sizes[sizes.index(float(n))]  # type: ignore[arg-type]
+    raise ValueError(f"{label(key)} was run at n = {', '.join(map(str, sizes))}, not at {n}")
+
+
+def _rebuild(model: Model, job: Job, stored: pd.Series) -> tuple[Rebuilt, str | None]:
+    fresh = partial(stream, job.key, int(job.replicates[0]))
+    zoom = getattr(model, "zoom", None)
+    zoomed = zoom is not None and job.n > LARGEST_WHOLE
+    if isinstance(model, UserModel) or pd.notna(stored["error"]):
+        batch = compute(job)
+        figures = {name: float(found[0]) for name, found in {"value": batch.value, **batch.measures}.items()}
+        sample = witness = None
+        if isinstance(model, UserModel):
+            witness = None if batch.error[0] else _own_witness(model, job.n, fresh())
+        elif not zoomed:
+            with suppress(Exception):  # the draw may be what failed
+                sample = model.draw(job.n, fresh())
+        return (sample, witness, figures), batch.error[0]
+    if not zoomed:
+        generator = fresh()
+        try:
+            sample = model.draw(job.n, generator)
+            found = model.search(sample)
+            figures = {"value": float(found.value), **model.measure(sample, generator)}
+        except (ArithmeticError, ValueError) as error:
+            return (None, None, {}), f"{type(error).__name__}: {error}"
+        # Noise far smaller than the truth is lost in y, but not in the residuals that the sweep searched.
+        if zoom is None or not _difference(stored, figures, None):
+            return (sample, found.witness, figures), None
+    window = zoom(job.n, fresh())  # type: ignore[misc]
+    return (window, None, {"value": float(window.value)}), None
+
+
+def _own_witness(model: UserModel, n: int, generator: Generator) -> Any:
+    result = model.function(n, generator, copy.deepcopy(model.model_extra or {}))
+    value = result["value"] if isinstance(result, Mapping) else result
+    return value.witness if isinstance(value, Supremum) else None
+
+
+def _difference(stored: pd.Series, figures: Mapping[str, float], error: str | None) -> str | None:
+    failure = stored["error"] if pd.notna(stored["error"]) else None
+    if failure or error:
+        # Only the kind of error is compared, since a message may hold a line number or an address.
+        if failure and error and failure.partition(":")[0] == error.partition(":")[0]:
+            return None
+        return f"gave {failure or 'a value'} and now gives {error or 'a value'}"
+    kept = stored[["value", *stored.index.difference(store.SCHEMA.names)]].to_dict()
+    for name, old, new in differences(kept, figures):
+        return f"had {name} {old:.9g} and now has {new:.9g}"
+    return None

@@ -1,0 +1,160 @@
+"""Run a study into a folder. The work is whatever the study asks for and the folder lacks."""
+
+import os
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simulations.runner import Job, memory
+from simulations.runner.pool import Pool, open_pool
+from simulations.runner.progress import progress_bar
+from simulations.storage import store
+from simulations.storage.loading import present, stored_rows
+from simulations.storage.manifest import FILE, Entry, Manifest, current_versions, label
+from simulations.sweeps.quotas import Quota, job_of, positions, quotas_of
+from simulations.sweeps.recheck import stored_differences
+from simulations.sweeps.study import Study
+
+
+def sweep(
+    study: Study | str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    workers: int | None = None,
+    *,
+    progress: bool = True,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
+) -> pd.DataFrame:
+    """Compute the replicates of a study (or TOML file) that `out` lacks, and return the study's rows.
+
+    `workers` defaults to all cores. They are threads, unless `executor` supplies that many of its own.
+    The address of a Dask `scheduler`, or a Dask `client`, runs the replicates on that cluster instead.
+    """
+    study = study if isinstance(study, Study) else Study.read(study)
+    folder = Path(out)
+    store.require_usable(folder)
+    with open_pool(study.models.values(), workers, executor, scheduler, client) as pool:
+        if not (folder / FILE).exists():
+            _require_room(quotas_of(study, None), pool)  # before a folder is made
+        with store.claimed(folder):
+            manifest, quotas = _take_stock(study, folder, pool)
+            _fill(study, quotas, manifest, folder, pool, progress)
+            rows, _ = stored_rows(folder, manifest)
+    table = present(_asked_for(study, quotas, rows), manifest)
+    if capped := [quota.cell for quota in quotas if quota.too_noisy()]:
+        store.log.warning(
+            "%d of %d cells reached the cap on replicates before the standard error. The first: %s at n = %d",
+            *(len(capped), len(quotas), label(capped[0].model.key), capped[0].n),
+        )
+    errors = table["error"].dropna()
+    if len(errors):
+        store.log.warning(
+            "%d of %d replicates failed. The first: %s", len(errors), len(table), errors.iloc[0]
+        )
+    return table
+
+
+def _require_room(quotas: list[Quota], pool: Pool) -> None:
+    memory.require_room((quota.cell for quota in quotas if len(quota.missing())), pool.largest, pool.name)
+    memory.require_room_for_table(sum(quota.count for quota in quotas))
+
+
+def stored_state(study: Study, folder: Path) -> tuple[Manifest, pd.DataFrame, list[Path]]:
+    """The folder's design extended by the study's, its rows, and its damaged shards. Nothing is written."""
+    manifest = _manifest_of(study)
+    if (folder / FILE).exists():
+        stored = Manifest.read(folder)
+        try:
+            manifest = stored.extended_by(manifest)
+        except ValueError as error:
+            raise ValueError(f"{folder} holds another study: {error}. Choose another folder.") from None
+    return manifest, *stored_rows(folder, manifest)
+
+
+def _take_stock(study: Study, folder: Path, pool: Pool) -> tuple[Manifest, list[Quota]]:
+    manifest, rows, damaged = stored_state(study, folder)
+    quotas = quotas_of(study, rows)
+    _require_room(quotas, pool)
+    for difference in stored_differences(study, rows, pool):
+        raise ValueError(
+            f"{folder} is from code that computes other values: {difference}. Choose another folder."
+        )
+    _save_design(manifest, quotas, folder)
+    store.tidy(folder, damaged)
+    return manifest, quotas
+
+
+def _save_design(manifest: Manifest, quotas: list[Quota], folder: Path) -> None:
+    for quota in quotas:
+        counts = manifest.models[quota.cell.model.key].replicates
+        counts[quota.cell.n] = max(counts[quota.cell.n], quota.count)
+    store.write_atomically(folder / FILE, manifest.model_dump_json(indent=2).encode())
+
+
+def _fill(
+    study: Study, quotas: list[Quota], manifest: Manifest, folder: Path, pool: Pool, progress: bool
+) -> None:
+    """Compute what is missing: in one round, unless a cell asks for a standard error."""
+    pending = _missing(study, quotas)
+    with store.ShardWriter(folder, manifest.seed) as writer, progress_bar(progress and bool(pending)) as show:
+        while pending:
+            run = pool.start([job for _, job in pending])
+            total = sum(quota.count for quota in quotas)
+            done = total - sum(len(job.replicates) for _, job in pending)
+            show(run, done, total)
+            for finished in run:
+                if finished is not None:
+                    quota, batch = pending[finished[0]][0], finished[1]
+                    writer.add(quota.cell.model.key, quota.cell.n, batch)
+                    quota.record(batch.replicate, batch.value)
+                    done += len(batch.replicate)
+                show(run, done, total)
+                writer.flush_if_due()
+            for quota in quotas:
+                quota.climb()
+            if sum(quota.count for quota in quotas) > total:
+                _save_design(manifest, quotas, folder)
+            pending = _missing(study, quotas)
+
+
+def _manifest_of(study: Study) -> Manifest:
+    models = {
+        key: Entry(
+            model=model.name,
+            settings=model.model_dump(mode="json"),
+            measures=list(model.measures),
+            summary=model.summary,
+            law=model.law.growth,
+            formula=model.law.formula,
+            is_supremum=model.is_supremum,
+            replicates={},
+        )
+        for key, model in study.models.items()
+    }
+    for cell in study.cells:
+        models[cell.model.key].replicates[cell.n] = Quota(cell).count
+        if cell.standard_error is not None:
+            models[cell.model.key].standard_errors[cell.n] = cell.standard_error
+    return Manifest(
+        seed=str(study.seed),
+        paired=study.paired,
+        title=study.title,
+        aims=study.aims,
+        models=models,
+        versions=[current_versions()],
+    )
+
+
+def _missing(study: Study, quotas: list[Quota]) -> list[tuple[Quota, Job]]:
+    jobs = ((quota, job_of(study, quota.cell.model, quota.cell.n, quota.missing())) for quota in quotas)
+    return [(quota, job) for quota, job in jobs if len(job.replicates)]
+
+
+def _asked_for(study: Study, quotas: list[Quota], rows: pd.DataFrame) -> pd.DataFrame:
+    replicate = rows["replicate"].to_numpy()
+    kept = [at[replicate[at] < quota.count] for quota, at in zip(quotas, positions(study, rows), strict=True)]
+    return rows.take(np.sort(np.concatenate(kept)))

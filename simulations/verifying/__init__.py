@@ -1,0 +1,1 @@
+"""`verify`: the presets, and how often our intervals and rules are right."""
