@@ -3,29 +3,15 @@
 Names load on first use, so that importing the package does not wait for pandas or statsmodels.
 """
 
-from asymptotics._lazy import lazy_names
+import lazy_loader
 
-_MODULE_OF = {
-    "combine": "tables",
-    "curves": "tables",
-    "select": "tables",
-    "means": "summaries",
-    "quantiles": "summaries",
-    "probability_below": "summaries",
-    "probability_above_log": "summaries",
-    "local_slopes": "summaries",
-    "Growth": "growth.fit",
-    "fit_growth": "growth.fit",
-    "growth_table": "growth.fit",
-    "difference": "growth.pairs",
-    "compare_law": "comparisons",
-    "compare_chi2": "comparisons",
-    "overfitting_rates": "comparisons",
-    "bracket": "comparisons",
-    "Evidence": "claims",
-    "Verdict": "claims",
-    "judge": "claims",
-    "judge_curve": "claims",
+_NAMES = {
+    "tables": ["combine", "curves", "select"],
+    "summaries": ["means", "quantiles", "probability_below", "probability_above_log", "local_slopes"],
+    "growth.fit": ["Growth", "fit_growth", "growth_table"],
+    "growth.pairs": ["difference"],
+    "comparisons": ["compare_law", "compare_chi2", "overfitting_rates", "bracket"],
+    "verdicts": ["Evidence", "Verdict"],
+    "claims": ["judge", "judge_curve"],
 }
-
-__all__, __getattr__, __dir__ = lazy_names(__name__, _MODULE_OF)
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs=_NAMES)

@@ -3,16 +3,14 @@
 Names load on first use, so that the command's `--help` does not wait for pandas or Numba.
 """
 
-from asymptotics._lazy import lazy_names
+import lazy_loader
 
-_MODULE_OF = {
-    "Study": "sweeps.study",
-    "sweep": "sweeps.running",
-    "plan": "sweeps.planning",
-    "load": "storage.loading",
-    "describe": "storage.loading",
-    "replay": "sweeps.replay.rebuilding",
-    "select": "selecting.procedure",
+_NAMES = {
+    "sweeps.study": ["Study"],
+    "sweeps.running": ["sweep"],
+    "sweeps.planning": ["plan"],
+    "storage.loading": ["load", "describe"],
+    "sweeps.replay.rebuilding": ["replay"],
+    "selecting.procedure": ["select"],
 }
-
-__all__, __getattr__, __dir__ = lazy_names(__name__, _MODULE_OF)
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs=_NAMES)

@@ -22,18 +22,19 @@ class Law(NamedTuple):
     formula: str
 
 
-class Model(BaseModel):
-    """Draws a sample under the truth and searches it for sup L_n."""
+class SweepModel(BaseModel):
+    """Anything that runs one replicate: a search, the check of an identity, a trial of an experiment."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     name: ClassVar[str]
     summary: ClassVar[str]
     measures: ClassVar[tuple[str, ...]] = ()
-    """Every name that `measure` can return."""
-    is_supremum: ClassVar[bool] = True
-    """False if the value is not sup L_n of a sample. `summary` must then say what it is: reports and
+    """The names of the further columns that a replicate can give."""
+    is_supremum: ClassVar[bool] = False
+    """Whether the value is sup L_n of a sample. If not, `summary` must say what it is: reports and
     summaries quote that, call it no lower bound, and leave it out of their figures of sup L_n."""
+    smallest_n: ClassVar[int] = 1
     largest_n: ClassVar[int] = 10**9
     """The stated limit. A larger n is refused on any machine."""
 
@@ -48,12 +49,43 @@ class Model(BaseModel):
 
     def check(self, n: int) -> None:
         """Raise a ValueError if n is out of reach, so that a study is refused before it starts."""
+        if n < self.smallest_n:
+            raise ValueError(
+                f"{self.name}: with these settings n must be at least {self.smallest_n}, not {n}"
+            )
         if n > self.largest_n:
             raise ValueError(f"{self.name}: n must be at most {self.largest_n:,}, not {n:,}")
+
+    def accepts(self, n: int) -> bool:
+        try:
+            self.check(n)
+        except ValueError:
+            return False
+        return True
 
     def memory(self, n: int) -> int:
         """The peak bytes of one replicate, measures included. By default, eight arrays of n doubles."""
         return 64 * n
+
+    def draw(self, n: int, generator: Generator) -> Any:
+        """The sample alone, if it has one. `replay` shows it when the rest of a replicate fails."""
+
+    @abstractmethod
+    def replicate(self, n: int, generator: Generator) -> Outcome: ...
+
+    @cached_property
+    def key(self) -> str:
+        """The name of this model with these settings, in streams and in stored rows.
+
+        Defaults are left out, so that a model can gain a setting without changing any stream.
+        """
+        return self.name + json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+
+
+class Model(SweepModel):
+    """Draws a sample under the truth and searches it for sup L_n."""
+
+    is_supremum: ClassVar[bool] = True
 
     @abstractmethod
     def draw(self, n: int, generator: Generator) -> Any: ...
@@ -66,15 +98,7 @@ class Model(BaseModel):
         return {}
 
     def replicate(self, n: int, generator: Generator) -> Outcome:
-        """One row. A model may override this with a faster way to the same value."""
+        """A model may override this with a faster way to the same value."""
         sample = self.draw(n, generator)
         found = self.search(sample)
-        return Outcome(found.value, found.exact, self.measure(sample, generator))
-
-    @cached_property
-    def key(self) -> str:
-        """The name of this model with these settings, in streams and in stored rows.
-
-        Defaults are left out, so that a model can gain a setting without changing any stream.
-        """
-        return self.name + json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+        return Outcome(found.value, found.exact, self.measure(sample, generator), sample, found.witness)

@@ -7,8 +7,11 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from analysis.claims import Tables, judge
-from analysis.report import Run, build_report, check_folder, write_report
+from analysis.claims import all_claims, judge
+from analysis.report.files import check_folder, write_report
+from analysis.report.run import Run
+from analysis.reporting import build_report
+from analysis.verdicts import Tables
 from simulations import illustrations
 from simulations.illustrations import landscapes
 from simulations.illustrations.median_trials import median_trials
@@ -58,7 +61,9 @@ def read_run(folder: str | os.PathLike[str]) -> Run:
     samples = fits | {"surface": illustrations.surface(seed), "spike": illustrations.spike(seed)}
     samples |= {"landscape": landscapes.landscape(), "plateau": landscapes.plateau()}
     samples |= _calibration(tables, record["preset"], seed)
-    return Run(VERIFY_TITLE, tables, designs, verdicts, samples, f"Preset {record['preset']}, seed {seed}")
+    unjudged = [claim.name for claim in all_claims() if not claim.has_cases(tables)]
+    origin = f"Preset {record['preset']}, seed {seed}"
+    return Run(VERIFY_TITLE, tables, designs, verdicts, samples, origin, unjudged=unjudged)
 
 
 def read_file_run(source: str | os.PathLike[str], by: Sequence[str] | None = None) -> Run:

@@ -28,7 +28,8 @@ import simulations
 from analysis.claims import all_claims
 from simulations import models
 from simulations.cli import app
-from simulations.verifying.verification import PRESETS, STUDIES
+from simulations.sweeps.study import PRESETS
+from simulations.verifying.verification import STUDIES
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -207,7 +208,7 @@ def test_the_theory_names_real_functions_and_studies_and_every_claim():
     page = DOCS / "theory.md"
     for name in column(page, "function"):
         assert callable(resolve(name))
-    assert column(page, "study") <= {path.stem for path in (STUDIES / "full").glob("*.toml")}
+    assert column(page, "study") <= {path.stem for path in STUDIES.glob("*.toml")}
     assert column(page, "claim") == {claim.name for claim in all_claims()}
 
 

@@ -1,4 +1,4 @@
-"""The claims that `asymptotics verify` judges. A new one is a module with a `CLAIM`, named below."""
+"""The claims that `asymptotics verify` judges. A new one is a `Claim` in a module named below."""
 
 from importlib import import_module
 
@@ -6,43 +6,27 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.claims.claim import Claim
-from analysis.claims.growth_rules import GROWTH_RULES, NOTATION
-from analysis.claims.verdict import CAVEAT, CurveVerdict, Evidence, Outcome, Tables, Verdict
+from analysis.claims.growth.rules import GROWTH_RULES, NOTATION
 from analysis.tables import check
-
-__all__ = [
-    "CAVEAT",
-    "Claim",
-    "Evidence",
-    "Outcome",
-    "Tables",
-    "Verdict",
-    "all_claims",
-    "judge",
-    "judge_curve",
-]
+from analysis.verdicts import CurveVerdict, Tables, Verdict
 
 _MODULES = (
-    "theorem_1",
-    "theorem_2",
-    "equation_8",
-    "theorem_3",
-    "theorem_4",
-    "theorem_5",
-    "theorem_3_bernoulli",
-    "theorem_4_bernoulli",
-    "hartigan",
-    "bounded",
-    "section_5",
-    "slides_theorem_1",
-    "slides_theorem_2",
-    "slides_corollary_3",
-    "slides_theorem_4",
+    "conic.theorem_1",
+    "conic.theorem_2",
+    "conic.equation_8",
+    "growth.theorem_3",
+    "growth.theorem_4",
+    "growth.theorem_5",
+    "growth.hartigan",
+    "conic.bounded",
+    "conic.section_5",
+    "critical_lines.theorems",
 )
 
 
 def all_claims() -> list[Claim]:
-    return [import_module(f"{__name__}.{module}").CLAIM for module in _MODULES]
+    modules = [import_module(f"{__name__}.{name}") for name in _MODULES]
+    return [member for module in modules for member in vars(module).values() if isinstance(member, Claim)]
 
 
 def judge(tables: Tables) -> list[Verdict]:

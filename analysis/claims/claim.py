@@ -1,4 +1,4 @@
-"""A claim is data: a statement, a rule, the curves that should pass it and the curves that must not."""
+"""A claim is data: a statement, a rule, curves that should pass it, curves that must not, and a figure."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.claims.cases import replicates_of, subject
 from analysis.claims.rules import Rule
-from analysis.claims.verdict import Evidence, Tables, Verdict
-from analysis.tables import curves
+from analysis.report.blocks import Plot, figures
+from analysis.report.document import Block, Paragraph
+from analysis.report.run import Run
+from analysis.tables import combine, curves
+from analysis.verdicts import Evidence, Tables, Verdict
+from analysis.wording import subject
 
 
 class Case(NamedTuple):
@@ -44,8 +47,21 @@ def each_of(*studies: str, derive: Callable[[Case, Tables], Iterable[Case]] = as
 
 
 @dataclass(frozen=True)
+class CurveFigure:
+    """A claim's figure, where one plot of some studies' curves is all that it takes."""
+
+    name: str
+    caption: str
+    draw: Plot
+    studies: tuple[str, ...]
+
+    def __call__(self, run: Run) -> Iterable[Block]:
+        return figures(self.name, self.caption, self.draw, run.curves(self.studies), each=9)
+
+
+@dataclass(frozen=True)
 class Claim:
-    """A statement that `verify` checks. Each study is simulations/studies/PRESET/NAME.toml."""
+    """A statement that `verify` checks. Each study is simulations/studies/full/NAME.toml."""
 
     name: str
     title: str
@@ -56,6 +72,9 @@ class Claim:
     further_cases: tuple[Curves, ...] = ()  # true too, but beyond what the presets can decide
     references: tuple[str, ...] = ()  # studies that the cases are compared with
     tables: Callable[[Tables], dict[str, pd.DataFrame]] = lambda tables: {}  # for the report, by caption
+    figure: Callable[[Run], Iterable[Block]] = lambda run: ()  # with any text that belongs to it
+    differences: Callable[[Run, Verdict], Iterable[Paragraph]] = lambda run, verdict: ()  # from the documents
+    central: bool = False  # the report never folds its evidence
     correction: str = ""
     refutable: bool = True
 
@@ -93,4 +112,10 @@ class Claim:
             tables=self.tables(tables),
             correction=self.correction,
             refutable=self.refutable,
+            studies=self.studies,
         )
+
+
+def replicates_of(tables: Tables, studies: Iterable[str]) -> pd.DataFrame:
+    """The rows of those of these studies that have been run."""
+    return combine([tables[name] for name in studies if name in tables])

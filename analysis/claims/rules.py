@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.claims.verdict import MOST_FAILURES, Evidence, Outcome
 from analysis.growth.replicates import middle_size
 from analysis.tables import check, require_one_curve
+from analysis.verdicts import MOST_FAILURES, Evidence, Judgement
 
 STANDARD_ERRORS = 3.0
 FEWEST_SIZES = 4
@@ -22,7 +22,7 @@ PRECONDITIONS = (
 
 
 class Finding(NamedTuple):
-    outcome: Outcome
+    outcome: Judgement
     text: str  # why, in a sentence
     numbers: dict[str, Any]  # the same in numbers
     judged: bool = True
@@ -67,11 +67,6 @@ def _plain(number: Any) -> Any:
     """As JSON can hold it: an unbounded end of an interval becomes None."""
     number = number.item() if isinstance(number, np.generic) else number
     return None if isinstance(number, float) and not np.isfinite(number) else number
-
-
-def is_exact(rows: pd.DataFrame) -> bool:
-    """Whether every value is the supremum itself. A table that does not say holds lower bounds."""
-    return "exact" in rows and bool(rows["exact"].fillna(False).all())
 
 
 def upper_half(rows: pd.DataFrame) -> pd.DataFrame:

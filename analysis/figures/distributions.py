@@ -10,8 +10,9 @@ from scipy import stats
 from analysis.figures.probabilities import shades
 from analysis.figures.references import parameter_count, reference_laws
 from analysis.figures.series import Data, Series, drawable
-from analysis.figures.style import INK, band, key, panels, size_axis, size_text, themed, title
+from analysis.figures.style import INK, band, key, panels, size_axis, themed, title
 from analysis.summaries import probability_below, quantiles
+from analysis.wording import size_text
 from asymptotics.laws import ChiSquare
 
 _DASHED: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": (0, (5, 3))}

@@ -8,14 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.optimize import isotonic_regression
 
-from analysis.claims.cases import subject
 from analysis.figures.references import parameter_count
 from analysis.figures.series import Data, Series, drawable
 from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, key, size_axis, themed, wrap
 from analysis.growth.fit import Growth
 from analysis.growth.laws import FORMULAS
 from analysis.summaries import means
-from analysis.tables import estimate
+from analysis.wording import estimate
 
 LINE = 11.0  # points from one line of a label to the next
 _LEADER: dict[str, Any] = {"lw": 0.9, "ls": (0, (1, 2.5))}
@@ -116,9 +115,9 @@ def plot_growth(table: Data, dimension: int | None = None) -> Figure:
     labels = [_draw(ax, curve, ax.get_xlim()[1]) for curve in series]
     for d in sorted(wilks_dimensions(series) if dimension is None else {dimension}):
         ax.axhline(d / 2, color=INK, lw=0.9, ls=(0, (5, 3)), zorder=2.5)
-        if (name := [subject({"model": "regular", "dimension": d})]) in (names := [x.name for x in labels]):
-            own = labels.pop(names.index(name))
-            labels.append(own._replace(note=f"{own.note} (dashed: χ² mean)".strip()))
+        regular = {"model": "regular", "dimension": d}
+        if own := [at for at, curve in enumerate(series) if regular.items() <= curve.settings.items()]:
+            labels[own[0]] = labels[own[0]]._replace(note=f"{labels[own[0]].note} (dashed: χ² mean)".strip())
         else:
             labels.append(_Label(d / 2, [f"Mean of χ²({d}) / 2"], "", INK))
     heights = [label.height for label in labels]

@@ -4,10 +4,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from analysis.figures.series import Data, drawable
-from analysis.figures.style import INK, MEAN, SOFT, key, panels, size_axis, size_text, themed
+from analysis.figures.style import INK, MEAN, SOFT, key, panels, size_axis, themed
 from analysis.growth.regression import regress
 from analysis.growth.replicates import Replicates, log_log
 from analysis.summaries import means
+from analysis.wording import size_text
 
 SMALLEST_FITTED = 100
 

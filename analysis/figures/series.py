@@ -9,10 +9,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from analysis.claims.cases import subject
-from analysis.claims.rules import is_exact
 from analysis.growth.fit import Growth, fit_growth
-from analysis.tables import check, curves
+from analysis.tables import check, curves, is_exact
+from analysis.wording import subject
 
 # After Okabe and Ito's palette, which readers with colour blindness can tell apart.
 COLOURS = {

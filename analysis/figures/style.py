@@ -16,11 +16,14 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from analysis.figures.series import Series
+from analysis.wording import size_text
 
 WIDTH = 7.0  # inches: the text width of a two-column page
+BLUE, ORANGE = "#0173b2", "#d55e00"
 INK, SOFT = "#1c2127", "#5f6670"
+SOLID: dict[str, Any] = {"color": INK, "lw": 1.1}
+DASHED: dict[str, Any] = {"color": INK, "lw": 1.1, "ls": "--"}
 MEAN = "mean of sup Lₙ"
-_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _THEME: dict[Any, Any] = {
     **sns.axes_style("ticks"),
@@ -87,12 +90,6 @@ def panels(titles: Sequence[str], xlabel: str, ylabel: str, sharey: bool = True)
 
 def title(curve: Series) -> str:
     return f"{curve.name}\n(lower bound)" if curve.lower_bound else curve.name
-
-
-def size_text(n: float) -> str:
-    """10⁴ for a power of ten, and 3,162 otherwise."""
-    exponent = round(math.log10(n))
-    return f"10{str(exponent).translate(_SUPERSCRIPT)}" if exponent > 1 and n == 10**exponent else f"{n:,.0f}"
 
 
 def size_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:

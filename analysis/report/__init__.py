@@ -1,20 +1,7 @@
-"""Reports: a document model, its writers, and the sections that fill it."""
+"""Reports: a document model, its writers, and the sections that serve any run."""
 
 from analysis.report.document import Document, Figure, Paragraph, Section, Table
-from analysis.report.files import check_folder, write_report
+from analysis.report.files import write_report
 from analysis.report.latex import to_latex
-from analysis.report.run import Run
-from analysis.report.sections import build_report
 
-__all__ = [
-    "Document",
-    "Figure",
-    "Paragraph",
-    "Run",
-    "Section",
-    "Table",
-    "build_report",
-    "check_folder",
-    "to_latex",
-    "write_report",
-]
+__all__ = ["Document", "Figure", "Paragraph", "Section", "Table", "to_latex", "write_report"]

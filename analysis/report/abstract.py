@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from analysis.claims.verdict import reservations
 from analysis.comparisons import overfitting_rates
 from analysis.figures.references import parameter_count
 from analysis.figures.series import Series
-from analysis.figures.style import size_text
-from analysis.report.blocks import listed, percent
 from analysis.report.run import Run
 from analysis.summaries import means
-from analysis.tables import estimate
+from analysis.verdicts import reservations
+from analysis.wording import estimate, listed, percent, size_text
 
 _QUESTION = (
     "A neural network with more hidden units than the truth needs is unidentifiable. Kenji Fukumizu proved "

@@ -7,29 +7,17 @@ import matplotlib.figure
 import pandas as pd
 
 from analysis.figures.series import Series
-from analysis.figures.style import size_text
 from analysis.growth.fit import growth_table
 from analysis.report.document import Block, Figure, Section
 from analysis.report.run import Run
-from analysis.tables import estimate
+from analysis.wording import estimate, notation, size_text
 
 PANELS_IN_A_FIGURE = 6
-DIFFERENCES = "Where our results differ from the documents'"
 GROWTH_MODEL = (
     "The mean is fitted by a + δ log n + c log log n, and the errors of δ and c allow for further terms that "
     "vanish as n grows. The plain slope on log n is not δ, since log log n adds to it."
 )
 Plot = Callable[[list[Series]], matplotlib.figure.Figure]
-
-
-def notation(text: str) -> str:
-    """The code's ASCII L_n and U_n as the figures write them."""
-    return text.replace("L_n", "Lₙ").replace("U_n", "Uₙ")
-
-
-def listed(parts: Sequence[str]) -> str:
-    """Such as "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def in_claim(run: Run, claim: str, blocks: Sequence[Block]) -> Iterator[Section]:
@@ -41,11 +29,6 @@ def estimates(data: pd.DataFrame, column: str, se: str = "se", digits: int = 2) 
     return [estimate(value, error, digits) for value, error in zip(data[column], data[se], strict=True)]
 
 
-def percent(probability: float, low: float, high: float) -> str:
-    """A share with its 95% interval."""
-    return "–" if pd.isna(probability) else f"{probability:.1%} ({100 * low:.1f}–{max(100 * high, 0.1):.1f})"
-
-
 def for_each(curves: Sequence[Series], summarise: Callable[[Series], pd.DataFrame]) -> pd.DataFrame:
     """The curves' summaries, one under another, after the columns `curve` and `lower_bound`."""
     parts = [summarise(curve).assign(curve=curve.name, lower_bound=curve.lower_bound) for curve in curves]
@@ -53,12 +36,15 @@ def for_each(curves: Sequence[Series], summarise: Callable[[Series], pd.DataFram
     return data[["curve", "lower_bound", *data.columns.drop(["curve", "lower_bound"])]]
 
 
+def counts(data: pd.DataFrame) -> dict[str, object]:
+    return {"Replicates": data["replicates"], "Failed": data["failures"]}
+
+
 def shown(data: pd.DataFrame, columns: dict[str, object]) -> pd.DataFrame:
     """A `for_each` table for readers: the model, n, then `columns`, then the counts."""
     model = data["curve"].where(~data["lower_bound"], data["curve"] + " (lower bound)")
     size = {"n": data["n"]} if "n" in data else {}
-    counts = {"Replicates": data["replicates"], "Failed": data["failures"]}
-    return pd.DataFrame({"Model": model} | size | columns | counts)
+    return pd.DataFrame({"Model": model} | size | columns | counts(data))
 
 
 def growth_of(curves: Sequence[Series]) -> pd.DataFrame:

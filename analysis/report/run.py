@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims import Verdict
 from analysis.figures.series import Series, split
+from analysis.verdicts import Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,7 @@ class Run:
     illustrations: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     origin: str = ""  # such as "Preset quick, seed 0"
     notes: Sequence[str] = ()  # how a file from elsewhere was read
+    unjudged: Sequence[str] = ()  # the claims whose studies `verify` has yet to run
 
     @cached_property
     def series(self) -> dict[str, list[Series]]:

@@ -31,14 +31,17 @@ class Null(Protocol):
 
 
 class Ladder(Protocol):
-    """One sample, and its fits of every size from `smallest` up to `largest`."""
+    """One sample, and its fits of every size up to `largest`."""
 
+    description: str  # the model in words
     n: int
-    smallest: int
     largest: int  # the last size that the sample can bear
 
     def fitted(self, size: int) -> Fitted: ...
     def null(self, size: int) -> Null: ...
+
+    def model(self, size: int) -> Any:
+        """The fit that stands for a size: the one that its null would draw from."""
 
     def cautions(self, size: int) -> list[str]:
         """What a reader who settles on this size must be told."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from asymptotics.mixtures.columns import point_masses
+from asymptotics.mixtures.families.gaussian.covariances import covariance_named
 from asymptotics.mixtures.families.gaussian.diagnostics import cautions, flags
 from asymptotics.mixtures.families.gaussian.mixture import Mixture
 from asymptotics.mixtures.problem import MOST_COMPONENTS, Problem
@@ -43,8 +44,6 @@ class MixtureNull:
 
 
 class MixtureLadder:
-    smallest = 1
-
     def __init__(
         self,
         x: Floats,
@@ -52,6 +51,13 @@ class MixtureLadder:
         rank: int | None = None,
         names: Sequence[object] | None = None,
     ) -> None:
+        if covariance_named(covariance_type).factors != (rank is not None):
+            raise ValueError(
+                f"The covariance type {covariance_type!r} needs a rank: the number of factors"
+                if rank is None
+                else "A rank goes only with the covariance types 'ppca' and 'fa'"
+            )
+        self.description = f"Gaussian mixture ({covariance_type}{f', rank {rank}' if rank else ''})"
         self._problem = problem = Problem(x, covariance_type, rank, names=names)
         self._x, self.n = np.reshape(x, problem.rows.shape), len(problem.rows)
         self.largest = min(MOST_COMPONENTS, int(self.n // (problem.family.constraints.least + 1)))
@@ -63,6 +69,9 @@ class MixtureLadder:
         self._found += islice(self._path, max(0, size - len(self._found)))
         mixture = self._found[size - 1]
         return Fitted(mixture, mixture.log_likelihood, mixture.parameters)
+
+    def model(self, size: int) -> Mixture:
+        return self.fitted(size).model
 
     def null(self, size: int) -> MixtureNull:
         smaller, larger = self.fitted(size), self.fitted(size + 1)

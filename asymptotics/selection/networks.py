@@ -84,7 +84,7 @@ class NetworkNull:
 
 
 class NetworkLadder:
-    smallest = 0
+    description = "Tanh network"
 
     def __init__(self, x: Floats, y: Floats) -> None:
         sample = prepare(x, y, None, Gaussian(), Network, MOST_INPUTS)
@@ -159,6 +159,9 @@ class NetworkLadder:
         fit = self._fit(size)
         log_likelihood = -self.n * (math.log(2 * math.pi * fit.squares / self.n) + 1) / 2
         return Fitted(fit.network, log_likelihood, size * self._per_unit + 2)
+
+    def model(self, size: int) -> Network:
+        return self._robust_fit(size).network
 
     def null(self, size: int) -> NetworkNull:
         fit, ratio = self._robust_fit(size), _ratio(self._fit(size), self._fit(size + 1).squares)

@@ -6,9 +6,10 @@ import numpy as np
 
 from benchmarks.tables import Options, Rows, at_least, at_most, number
 from benchmarks.timing import Elapsed, stopwatch, timed
-from simulations import Study, models, sweep
+from simulations import models, sweep
 from simulations.runner import compute
 from simulations.sweeps.quotas import job_of
+from simulations.sweeps.study import Study
 
 LONG_SWEEPS = ("interval", "steps", "bell", "network", "hartigan", "regular", "arma", "normal-mixture")
 LONG_N, ONE_WORKER_SECONDS, FEWEST_REPLICATES = 100_000, 8.0, 8

@@ -46,7 +46,7 @@ def select(
     import simulations
 
     if out is not None:
-        from analysis.report.selection import check_out
+        from analysis.selection.page import check_out
 
         check_out(out)
     result = simulations.select(

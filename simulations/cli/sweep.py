@@ -11,7 +11,7 @@ from simulations.cli.options import Scheduler, Workers, parse_settings
 if TYPE_CHECKING:
     import pandas as pd
 
-    from simulations import Study
+    from simulations.sweeps.study import Study
 
 
 def sweep(
@@ -35,6 +35,7 @@ def sweep(
         ),
     ] = None,
     seed: Annotated[int | None, Option(help="Replaces the study file's seed.  [default: 0]")] = None,
+    preset: Annotated[str, Option(help="full, or the study file's smaller quick form.")] = "full",
     settings: Annotated[
         list[str] | None,
         Option("--set", metavar="NAME=VALUE", help="A setting of the model; hidden=1,2,3 sweeps over it."),
@@ -57,6 +58,8 @@ def sweep(
             raise ValueError(
                 "Give a study file, or all of --model, --n and --replicates (or --standard-error)"
             )
+        if preset != "full":
+            raise ValueError("--preset needs a study file")
         chosen = parse_settings(settings or [])
         design = simulations.Study(
             model,
@@ -72,7 +75,7 @@ def sweep(
             "--model, --n, --replicates, --se, --set and --paired cannot go with a study file: edit the file"
         )
     else:
-        design = simulations.Study.read(study, **({} if seed is None else {"seed": seed}))
+        design = simulations.Study.read(study, preset, **({} if seed is None else {"seed": seed}))
     if dry_run:
         if scheduler is not None:
             raise ValueError("--dry-run times this machine: leave out --scheduler, and go by the CPU time")

@@ -11,7 +11,7 @@ from typer import Option
 from simulations.cli.options import Scheduler
 
 if TYPE_CHECKING:
-    from analysis.claims import Verdict
+    from analysis.verdicts import Verdict
 
 _COLOURS = {"supported": "green", "inconclusive": "yellow", "contradicted": "red"}
 
@@ -30,7 +30,9 @@ def verify(
     ] = None,
 ) -> None:
     """Check the theorems by simulation, and write a report with a verdict on each."""
-    from analysis.report import build_report, check_folder, write_report
+    from analysis.report import write_report
+    from analysis.report.files import check_folder
+    from analysis.reporting import build_report
     from simulations import reporting
     from simulations.runner.pool import worker_count
     from simulations.verifying import verification, warm_up
@@ -62,8 +64,7 @@ def show_verdicts(verdicts: "Sequence[Verdict]") -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from analysis.claims import CAVEAT
-    from analysis.claims.verdict import reservations
+    from analysis.verdicts import CAVEAT, reservations
 
     table = Table("Claim", "Verdict", "Cases\npassing", "Controls\nrejected", box=box.HORIZONTALS)
     table.columns[1].no_wrap = True

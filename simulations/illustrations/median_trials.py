@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.experiments import IMAGE, cases
+from analysis.experiments.slides.table import IMAGE, cases
 from simulations.modelling import slides_data
 from simulations.sweeps.replay.rebuilding import replay
 from simulations.sweeps.replay.result import Replay

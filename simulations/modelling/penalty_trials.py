@@ -11,13 +11,13 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from analysis.regularisation import FIGURES, NONE, PENALTIES, column
+from analysis.experiments.penalties.table import FIGURES, NONE, PENALTIES, column
 from asymptotics.networks.training.descent import Descent, Trained, tiled_data, train
 from asymptotics.networks.training.penalties import Penalty
 from asymptotics.networks.training.unknowns import Shape, outputs_at, parts
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model
+from simulations.model import Law, SweepModel
+from simulations.runner import Outcome
 
 STRENGTHS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0)
 FITS = ((NONE, 0.0), *((penalty, strength) for penalty in PENALTIES for strength in STRENGTHS))
@@ -30,8 +30,7 @@ class DataSet(NamedTuple):
     starts: Floats
 
 
-class PenaltyTrial(Model):
-    is_supremum = False
+class PenaltyTrial(SweepModel):
     measures = tuple(column(figure, *fit) for fit in FITS for figure in FIGURES)
     largest_n = 10**5
 
@@ -82,15 +81,12 @@ class PenaltyTrial(Model):
         x, truth = self.test_points()
         return float(((outputs_at(x, theta, self.shape) - truth) ** 2).sum() / len(x))
 
-    def search(self, sample: DataSet) -> Supremum:
-        theta = self.fit(sample, NONE, 0.0).theta
-        return Supremum(self.error(theta), False, theta)
-
-    def measure(self, sample: DataSet, generator: Generator) -> dict[str, float]:
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        sample = self.draw(n, generator)
+        fits = {method: self.fit(sample, *method) for method in FITS}
         found: dict[str, float] = {}
-        for penalty, strength in FITS:
-            fit = self.fit(sample, penalty, strength)
+        for method, fit in fits.items():
             height = float(np.linalg.norm(parts(fit.theta, self.shape)[1][:, 1:]))
             figures = {"error": self.error(fit.theta), "height": height, "capped": not fit.converged}
-            found |= {column(name, penalty, strength): float(figures[name]) for name in FIGURES}
-        return found
+            found |= {column(name, *method): float(figures[name]) for name in FIGURES}
+        return Outcome(found[column("error", NONE, 0.0)], False, found, sample, fits[NONE, 0.0].theta)

@@ -13,18 +13,16 @@ from asymptotics.mixtures.online import online_em, online_path
 from asymptotics.mixtures.path import DEFAULT_EFFORT
 from asymptotics.mixtures.problem import Problem
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model
+from simulations.model import Law, SweepModel
+from simulations.runner import Outcome
 
 
 class Trial(NamedTuple):
     x: Floats
     start: int  # seeds the random start, or the splits, and the order of the data
-    fits: dict[str, Mixture]  # by method, so that the value and the measures share one fit
 
 
-class Experiment(Model):
-    is_supremum = False
+class Experiment(SweepModel):
     measures: ClassVar[tuple[str, ...]] = ("held_components",)
     largest_n = 10**5
 
@@ -46,30 +44,23 @@ class Experiment(Model):
     def law(self) -> Law:
         return Law(None, "none: trials on fixed data")
 
-    def check(self, n: int) -> None:
-        super().check(n)
-        if n < (least := 4 * self.size):
-            raise ValueError(f"{self.name}: n must be at least {least} for {self.size} components, not {n}")
+    @property
+    def smallest_n(self) -> int:  # type: ignore[override]
+        return 4 * self.size
 
     def memory(self, n: int) -> int:
         """Copies of the sample for each component's splits, and their trial moments."""
         return 2**26 + 2000 * n
 
     def draw(self, n: int, generator: Generator) -> Trial:
-        return Trial(self.data(n), int(generator.integers(2**63)), {})
+        return Trial(self.data(n), int(generator.integers(2**63)))
 
-    def search(self, sample: Trial) -> Supremum:
-        mixture = self._fitted(sample)
-        return Supremum(self.loss(sample.x, mixture), False, mixture)
-
-    def measure(self, sample: Trial, generator: Generator) -> dict[str, float]:
-        return {"held_components": float(self._fitted(sample).at_floor.sum())}
-
-    def _fitted(self, trial: Trial) -> Mixture:
-        if self.method not in trial.fits:
-            problem = Problem(trial.x, self.family, self.rank)
-            trial.fits[self.method] = self._fit(problem, np.random.default_rng(trial.start))
-        return trial.fits[self.method]
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        trial = self.draw(n, generator)
+        mixture = self._fit(Problem(trial.x, self.family, self.rank), np.random.default_rng(trial.start))
+        known = {"held_components": mixture.at_floor.sum(), "fitted_likelihood": mixture.log_likelihood}
+        measures = {name: float(known[name]) for name in self.measures}
+        return Outcome(self.loss(trial.x, mixture), False, measures, trial, mixture)
 
     def _fit(self, problem: Problem, generator: Generator) -> Mixture:
         if self.method in ("split", "online-split"):

@@ -16,7 +16,7 @@ from numpy.random import Generator
 from pydantic import ConfigDict, PrivateAttr
 
 from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model
+from simulations.model import Law, SweepModel
 from simulations.modelling.user_code import Code, explained
 from simulations.runner import Outcome
 
@@ -32,11 +32,12 @@ def is_own(model: object) -> bool:
     return callable(model) or (isinstance(model, str) and (":" in model or model.endswith(".py")))
 
 
-class UserModel(Model):
+class UserModel(SweepModel):
     """Its settings are whatever the study gives, so they are kept as extra fields."""
 
     model_config = ConfigDict(extra="allow")
     largest_n = 10**15  # the function may not hold a sample at all
+    is_supremum = True
     _code: Code = PrivateAttr()
 
     @classmethod
@@ -70,12 +71,6 @@ class UserModel(Model):
     def memory(self, n: int) -> int:
         """Only its author knows, so no n is refused for it."""
         return 2**20
-
-    def draw(self, n: int, generator: Generator) -> Any:
-        raise ValueError(f"{self.name} draws and searches in one call, so it has no separate sample")
-
-    def search(self, sample: Any) -> Supremum[Any]:
-        raise ValueError(f"{self.name} draws and searches in one call, so it has no separate search")
 
     def replicate(self, n: int, generator: Generator) -> Outcome:
         code, settings = self._code, self.model_extra or {}
@@ -119,6 +114,7 @@ def _outcome(result: Any, settings: Mapping[str, Any]) -> Outcome:
         _number("value", value.value if isinstance(value, Supremum) else value),
         bool(exact),
         {name: _number(name, measure) for name, measure in measures.items()},
+        witness=value.witness if isinstance(value, Supremum) else None,
     )
 
 

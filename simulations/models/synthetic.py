@@ -7,14 +7,14 @@ from numpy.random import Generator
 from pydantic import Field
 
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model
+from simulations.model import Law, SweepModel
+from simulations.runner import Outcome
 
 
-class Synthetic(Model):
+class Synthetic(SweepModel):
     name = "synthetic"
     summary = "The mean scale · (log n)^p · (log log n)^q plus centred Gumbel noise. No model is fitted."
-    is_supremum = False
+    smallest_n = 3  # log log n is positive from here on
     largest_n = 10**15
 
     scale: float = Field(1.0, ge=-1e6, le=1e6, strict=True, description="the factor in front")
@@ -25,11 +25,6 @@ class Synthetic(Model):
     def law(self) -> Law:
         return Law(None, f"{self.scale:g} (log n)^{self.log_power:g} (log log n)^{self.loglog_power:g}")
 
-    def check(self, n: int) -> None:
-        if n < 3:
-            raise ValueError(f"synthetic: log log n is positive only from n = 3 on, not at n = {n}")
-        super().check(n)
-
     def memory(self, n: int) -> int:
         return 2**12
 
@@ -37,8 +32,5 @@ class Synthetic(Model):
         mean = self.scale * math.log(n) ** self.log_power * math.log(math.log(n)) ** self.loglog_power
         return generator.gumbel(mean - np.euler_gamma, size=count)
 
-    def draw(self, n: int, generator: Generator) -> Floats:
-        return self.values(n, 1, generator)
-
-    def search(self, sample: Floats) -> Supremum:
-        return Supremum(float(sample[0]), True, sample)
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        return Outcome(float(self.values(n, 1, generator)[0]), True, {})

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from collections.abc import Generator as Yielding
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -33,10 +33,15 @@ _TURN = threading.Lock()
 _MACHINE_FAULTS = (MemoryError, OSError, ImportError)
 
 
-class Outcome(NamedTuple):
+@dataclass(slots=True)
+class Outcome:
+    """The result of one replicate. A sweep stores its figures; the sample and witness are for `replay`."""
+
     value: float
     exact: bool
     measures: Mapping[str, float]
+    sample: Any = field(default=None, repr=False, compare=False)
+    witness: Any = field(default=None, repr=False, compare=False)
 
 
 class Job(NamedTuple):
@@ -79,6 +84,7 @@ def compute(job: Job, tiny: bool = False) -> Batch:
                         measures[name] = np.full(size, np.nan)
                     measures[name][row] = measure
                 values[row], exact[row] = outcome.value, outcome.exact
+                del outcome  # or its sample would be held while the next is drawn
             except _MACHINE_FAULTS:
                 raise
             except Exception as error:
@@ -110,7 +116,7 @@ class _Pace:
     seconds: float = math.inf  # a replicate in the latest chunk: the first may have included compilation
 
 
-class Run:
+class Execution:
     """Iterate to get (job's index, batch) as chunks finish, and None after each second in which none did.
 
     The job that is least far along goes next, so that an interrupted run has a share of every job. The chunks

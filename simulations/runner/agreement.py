@@ -7,24 +7,17 @@ user's model imports.
 
 import pickle
 import threading
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from simulations.model import Model
 from simulations.runner import Batch, Job, compute
-from simulations.runner.streams import stream_key
 from simulations.runner.tolerance import differences
-from simulations.storage.manifest import label
-
-PROBE_SIZES = (100, 1000, 10_000)
-PROBE_REPLICATES = 3
 
 
 def _source_digests() -> dict[str, str]:
@@ -43,27 +36,20 @@ _checking = threading.Lock()
 
 
 class Probe(NamedTuple):
-    key: str
+    name: str
     job: Job
     batch: Batch
 
 
-def probes(models: Iterable[Model]) -> list[Probe]:
-    """A few replicates of each model, at the first of `PROBE_SIZES` at which it gives a value."""
+def probes(jobs: Mapping[str, Iterable[Job]]) -> list[Probe]:
+    """For each name, the first of its jobs that gives a value on this machine."""
     import_module("scipy.linalg")  # its BLAS can be limited only once loaded
+    found: list[Probe] = []
     with threadpool_limits(1):
-        return [probe for model in models if (probe := _probe(model))]
-
-
-def _probe(model: Model) -> Probe | None:
-    for n in PROBE_SIZES:
-        with suppress(ValueError):
-            model.check(n)
-            job = Job(model.replicate, n, stream_key(0, model.key, n), np.arange(PROBE_REPLICATES))
-            batch = compute(job)
-            if None in batch.error:
-                return Probe(model.key, job, batch)
-    return None
+        for name, candidates in jobs.items():
+            tried = (Probe(name, job, compute(job)) for job in candidates)
+            found += islice((probe for probe in tried if None in probe.batch.error), 1)
+    return found
 
 
 def checked_call(sources: dict[str, str], pickled_probes: bytes, pickled_call: bytes) -> Any:
@@ -90,10 +76,10 @@ def _figures(batch: Batch, row: int) -> dict[str, float]:
 
 def _repeat(probe: Probe) -> None:
     repeated = compute(probe.job)
-    for row in range(PROBE_REPLICATES):
+    for row in range(len(repeated.value)):
         for name, here, there in differences(_figures(probe.batch, row), _figures(repeated, row)):
             raise ValueError(
-                f"it computes other values: {label(probe.key)} at n = {probe.job.n} "
+                f"it computes other values: {probe.name} at n = {probe.job.n} "
                 f"has {name} {there:.9g} there and {here:.9g} here"
             )
 

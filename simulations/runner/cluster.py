@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from simulations.model import Model
-from simulations.runner import agreement
+from simulations.runner import Job, agreement
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -31,7 +30,7 @@ log = logging.getLogger("simulations")
 
 @contextmanager
 def connect(
-    scheduler: "str | Client", models: Iterable[Model] | Mapping[str, Model]
+    scheduler: "str | Client", probes: Mapping[str, Iterable[Job]]
 ) -> Iterator[tuple["ClusterExecutor", int, int]]:
     """Gives (executor, threads in the cluster, bytes for each thread of the smallest worker).
 
@@ -39,7 +38,7 @@ def connect(
     """
     with ExitStack() as stack:
         client = _client(scheduler, stack)
-        executor = ClusterExecutor(client, models.values() if isinstance(models, Mapping) else models)
+        executor = ClusterExecutor(client, probes)
         stack.callback(executor.shutdown)
         if not _workers(client):
             log.warning("Waiting for a worker to join %s", client.scheduler.address)
@@ -106,9 +105,9 @@ class _Call:
 class ClusterExecutor(Executor):
     """Every task first checks its worker, so that one that joins late is checked too."""
 
-    def __init__(self, client: "Client", models: Iterable[Model]) -> None:
+    def __init__(self, client: "Client", probes: Mapping[str, Iterable[Job]]) -> None:
         self._client, self._address = client, client.scheduler.address
-        self._probes = pickle.dumps(agreement.probes(models))
+        self._probes = pickle.dumps(agreement.probes(probes))
         self._tasks: dict[Future[Any], Any] = {}
         self._threads, self._counted = 1, -RECOUNT_SECONDS
 

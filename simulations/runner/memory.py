@@ -1,12 +1,9 @@
 """How much memory a sweep may use, and the refusal of what cannot fit in it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
-
-from simulations.storage.manifest import label
-from simulations.sweeps.study import Cell
 
 SHARE = 0.9  # the rest is for the interpreter, the compiler and the rows not yet saved
 ROW_BYTES = 300  # measured at the peak of reading a folder into a table, and rounded up
@@ -31,15 +28,6 @@ def cgroup_limits(root: Path = Path("/")) -> Iterator[int]:
             path = root / "sys/fs/cgroup" / controllers / level.relative_to("/") / name
             if path.exists() and (text := path.read_text().strip()).isdigit():
                 yield int(text)
-
-
-def require_room(cells: Iterable[Cell], room: float, where: str = "this machine") -> None:
-    for cell in cells:
-        if (needed := cell.model.memory(cell.n)) > room:
-            raise MemoryError(
-                f"{label(cell.model.key)} at n = {cell.n:,} needs {in_units(needed)} for one replicate, "
-                f"but {where} has {in_units(room)} to spare. Lower n."
-            )
 
 
 def require_room_for_table(rows: int) -> None:

@@ -1,7 +1,7 @@
 """Where replicates run: this machine's threads, a caller's executor, or a Dask cluster."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from joblib import cpu_count
 
 from asymptotics.numerics.checks import whole_number
-from simulations.model import Model
-from simulations.runner import Job, Run, memory, threads
+from simulations.runner import Execution, Job, memory, threads
 
 MAX_WORKERS = 1024
 
@@ -24,8 +23,8 @@ class Pool(NamedTuple):
     total: float
     name: str
 
-    def start(self, jobs: list[Job]) -> Run:
-        return Run(jobs, self.executor, self.workers, self.total)
+    def start(self, jobs: list[Job]) -> Execution:
+        return Execution(jobs, self.executor, self.workers, self.total)
 
 
 def worker_count(workers: int | None) -> int:
@@ -37,13 +36,13 @@ def worker_count(workers: int | None) -> int:
 
 @contextmanager
 def open_pool(
-    models: Iterable[Model],
+    probes: Mapping[str, Iterable[Job]],
     workers: int | None,
     executor: Executor | None,
     scheduler: str | None,
     client: Any,
 ) -> Iterator[Pool]:
-    """A cluster's workers are first made to repeat a few replicates of `models`."""
+    """A cluster's workers are first made to repeat one of the jobs under each name in `probes`."""
     if scheduler is None and client is None:
         workers, room = worker_count(workers), memory.available()
         with threads(workers) if executor is None else nullcontext(executor) as local:
@@ -55,5 +54,5 @@ def open_pool(
         )
     from simulations.runner import cluster
 
-    with cluster.connect(client if scheduler is None else scheduler, list(models)) as (remote, _, each):
+    with cluster.connect(client if scheduler is None else scheduler, probes) as (remote, _, each):
         yield Pool(remote, remote.threads, each, math.inf, "a worker of the cluster")

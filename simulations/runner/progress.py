@@ -8,7 +8,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from simulations.runner import Run
+from simulations.runner import Execution
 
 LOG_SECONDS = 30.0
 PATIENCE_SECONDS = 3.0  # a wait that needs no explanation
@@ -16,7 +16,7 @@ COMPILING = "(a first run compiles its kernels)"
 
 
 @contextmanager
-def progress_bar(shown: bool, label: str = "Replicates") -> Iterator[Callable[[Run, int, int], None]]:
+def progress_bar(shown: bool, label: str = "Replicates") -> Iterator[Callable[[Execution, int, int], None]]:
     """Gives a function of a run, the replicates done and those wanted. A log file gets a line at times."""
     console = Console(stderr=True)
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.fields[left]}")
@@ -24,7 +24,7 @@ def progress_bar(shown: bool, label: str = "Replicates") -> Iterator[Callable[[R
     task = bar.add_task("", total=None, left="")
     started = estimated = logged = time.monotonic()
 
-    def show(run: Run, done: int, total: int) -> None:
+    def show(run: Execution, done: int, total: int) -> None:
         nonlocal estimated, logged
         bar.update(task, completed=done, total=total)
         now = time.monotonic()

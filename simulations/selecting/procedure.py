@@ -13,12 +13,14 @@ import numpy as np
 from numpy.random import Generator
 from rich.console import Console
 
-from analysis.selection import UNITS, Selection, SizeTest, count_of
+from analysis.selection import Selection
+from analysis.selection.findings import SizeTest
 from asymptotics.numerics.checks import positive_number, whole_number
-from asymptotics.selection.ladder import Ladder, Null, Statistics
+from asymptotics.selection.kinds import KINDS, Kind
+from asymptotics.selection.ladder import Null, Statistics
 from asymptotics.selection.tally import enough_to_stop, tally
 from simulations.messages import require_known
-from simulations.runner import Job, Outcome, Run, threads
+from simulations.runner import Execution, Job, Outcome, threads
 from simulations.runner.pool import Pool, open_pool
 from simulations.runner.progress import COMPILING, PATIENCE_SECONDS, progress_bar
 from simulations.runner.streams import stream_key
@@ -53,31 +55,30 @@ def select(
     network predicts; `model` is by default "network" with a target and "mixture" without. A mixture's
     `covariance_type` is "full" unless given. `workers`, `scheduler` and `client` are as for `sweep`.
     """
-    covariance_type = None if covariance_type is None else str(covariance_type).lower()
-    kind, level = _kind(model, target, covariance_type, rank), positive_number("level", level)
+    options = {"covariance_type": covariance_type, "rank": rank}
+    options = {name: value for name, value in options.items() if value is not None}
+    kind, level = _kind(model, target, options), positive_number("level", level)
     if whole_number("draws", draws, 1) > MOST_DRAWS:
         raise ValueError(f"draws must be at most {MOST_DRAWS:,}, not {draws:,}")
     enough_to_stop(draws, level)
-    seed, max_size = (
-        whole_number("seed", seed, 0),
-        whole_number("max_size", max_size, 1 + (kind == "mixture")),
-    )
+    seed, max_size = whole_number("seed", seed, 0), whole_number("max_size", max_size, kind.smallest + 1)
     given = variables(data, target, columns, kind)
     for note in given.notes:
         log.warning("%s", note)
     if len(given.x) < FEWEST_ROWS:
         raise _too_few(given, kind)
-    with open_pool([], workers, None, scheduler, client) as pool, threads(1) as aside:
+    with open_pool({}, workers, None, scheduler, client) as pool, threads(1) as aside:
         wait = partial(_wait, aside, progress)
-        ladder, family = wait("Preparing the data", _ladder, given, covariance_type or "full", rank)
-        if ladder.largest <= ladder.smallest:
+        x, y = given.x.to_numpy(float), None if given.y is None else given.y.to_numpy(float)
+        ladder = wait("Preparing the data", partial(kind.ladder, x, y, list(given.x.columns), **options))
+        if ladder.largest <= kind.smallest:
             raise _too_few(given, kind)
-        sizes = range(ladder.smallest, min(max_size, ladder.largest) + 1)
-        fits = {size: wait(f"Fitting {count_of(size, kind)}", ladder.fitted, size) for size in sizes}
+        sizes = range(kind.smallest, min(max_size, ladder.largest) + 1)
+        fits = {size: wait(f"Fitting {kind.count(size)}", ladder.fitted, size) for size in sizes}
         tests, nulls, selected = [], {}, sizes[-1]
         for size in sizes[:-1]:
             null = wait(f"Preparing {size} against {size + 1}", ladder.null, size)
-            key = stream_key(seed, f"select {kind} {size}", ladder.n)
+            key = stream_key(seed, f"select {kind.name} {size}", ladder.n)
             memory = 100 * ladder.n * (given.x.shape[1] + size + 4)
             job = Job(partial(_draw, null), ladder.n, key, np.arange(draws), memory)
             tests.append(_test(size, null.observed, job, pool, level, progress))
@@ -85,16 +86,18 @@ def select(
             if tests[-1].p_value > level:
                 selected = size
                 break
-        if kind == "network" and selected not in nulls:  # untested, but it too must resist outliers
-            nulls[selected] = wait("Refitting", ladder.null, selected).model
+        if selected not in nulls:
+            nulls[selected] = wait("Refitting", ladder.model, selected)
         cautions = wait("Checking the fit", ladder.cautions, selected)
-    return Selection(kind, family, selected, fits, nulls, tests, level, seed, *given, cautions)
+    return Selection(
+        kind.name, ladder.description, selected, fits, nulls, tests, level, seed, *given, cautions
+    )
 
 
-def _too_few(given: Variables, kind: str) -> ValueError:
+def _too_few(given: Variables, kind: Kind) -> ValueError:
     rows, columns = given.x.shape
     return ValueError(
-        f"The data have too few rows to compare two sizes of {kind}: only {rows:,}, "
+        f"The data have too few rows to compare two sizes of {kind.name}: only {rows:,}, "
         f"of {columns} column{'' if columns == 1 else 's'}"
     )
 
@@ -112,31 +115,17 @@ def _wait(
     return future.result()
 
 
-def _kind(model: str | None, target: Any, covariance_type: str | None, rank: int | None) -> str:
-    kind = ("mixture" if target is None else "network") if model is None else str(model).lower()
-    require_known("model", [kind], UNITS)
-    if kind == "mixture" and target is not None:
-        raise ValueError("A mixture has no target: leave it out, or choose the model 'network'")
-    if kind == "network" and (covariance_type, rank) != (None, None):
-        raise ValueError("A covariance type and a rank belong to a mixture, not to a network")
-    if rank is not None and covariance_type not in ("ppca", "fa"):
-        raise ValueError("A rank goes only with the covariance types 'ppca' and 'fa'")
-    if rank is None and covariance_type in ("ppca", "fa"):
-        raise ValueError(f"The covariance type {covariance_type!r} needs a rank: the number of factors")
-    return kind
-
-
-def _ladder(given: Variables, covariance_type: str, rank: int | None) -> tuple[Ladder, str]:
-    """Each family is imported only if it is wanted, as its kernels take a while to load."""
-    x = given.x.to_numpy(float)
-    if given.y is not None:
-        from asymptotics.selection.networks import NetworkLadder
-
-        return NetworkLadder(x, given.y.to_numpy(float)), "Tanh network"
-    from asymptotics.selection.mixtures import MixtureLadder
-
-    shape = covariance_type + (f", rank {rank}" if rank else "")
-    return MixtureLadder(x, covariance_type, rank, list(given.x.columns)), f"Gaussian mixture ({shape})"
+def _kind(model: str | None, target: Any, options: dict[str, Any]) -> Kind:
+    fitting = [name for name, kind in KINDS.items() if kind.has_target == (target is not None)]
+    name = fitting[0] if model is None else str(model).lower()
+    require_known("model", [name], KINDS)
+    if target is not None and name not in fitting:
+        raise ValueError(f"A {name} has no target: leave it out, or choose the model {fitting[0]!r}")
+    for option in options:
+        if option not in KINDS[name].options:
+            owner = next(kind.name for kind in KINDS.values() if option in kind.options)
+            raise ValueError(f"A {option.replace('_', ' ')} would belong to a {owner}, not to a {name}")
+    return KINDS[name]
 
 
 def _draw(null: Null, n: int, generator: Generator) -> Outcome:
@@ -145,7 +134,7 @@ def _draw(null: Null, n: int, generator: Generator) -> Outcome:
 
 
 def _in_order(
-    run: Run, ratios: np.ndarray, values: np.ndarray, show: Callable[[Run, int, int], None]
+    run: Execution, ratios: np.ndarray, values: np.ndarray, show: Callable[[Execution, int, int], None]
 ) -> Yielding[float, None, None]:
     """Fill the arrays, and yield by replicate, so that stopping never depends on who finished first."""
     arrived, given = np.zeros(len(values), bool), 0

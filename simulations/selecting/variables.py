@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from asymptotics.mixtures.columns import require_spread
+from asymptotics.selection.kinds import Kind
 from simulations.reader import DataFile, read_file
 
 MOST_ROWS = 1_000_000
-MOST_COLUMNS = {"mixture": 256, "network": 64}
 
 
 class Variables(NamedTuple):
@@ -103,15 +103,15 @@ def _informative(x: pd.DataFrame, y: pd.Series, notes: list[str]) -> pd.DataFram
     return x[[column.name for column in kept[1:]]]
 
 
-def variables(data: Any, target: Any, columns: Sequence[str] | None, kind: str) -> Variables:
+def variables(data: Any, target: Any, columns: Sequence[str] | None, kind: Kind) -> Variables:
     """The complete rows of the chosen columns, by default of all that hold numbers."""
     named = [] if columns is None else [str(columns)] if np.isscalar(columns) else [*map(str, columns)]
     if columns is not None and not named:
         raise ValueError("columns is empty: name some, or leave it out to use all that hold numbers")
     source, target = _source(data, target, named)
-    if kind == "network" and target is None:
+    if kind.has_target and target is None:
         if "y" not in map(str.casefold, source.columns):
-            raise ValueError(f"A network needs a target: name one of {source.columns} with --target")
+            raise ValueError(f"A {kind.name} needs a target: name one of {source.columns} with --target")
         target = "y"
     target = None if target is None else source.find(target)
     inputs = [source.find(name) for text in named for name in _split(text, source.columns)]
@@ -119,7 +119,7 @@ def variables(data: Any, target: Any, columns: Sequence[str] | None, kind: str) 
         raise ValueError(f"The column {repeated[0]!r} is named twice among the columns and the target")
     _check_size(len(source.cells), "rows", MOST_ROWS, kind)
     wanted = inputs or [name for name in source.number_columns if name != target]
-    _check_size(len(wanted), "columns", MOST_COLUMNS[kind], kind)
+    _check_size(len(wanted), "columns", kind.most_columns, kind)
     if target is not None and target not in source.number_columns:
         source.numbers(target)  # a target of text is an error, not a column to leave out
         inputs = wanted
@@ -138,6 +138,6 @@ def variables(data: Any, target: Any, columns: Sequence[str] | None, kind: str) 
     return Variables(_informative(x, table[target], notes), table[target], notes)
 
 
-def _check_size(count: int, what: str, most: int, kind: str) -> None:
+def _check_size(count: int, what: str, most: int, kind: Kind) -> None:
     if count > most:
-        raise ValueError(f"The data have {count:,} {what}, above the limit of {most:,} for a {kind}")
+        raise ValueError(f"The data have {count:,} {what}, above the limit of {most:,} for a {kind.name}")

@@ -12,7 +12,7 @@ import pandas as pd
 from joblib import cpu_count
 
 from asymptotics.numerics.checks import Floats
-from simulations.model import Model
+from simulations.model import SweepModel
 from simulations.runner import TINY_SECONDS, compute, memory, threads
 from simulations.runner.pool import worker_count
 from simulations.storage import store
@@ -72,10 +72,10 @@ def plan(
         rows = stored_state(study, Path(out))[1]
     quotas = quotas_of(study, rows)
     unfinished = [quota.cell for quota in quotas if len(quota.missing())]
-    memory.require_room(unfinished, room)
     memory.require_room_for_table(sum(quota.count for quota in quotas))
     sizes: dict[str, list[int]] = {}
     for cell in unfinished:
+        cell.require_room(room)
         sizes.setdefault(cell.model.key, []).append(cell.n)
     budget = float(np.clip(PILOT_SECONDS / max(1, len(sizes)), *SECONDS_A_MODEL))
     models = study.models
@@ -96,12 +96,12 @@ def plan(
 
 
 def _pilot(
-    pool: Executor, study: Study, model: Model, sizes: list[int], budget: float, room: int
+    pool: Executor, study: Study, model: SweepModel, sizes: list[int], budget: float, room: int
 ) -> list[_Timing]:
     """Timings at rising n, up to the largest of `sizes` or to where the next would overrun the budget."""
     steps = [FIRST_SIZE * 4**power for power in range(22) if FIRST_SIZE * 4**power < max(sizes)]
     own = sorted(sizes)[:: -math.ceil(len(sizes) / 12)]
-    trials = [n for n in sorted({*steps, *own}) if _within_reach(model, n, room)]
+    trials = [n for n in sorted({*steps, *own}) if model.accepts(n) and model.memory(n) <= room]
     timings: list[_Timing] = []
     share = budget / 2 / len(trials)
     for n in trials:
@@ -120,14 +120,6 @@ def _pilot(
     if not timings:
         raise ValueError(f"{label(model.key)}: every replicate of the pilot failed. One: {batch.error[0]}")
     return timings
-
-
-def _within_reach(model: Model, n: int, room: int) -> bool:
-    try:
-        model.check(n)
-    except ValueError:
-        return False
-    return model.memory(n) <= room
 
 
 def _seconds(timings: list[_Timing], n: int) -> float:

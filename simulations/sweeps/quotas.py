@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from asymptotics.numerics.checks import Floats, Integers
-from simulations.model import Model
+from simulations.model import SweepModel
 from simulations.runner import Job
 from simulations.runner.streams import stream_key
+from simulations.storage.manifest import label
 from simulations.sweeps.study import Cell, Study
 
 FIRST_COUNT = 100  # enough that a spread which is small by chance seldom stops a cell
@@ -81,6 +82,15 @@ def quotas_of(study: Study, rows: pd.DataFrame | None) -> list[Quota]:
     return quotas
 
 
-def job_of(study: Study, model: Model, n: int, replicates: Integers) -> Job:
+def job_of(study: Study, model: SweepModel, n: int, replicates: Integers) -> Job:
     key = stream_key(study.seed, model.key, n, study.paired)
     return Job(model.replicate, n, key, replicates, model.memory(n))
+
+
+def probe_jobs(study: Study) -> dict[str, Iterator[Job]]:
+    """For each model, small jobs by which a cluster's workers can be compared with this machine."""
+
+    def jobs(model: SweepModel) -> Iterator[Job]:
+        return (job_of(study, model, n, np.arange(3)) for n in (100, 1000, 10_000) if model.accepts(n))
+
+    return {label(key): jobs(model) for key, model in study.models.items()}

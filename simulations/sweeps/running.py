@@ -1,4 +1,4 @@
-"""Run a study into a folder. The work is whatever the study asks for and the folder lacks."""
+"""Running a study into a folder. The work is whatever the study asks for and the folder lacks."""
 
 import os
 from concurrent.futures import Executor
@@ -14,7 +14,7 @@ from simulations.runner.progress import progress_bar
 from simulations.storage import store
 from simulations.storage.loading import present, stored_rows
 from simulations.storage.manifest import FILE, Entry, Manifest, current_versions, label
-from simulations.sweeps.quotas import Quota, job_of, positions, quotas_of
+from simulations.sweeps.quotas import Quota, job_of, positions, probe_jobs, quotas_of
 from simulations.sweeps.recheck import stored_differences
 from simulations.sweeps.study import Study
 
@@ -37,7 +37,7 @@ def sweep(
     study = study if isinstance(study, Study) else Study.read(study)
     folder = Path(out)
     store.require_usable(folder)
-    with open_pool(study.models.values(), workers, executor, scheduler, client) as pool:
+    with open_pool(probe_jobs(study), workers, executor, scheduler, client) as pool:
         if not (folder / FILE).exists():
             _require_room(quotas_of(study, None), pool)  # before a folder is made
         with store.claimed(folder):
@@ -59,7 +59,9 @@ def sweep(
 
 
 def _require_room(quotas: list[Quota], pool: Pool) -> None:
-    memory.require_room((quota.cell for quota in quotas if len(quota.missing())), pool.largest, pool.name)
+    for quota in quotas:
+        if len(quota.missing()):
+            quota.cell.require_room(pool.largest, pool.name)
     memory.require_room_for_table(sum(quota.count for quota in quotas))
 
 

@@ -16,9 +16,12 @@ import numpy as np
 
 from simulations import models
 from simulations.messages import require_known
-from simulations.model import Model
+from simulations.model import SweepModel
 from simulations.modelling.user_model import is_own
+from simulations.runner.memory import in_units
+from simulations.storage.manifest import label
 
+PRESETS = ("quick", "full")
 MAX_N = 10**15
 MAX_ROWS = 50_000_000
 MAX_CELLS = 10_000
@@ -33,10 +36,17 @@ class Cell(NamedTuple):
     With a `standard_error`, it asks only for as many of those as give their mean that error.
     """
 
-    model: Model
+    model: SweepModel
     n: int
     replicates: int
     standard_error: float | None = None
+
+    def require_room(self, room: float, where: str = "this machine") -> None:
+        if (needed := self.model.memory(self.n)) > room:
+            raise MemoryError(
+                f"{label(self.model.key)} at n = {self.n:,} needs {in_units(needed)} for one replicate, "
+                f"but {where} has {in_units(room)} to spare. Lower n."
+            )
 
 
 class Study:
@@ -96,11 +106,14 @@ class Study:
             )
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], **changes: Any) -> "Study":
+    def read(cls, path: str | os.PathLike[str], preset: str = "full", **changes: Any) -> "Study":
         """The study in a TOML file, whose keys are this class's arguments. `changes` replace its own."""
+        require_known("preset", [preset], PRESETS)
         try:
-            with open(path, encoding="utf-8-sig") as file:
-                fields = _located(tomllib.loads(file.read()), Path(path).parent) | changes
+            fields = _at_preset(_fields(path), preset)
+            if fields is None:
+                raise ValueError("it has no quick form")
+            fields = _located(fields, Path(path).parent) | changes
             require_known("key of a study", fields, _STUDY_KEYS)
             return cls(**fields)
         except ValueError as error:
@@ -111,12 +124,35 @@ class Study:
         return sum(cell.replicates for cell in self.cells)
 
     @property
-    def models(self) -> dict[str, Model]:
+    def models(self) -> dict[str, SweepModel]:
         """Each model with each choice of its settings, by key."""
         return {cell.model.key: cell.model for cell in self.cells}
 
     def __repr__(self) -> str:
         return f"<Study of {len(self.cells)} cells and {self.rows} replicates, seed {self.seed}>"
+
+
+def _fields(path: str | os.PathLike[str]) -> dict[str, Any]:
+    return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+
+
+def in_preset(path: Path, preset: str) -> bool:
+    return _at_preset(_fields(path), preset) is not None
+
+
+def _at_preset(fields: Any, preset: str, of_study: Mapping[str, Any] = {}) -> Any:
+    """A study or a part. Its `quick` holds the keys that this preset replaces, or false to leave it out."""
+    if not isinstance(fields, dict):
+        return fields
+    found = dict(fields)
+    quick = found.pop("quick", {})
+    if preset == "quick" and quick is False:
+        return None
+    changes = {**of_study, **_table("quick", quick)} if preset == "quick" else {}
+    if isinstance(parts := found.get("parts"), list):
+        parts = (_at_preset(part, preset, changes) for part in parts)
+        return found | {"parts": [part for part in parts if part is not None]}
+    return found | changes
 
 
 def _located(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -157,7 +193,7 @@ def _cells(model: Any, settings: dict[str, Any], n: Any, replicates: Any, standa
         models.build(model, dict(zip(axes, row, strict=True))) for row in itertools.product(*axes.values())
     ]
     for built, size in itertools.product(grid, sizes):
-        Model.check(built, size)  # the stated limit holds whatever a model's own check does
+        SweepModel.check(built, size)  # the stated limit holds whatever a model's own check does
         built.check(size)
     return [
         Cell(built, size, count, standard_error)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from analysis.claims import Tables
-from analysis.claims.cases import replicates_of
-from analysis.claims.hartigan import PARTS
+from analysis.claims.claim import replicates_of
+from analysis.claims.growth.hartigan import PARTS
 from analysis.growth.coefficient import fit_delta, interval
 from analysis.growth.regression import slope
 from analysis.growth.replicates import Replicates
 from analysis.summaries import proportion_with_error
+from analysis.verdicts import Tables
 from asymptotics.laws import LargestResidual
 from asymptotics.numerics.checks import Floats
 from simulations.runner.streams import stream, stream_key

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.claims import Claim, Tables, all_claims
-from analysis.claims.claim import Case, Curves
+from analysis.claims import all_claims
+from analysis.claims.claim import Case, Claim, Curves
 from analysis.summaries import proportion_with_error
-from simulations.model import Model
+from analysis.verdicts import Tables
+from simulations.model import SweepModel
 from simulations.models.synthetic import Synthetic
 from simulations.runner.streams import stream, stream_key
 from simulations.sweeps.study import Study
@@ -18,7 +19,7 @@ from simulations.verifying.resampling import FRESH, RESAMPLED, Draw, fresh, resa
 RUNS = 200
 
 
-def _is_model_of(case: Case, model: Model) -> bool:
+def _is_model_of(case: Case, model: SweepModel) -> bool:
     """A table calls the setting `upper` `with_upper`, and leaves out a setting that is None."""
     settings = case.settings
     return settings["model"] == model.name and all(

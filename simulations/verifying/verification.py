@@ -1,7 +1,7 @@
 """Run a preset's studies into one folder, and judge the claims on them.
 
 DIR/verify.json      the preset and the seed
-DIR/sweeps/NAME/     the sweep of simulations/studies/PRESET/NAME.toml
+DIR/sweeps/NAME/     the sweep of simulations/studies/full/NAME.toml
 DIR/verdicts.json    one entry for each claim
 """
 
@@ -13,21 +13,21 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims import Verdict
+from analysis.verdicts import Verdict
 from simulations.messages import require_known
 from simulations.storage.store import write_atomically
 from simulations.sweeps.running import sweep
-from simulations.sweeps.study import Study
+from simulations.sweeps.study import PRESETS, Study, in_preset
 
-STUDIES = Path(__file__).parents[1] / "studies"
-PRESETS = ("quick", "full")
+STUDIES = Path(__file__).parents[1] / "studies" / "full"
 RECORD, SWEEPS, VERDICTS = "verify.json", "sweeps", "verdicts.json"
 
 
 def preset_studies(preset: str, seed: int = 0) -> dict[str, Study]:
     """Every study of a preset, by name."""
     require_known("preset", [preset], PRESETS)
-    return {path.stem: Study.read(path, seed=seed) for path in sorted((STUDIES / preset).glob("*.toml"))}
+    paths = [path for path in sorted(STUDIES.glob("*.toml")) if in_preset(path, preset)]
+    return {path.stem: Study.read(path, preset, seed=seed) for path in paths}
 
 
 def read_record(folder: str | os.PathLike[str]) -> dict[str, Any]:

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.conjectures import Prediction
 from analysis.delta import decide, delta_table
-from analysis.report import Figure, Run, Table, build_report
-from analysis.report.sections.delta import sections
+from analysis.delta.section import sections
+from analysis.growth.conjectures import Prediction
+from analysis.report import Figure, Table
+from analysis.report.run import Run
+from analysis.reporting import build_report
 
 
 def curve(delta, loglog=0.0, model="steps", hidden=2, count=2000, **settings):

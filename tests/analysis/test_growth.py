@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis import fit_growth, growth_table
 from analysis.growth.coefficient import fit_delta, interval
+from analysis.growth.fit import fit_growth, growth_table
 from analysis.growth.power import power_of_log
 from analysis.growth.regression import regress, slope
 from analysis.growth.replicates import Replicates, log_log

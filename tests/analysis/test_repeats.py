@@ -8,7 +8,7 @@ import pytest
 
 import analysis
 from analysis.report.run import Run
-from analysis.report.sections import build_report
+from analysis.reporting import build_report
 from analysis.tables import require_one_curve
 
 DRAWS = {

@@ -5,7 +5,7 @@ from scipy import stats
 
 import analysis
 from analysis.summaries import mean_with_error, proportion_with_error, quantile_with_error
-from analysis.tables import estimate
+from analysis.wording import estimate
 
 SMALL = pd.DataFrame(
     {

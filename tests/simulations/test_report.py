@@ -3,18 +3,24 @@ import pandas as pd
 import pytest
 
 import simulations
-from analysis.claims import CAVEAT, Evidence, Verdict
+from analysis.claims.conic import section_5
+from analysis.claims.growth import hartigan
+from analysis.experiments.slides.section import differences
 from analysis.figures import plot_spike, plot_surface
-from analysis.report import Figure, Run, Table, build_report
-from analysis.report.blocks import DIFFERENCES
+from analysis.report import Figure, Table
+from analysis.report.blocks import in_claim
 from analysis.report.markdown import to_markdown
-from analysis.report.sections import differences, differences_in_experiments
+from analysis.report.run import Run
+from analysis.reporting import DIFFERENCES, build_report
+from analysis.verdicts import CAVEAT, Evidence, Verdict
 from simulations import illustrations
 from simulations.cli.report import report
 from simulations.reporting import read_run
 
 REJECTED = (Evidence("A control", "contradicted", "", 60, 0),)
-SETTLED = Verdict("claim", "Claim", "", "", (Evidence("A case", "supported", "", 60, 0),), REJECTED)
+SETTLED = Verdict(
+    "slides-theorem-1", "Claim", "", "", (Evidence("A case", "supported", "", 60, 0),), REJECTED
+)
 
 
 def replicates(model, sizes=(100, 1000, 10_000), count=20, **columns):
@@ -72,7 +78,8 @@ def test_a_run_of_nothing_but_failures_has_tables_and_no_figure():
 def test_verdicts_come_first_and_a_passing_control_is_shown():
     case, control = (Evidence(name, "supported", "A finding.", 60, 0) for name in ("A case", "A control"))
     verdict = Verdict("theorem-3", "Theorem 3", "The statement.", "The rule.", (case,), (control,))
-    document = build_report(Run("Title", {"one-step": replicates("steps", hidden=1)}, verdicts=[verdict]))
+    tables = {"one-step": replicates("steps", hidden=1)}
+    document = build_report(Run("Title", tables, verdicts=[verdict], unjudged=["theorem-4", "theorem-5"]))
     text = to_markdown(document)
     order = [
         "theorem-4, theorem-5",
@@ -112,8 +119,17 @@ def test_the_abstract_and_the_differences_follow_the_run():
         Evidence("Bad", "contradicted", "It falls.", 60, 0),
     )
     verdicts = [
-        Verdict("a", "First", "", "", cases, ()),
-        Verdict("b", "Second: it holds", "", "", cases[:1], REJECTED, correction="a sign", refutable=False),
+        Verdict("slides-theorem-1", "First", "", "", cases, ()),
+        Verdict(
+            "slides-theorem-2",
+            "Second: it holds",
+            "",
+            "",
+            cases[:1],
+            REJECTED,
+            correction="a sign",
+            refutable=False,
+        ),
     ]
     rows = replicates("interval")
     document = build_report(Run("Title", {"interval": rows}, verdicts=verdicts))
@@ -132,8 +148,8 @@ def test_hartigans_coefficient_is_measured_against_a_half(slope, words):
     n = np.repeat(10 ** np.arange(2, 16), 50)
     rows = pd.DataFrame({"n": n, "value": slope * np.log(np.log(n)) + np.resize([-0.1, 0.1], len(n))})
     tables = {"hartigan": rows[n <= 1e6], "hartigan-far": rows[n > 1e6]}
-    (section,) = differences.sections(Run("", tables, verdicts=[SETTLED]))
-    assert f"is {slope:.3f} ± " in section.blocks[0].text and words in section.blocks[0].text
+    (found,) = hartigan.CLAIM.differences(Run("", tables), SETTLED)
+    assert f"is {slope:.3f} ± " in found.text and words in found.text
 
 
 @pytest.mark.parametrize(
@@ -144,8 +160,8 @@ def test_a_constant_penalty_is_said_to_suffice_only_if_it_does(slope, free_slope
     rows = replicates("penalised", hidden=2, true_units=0, at_centre=0.0, count=200)
     held, free = (rows["value"] - (1 - rise) * np.log(rows["n"]) for rise in (slope, free_slope))
     tables = {"penalised": rows.assign(constant_strength=held, unpenalised=free)}
-    (section,) = differences.sections(Run("", tables, verdicts=[SETTLED]))
-    assert words in section.blocks[0].text
+    (found,) = section_5.CLAIM.differences(Run("", tables), SETTLED)
+    assert words in found.text
 
 
 @pytest.mark.parametrize(("loss", "words"), [(5, "better than"), (15, "worse than"), (10, "not clearly")])
@@ -155,9 +171,9 @@ def test_the_slides_comparison_says_which_method_won(loss, words):
         {"model": "slides-pca", "n": 150, "data_seed": 0, "held_components": 0, "value": values}
     )
     rows["method"] = np.repeat(["online", "online-split"], 4)
-    (section,) = differences_in_experiments.sections(Run("", {"pca": rows}, verdicts=[SETTLED]))
-    assert f"splitting is {words}" in section.blocks[0].text
-    assert "in 2 of 4 trials (slides: 26 of 30)" in section.blocks[0].text
+    (found,) = differences(Run("", {"pca": rows}))
+    assert f"splitting is {words}" in found.text
+    assert "in 2 of 4 trials (slides: 26 of 30)" in found.text
 
 
 @pytest.mark.parametrize(("model", "settings"), [("mine", {"cut": 2}), ("regular", {"dimension": 3})])
@@ -166,3 +182,9 @@ def test_the_growth_caption_mentions_the_dashed_line_only_if_it_is_drawn(model, 
     growth = next(figure for figure in document.all(Figure) if figure.name == "growth")
     assert ("dashed line" in growth.caption) == (model == "regular")
     assert ("mine (cut = 2)" in to_markdown(document)) == (model == "mine")
+
+
+def test_blocks_join_a_claims_section_only_if_it_was_judged():
+    run = Run("", {}, verdicts=[SETTLED])
+    assert [section.title for section in in_claim(run, SETTLED.claim, [])] == [SETTLED.title]
+    assert not list(in_claim(run, "theorem-1", []))

@@ -13,8 +13,11 @@ from pandas.testing import assert_frame_equal
 from scipy import stats
 
 import simulations
-from analysis.figures.selection import MOST_POINTS, plot_fits, plot_nulls
-from analysis.selection import p_text
+from analysis.selection import mixture_fits, network_fits
+from analysis.selection.drawing import MOST_POINTS
+from analysis.selection.findings import p_text
+from analysis.selection.nulls import plot_nulls
+from asymptotics.selection.kinds import NETWORK
 from asymptotics.selection.mixtures import MixtureLadder, MixtureNull
 from simulations.selecting.variables import variables
 
@@ -139,7 +142,7 @@ def test_columns_and_rows_are_left_out_only_with_a_note():
         "raw": b"\xff",
     }
     table = TABLE.assign(**others, count=pd.array([None, *range(39)], "Int64"), same=1.0, copy=X, leak=Y)
-    given = variables(table.reset_index(), "b", None, "network")
+    given = variables(table.reset_index(), "b", None, NETWORK)
     assert list(given.x) == ["a", "count"]
     assert_array_equal(given.y, Y[1:])
     for named in (*map(repr, [*others, "index", "same", "copy", "leak"]), "1 of 40 rows"):
@@ -157,7 +160,7 @@ def test_containers_give_the_same_numbers():
         (TABLE.to_records(index=False), "B"),
         (pd.DataFrame(TABLE.to_numpy()), 1),
     ]:
-        given = variables(data, target, None, "network")
+        given = variables(data, target, None, NETWORK)
         assert_array_equal(np.c_[given.x, given.y], TABLE)
     assert_frame_equal(TABLE, pd.DataFrame({"a": X, "b": Y}))
 
@@ -216,7 +219,7 @@ def test_numpy_options_leave_the_json_plain():
 def test_a_gross_outlier_flattens_neither_figure():
     found = select(X, np.r_[1e6, Y[1:]], max_size=1)
     assert not found.settled and np.abs(found.model(X) - np.tanh(3 * X)).max() < 0.5
-    for ax in plot_fits(found).axes:
+    for ax in network_fits.plot(found).axes:
         low, high = ax.get_ylim()
         assert low < Y[1:].min() and Y[1:].max() < high < 2
         assert_array_equal(ax.lines[0].get_xydata(), [[X[0], high]])
@@ -231,7 +234,7 @@ def test_a_gross_outlier_flattens_neither_figure():
 def test_a_large_sample_is_thinned_and_its_ellipse_covers_nine_tenths(columns):
     generator = np.random.default_rng(5)
     rows = generator.standard_normal((4000, columns)) @ generator.normal(size=(columns, columns)) + 50
-    ax = plot_fits(select(rows, draws=1, level=0.5, max_size=2)).axes[0]
+    ax = mixture_fits.plot(select(rows, draws=1, level=0.5, max_size=2)).axes[0]
     points = ax.collections[0].get_offsets()
     assert len(points) == MOST_POINTS
     assert ax.lines[1].get_path().contains_points(points).mean() == pytest.approx(0.9, abs=0.025)

@@ -8,10 +8,10 @@ from analysis.comparisons import compare_chi2, overfitting_rates
 from analysis.figures import plot_distributions, plot_overfitting
 from analysis.figures.references import parameter_count
 from analysis.figures.series import ENOUGH_REPLICATES, Series
-from analysis.report.blocks import figures, for_each, percent, shown
+from analysis.report.blocks import figures, for_each, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
-from analysis.tables import estimate
+from analysis.wording import estimate, percent
 
 POSITION = 47
 _COLUMN_OF = {"χ² test": "test", "AIC": "aic", "BIC": "bic"}

@@ -5,11 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.claims import all_claims
 from analysis.figures.series import Series
-from analysis.report.blocks import notation
 from analysis.report.document import Block, Paragraph, Section, Table, slug
 from analysis.report.run import Run
+from analysis.wording import notation
 
 POSITION = 90
 ESTIMANDS = (
@@ -68,8 +67,8 @@ def _statement(run: Run, study: str) -> pd.DataFrame:
     aims, data, methods = "", list(map(_sizes, curves)), [_method(c) for c in curves if run.is_supremum(c)]
     seed = versions = UNKNOWN
     if design:
-        claims = [claim.name.replace("-", " ") for claim in all_claims() if study in claim.studies]
-        aims = design["aims"] or (f"To check {', '.join(claims)}." if run.verdicts and claims else "")
+        claims = [found.claim.replace("-", " ") for found in run.verdicts if study in found.studies]
+        aims = design["aims"] or (f"To check {', '.join(claims)}." if claims else "")
         data = [f"Drawn under the truth by {_model(model)}." for model in design["models"]] + data
         summaries = dict.fromkeys(f"{model['model']}: {model['summary']}" for model in design["models"])
         methods = [f"{summary.rstrip('.')}." for summary in summaries] + methods

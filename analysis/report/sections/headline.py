@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.figures.series import Series
-from analysis.figures.style import size_text
 from analysis.growth.fit import growth_table
 from analysis.growth.laws import FORMULAS
 from analysis.report.blocks import GROWTH_MODEL, estimates, for_each, growth_columns, shown
 from analysis.report.document import Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means
+from analysis.wording import size_text
 
 POSITION = 10
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.claims import CAVEAT, Verdict, all_claims
 from analysis.figures import plot_growth
 from analysis.figures.growth import wilks_dimensions
 from analysis.report.abstract import abstract
-from analysis.report.blocks import figures, notation
+from analysis.report.blocks import figures
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
+from analysis.verdicts import CAVEAT, Verdict
+from analysis.wording import notation
 
 POSITION = 0
 CURVES_IN_A_FIGURE = 12
@@ -26,11 +27,9 @@ WILKS_CAPTION = " A dashed line is the mean of χ² / 2, which a regular model f
 def _warnings(run: Run) -> Iterator[Paragraph]:
     cells = [cell for design in run.designs.values() for model in design["models"] for cell in model["cells"]]
     missing = sum(max(cell["replicates"] - cell["done"], 0) for cell in cells)
-    judged = {verdict.claim for verdict in run.verdicts}
-    unjudged = [claim.name for claim in all_claims() if judged and claim.name not in judged]
-    if missing or unjudged:
+    if missing or run.unjudged:
         lacking = [f"{missing:,} of the planned replicates"] * bool(missing)
-        lacking += [f"studies needed for {', '.join(unjudged)}"] * bool(unjudged)
+        lacking += [f"studies needed for {', '.join(run.unjudged)}"] * bool(run.unjudged)
         text = f"It lacks {' and '.join(lacking)}. Repeat the command that started it to finish it."
         yield Paragraph(text, "This run is unfinished.", note=True)
     for model, summary in () if run.verdicts else run.other_values.items():

@@ -11,7 +11,7 @@ from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means
-from analysis.tables import estimate
+from analysis.wording import estimate
 
 POSITION = 46
 

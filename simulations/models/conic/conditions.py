@@ -17,8 +17,8 @@ from asymptotics.conic.quadrature import Quadrature
 from asymptotics.networks.noise import Bernoulli, Gaussian
 from asymptotics.networks.tanh import Network
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model, Whole
+from simulations.model import Law, SweepModel, Whole
+from simulations.runner import Outcome
 
 SIGMA = 0.5  # not 1, so that a wrong power of σ in N(α) would show
 STEP = 1e-7
@@ -33,11 +33,11 @@ class Ray(NamedTuple):
     y: Floats
 
 
-class ConicConditions(Model):
+class ConicConditions(SweepModel):
     name = "conic-conditions"
     summary = "A random truth and a random α: L_n maximised over β alone, and Theorem 2's conditions there."
-    is_supremum = False
     measures = ("score_jump", "apex_distance", "ray_distance", "information", "information_se")
+    smallest_n = 2  # for a standard error
     largest_n = 10**7
 
     noise: Literal["gaussian", "bernoulli"] = Field("gaussian", description="the noise; Gaussian has σ = ½")
@@ -54,8 +54,6 @@ class ConicConditions(Model):
 
     def check(self, n: int) -> None:
         super().check(n)
-        if n < 2:
-            raise ValueError(f"{self.name}: n must be at least 2, for a standard error")
         if self.flaw == "cancelling" and self.surplus < 2:
             raise ValueError(f"{self.name}: cancelling units need a surplus of at least 2")
 
@@ -84,10 +82,12 @@ class ConicConditions(Model):
         x = generator.uniform(-1, 1, (n, self.input_count))
         return Ray(NetworkTangents(cone, noise, self.quadrature), alpha, x, noise.draw(truth(x), generator))
 
-    def search(self, sample: Ray) -> Supremum:
-        return sample.tangents.sup_along(*sample[1:])
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        ray = self.draw(n, generator)
+        found = ray.tangents.sup_along(*ray[1:])
+        return Outcome(found.value, found.exact, self._conditions(ray), ray, found.witness)
 
-    def measure(self, sample: Ray, generator: Generator) -> dict[str, float]:
+    def _conditions(self, sample: Ray) -> dict[str, float]:
         tangents, alpha, x, y = sample
         cone = tangents.coordinates
         norm = 1.0 if self.flaw == "cancelling" else float(tangents.norm(alpha))  # that α has N = 0

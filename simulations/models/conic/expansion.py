@@ -17,8 +17,7 @@ from asymptotics.conic.quadrature import Quadrature
 from asymptotics.networks.noise import Bernoulli, Gaussian
 from asymptotics.networks.tanh import Network
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model, Whole
+from simulations.model import Law, SweepModel, Whole
 from simulations.modelling.regression import Pairs
 from simulations.modelling.truths import stock_truth
 from simulations.runner import Outcome
@@ -30,10 +29,9 @@ SHARPNESS = 2.0  # ξ times the half-width
 REACH = 12.0  # in half-widths: beyond it both units round to ±1, and the bell is 0
 
 
-class ConicExpansion(Model):
+class ConicExpansion(SweepModel):
     name = "conic-expansion"
     summary = "L_n maximised over β at a fixed α, with eq. 8's remainder there and at a narrowing bell."
-    is_supremum = False
     measures = ("fixed_remainder", "moving_remainder")
     largest_n = 10**7
 
@@ -63,18 +61,10 @@ class ConicExpansion(Model):
         tangents, x = self.fixed[0], np.sort(generator.uniform(-1, 1, n))
         return Pairs(x, tangents.noise.draw(tangents.coordinates.truth(x), generator))
 
-    def search(self, sample: Pairs) -> Supremum:
-        tangents, alpha = self.fixed
-        return tangents.sup_along(alpha, *sample)
-
-    def measure(self, sample: Pairs, generator: Generator) -> dict[str, float]:
-        return self._remainders(sample, self.search(sample).value)
-
     def replicate(self, n: int, generator: Generator) -> Outcome:
-        """The value is also the fixed α's L_n, so it is searched for once."""
-        sample = self.draw(n, generator)
-        found = self.search(sample)
-        return Outcome(found.value, found.exact, self._remainders(sample, found.value))
+        (tangents, alpha), sample = self.fixed, self.draw(n, generator)
+        found = tangents.sup_along(alpha, *sample)
+        return Outcome(found.value, found.exact, self._remainders(sample, found.value), sample, found.witness)
 
     def _remainders(self, sample: Pairs, value: float) -> dict[str, float]:
         (tangents, alpha), n = self.fixed, len(sample.x)

@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from asymptotics.conic.process import TangentFamily
 from asymptotics.conic.stock_tangents import BOUNDED
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model
+from simulations.model import Law, SweepModel
+from simulations.runner import Outcome
 
 
 @cache
@@ -19,17 +19,15 @@ def _family(name: str, bound: float) -> TangentFamily:
 
 
 class Scores(NamedTuple):
-    """A score process at each member of its family, and the independent score of a network's bias."""
+    """A score process at each member of its family."""
 
     member: Floats
     score: Floats
-    bias: float = 0.0
 
 
-class LimitProcess(Model):
+class LimitProcess(SweepModel):
     name = "limit"
     summary = "The limit of sup L_n under a bound, from the Gaussian process on a grid. It ignores n."
-    is_supremum = False
 
     family: Literal["hartigan", "bell", "network", "arma"] = Field(
         "hartigan", description='"hartigan", "bell", "network" (one unit and a bias) or "arma"'
@@ -48,11 +46,9 @@ class LimitProcess(Model):
     def memory(self, n: int) -> int:
         return 2**25
 
-    def draw(self, n: int, generator: Generator) -> Scores:
+    def replicate(self, n: int, generator: Generator) -> Outcome:
         family = _family(self.family, self.within)
-        path = family.limit_process(1, generator)[0]
-        return Scores(family.index, path, generator.standard_normal() if self.family == "network" else 0.0)
-
-    def search(self, sample: Scores) -> Supremum:
-        gains = _family(self.family, self.within).gain(sample.score)
-        return Supremum(float(gains.max()) + sample.bias**2 / 2, False, sample.member[gains.argmax()])
+        scores = Scores(family.index, family.limit_process(1, generator)[0])
+        bias = generator.standard_normal() if self.family == "network" else 0.0  # its score is independent
+        gains = family.gain(scores.score)
+        return Outcome(float(gains.max()) + bias**2 / 2, False, {}, scores, family.index[gains.argmax()])

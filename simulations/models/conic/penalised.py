@@ -12,8 +12,7 @@ from pydantic import Field, model_validator
 
 from asymptotics.conic.penalised.search import MOST_UNITS, PenalisedSearch
 from asymptotics.networks.tanh import Network
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model, Whole
+from simulations.model import Law, SweepModel, Whole
 from simulations.modelling.regression import Pairs
 from simulations.modelling.truths import stock_truth
 from simulations.runner import Outcome
@@ -25,10 +24,9 @@ def strength_in_window(n: int) -> float:
     return math.sqrt(math.log(n) * math.sqrt(n))
 
 
-class PenalisedNetwork(Model):
+class PenalisedNetwork(SweepModel):
     name = "penalised"
     summary = "sup of L_n less the conic penalty of eq. 24, with λ = √(log n) n^¼; a lower bound."
-    is_supremum = False
     measures = ("at_centre", "constant_strength", "unpenalised")
     largest_n = 10**7
 
@@ -52,24 +50,13 @@ class PenalisedNetwork(Model):
         x = np.sort(generator.uniform(-1, 1, n))
         return Pairs(x, stock_truth(self.true_units)(x) + generator.standard_normal(n))
 
-    def search(self, sample: Pairs) -> Supremum:
-        return self._searches(sample).sup(strength_in_window(len(sample.x)))
-
-    def measure(self, sample: Pairs, generator: Generator) -> dict[str, float]:
-        return _controls(self._searches(sample))
-
     def replicate(self, n: int, generator: Generator) -> Outcome:
-        """The value and the controls share one unpenalised search."""
-        searches = self._searches(self.draw(n, generator))
-        return Outcome(searches.sup(strength_in_window(n)).value, False, _controls(searches))
-
-    def _searches(self, sample: Pairs) -> PenalisedSearch:
-        return PenalisedSearch(*sample, self.hidden, cast(Network, stock_truth(self.true_units)))
-
-
-def _controls(searches: PenalisedSearch) -> dict[str, float]:
-    return {
-        "at_centre": searches.at_centre.value,
-        "constant_strength": searches.sup(CONSTANT_STRENGTH).value,
-        "unpenalised": searches.unpenalised.value,
-    }
+        sample = self.draw(n, generator)
+        searches = PenalisedSearch(*sample, self.hidden, cast(Network, stock_truth(self.true_units)))
+        found = searches.sup(strength_in_window(n))
+        controls = {
+            "at_centre": searches.at_centre.value,
+            "constant_strength": searches.sup(CONSTANT_STRENGTH).value,
+            "unpenalised": searches.unpenalised.value,
+        }
+        return Outcome(found.value, False, controls, sample, found.witness)

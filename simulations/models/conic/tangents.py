@@ -13,10 +13,10 @@ from asymptotics.conic.sequences import MOST_CHOSEN, Name, members, sequence
 from asymptotics.conic.stock_tangents import hartigan_scores
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.compressed_normal import LARGEST_N, draw_compressed
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model, Whole
+from simulations.model import Law, SweepModel, Whole
 from simulations.models.conic.limit import Scores
 from simulations.models.mixtures.hartigan import COMPRESSED_ABOVE
+from simulations.runner import Outcome
 
 MOST_MEANS = 4  # the next mean is near 5, and its variance lies at z near 10, which no sample reaches
 
@@ -26,10 +26,9 @@ def _chosen(name: Name, count: int) -> TangentFamily:
     return members(name, sequence(name).chosen(count))
 
 
-class Tangents(Model):
+class Tangents(SweepModel):
     name = "tangents"
     summary = "max U_n²/2 over m almost uncorrelated tangents: eq. 10's approximation, not the ratio itself."
-    is_supremum = False
     largest_n = LARGEST_N
 
     family: Name = Field("bell", description='the sequence: "bell", "rbf", "hartigan" or "compact"')
@@ -52,16 +51,21 @@ class Tangents(Model):
 
     def check(self, n: int) -> None:
         super().check(n)
-        if self.family != "hartigan" and n > Model.largest_n:
-            raise ValueError(f"tangents: n must be at most {Model.largest_n:,} for regression, not {n:,}")
+        if self.family != "hartigan" and n > SweepModel.largest_n:
+            raise ValueError(
+                f"tangents: n must be at most {SweepModel.largest_n:,} for regression, not {n:,}"
+            )
 
     def memory(self, n: int) -> int:
         return 2**25 + (0 if self.family == "hartigan" else 24 * n)
 
-    def draw(self, n: int, generator: Generator) -> Scores:
-        """U_n of a fresh sample, which is all that the search and the measures need."""
+    def replicate(self, n: int, generator: Generator) -> Outcome:
         family = _chosen(self.family, self.tangents)
-        return Scores(family.index, self._process(family, n, generator))
+        score = self._process(family, n, generator)
+        largest = {name: float(score[: 2**k].max()) for k, name in enumerate(self.measures)}
+        gains = family.gain(score)
+        best = gains.argmax()
+        return Outcome(float(gains[best]), True, largest, Scores(family.index, score), family.index[best])
 
     def _process(self, family: TangentFamily, n: int, generator: Generator) -> Floats:
         if self.family != "hartigan":
@@ -71,10 +75,3 @@ class Tangents(Model):
         points, counts = draw_compressed(n, generator)
         sums = hartigan_scores(points, family.index[:, None]) @ counts
         return sums / np.sqrt(np.expm1(family.index**2)) / math.sqrt(n)
-
-    def search(self, sample: Scores) -> Supremum:
-        gains = _chosen(self.family, self.tangents).gain(sample.score)
-        return Supremum(float(gains.max()), True, sample.member[gains.argmax()])
-
-    def measure(self, sample: Scores, generator: Generator) -> dict[str, float]:
-        return {name: float(sample.score[: 2**k].max()) for k, name in enumerate(self.measures)}

@@ -13,9 +13,9 @@ from pydantic import Field
 from asymptotics.hierarchy.line import CriticalLine
 from asymptotics.hierarchy.model import Objective, Parameters
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model, Whole
+from simulations.model import Law, SweepModel, Whole
 from simulations.modelling.small_fits import SMALLEST_N, NetworkCase, SmallFit, mixture_fit, network_fit
+from simulations.runner import Outcome
 
 STEP = 1e-4
 RESOLVED = 1e-7  # per observation: a smaller eigenvalue is lost in the error of the differences
@@ -42,11 +42,11 @@ def differences(objective: Objective, theta: Parameters, axes: Floats) -> tuple[
     return (ahead - behind) / (2 * STEP), hessian / STEP**2
 
 
-class CriticalLineCheck(Model):
+class CriticalLineCheck(SweepModel):
     name = "critical-line"
     summary = "One component fitted and split: the loss that a small split saves, and the line's kind."
     measures = ("line_drift", "line_slope", "line_minima", "line_saddles", "line_wrong", "line_open")
-    is_supremum = False
+    smallest_n = SMALLEST_N
     largest_n = 10**6
 
     case: Literal[NetworkCase, "full", "wide", "narrow"] = Field(
@@ -60,11 +60,6 @@ class CriticalLineCheck(Model):
     @property
     def law(self) -> Law:
         return Law(None, "none: the theorems hold at every n")
-
-    def check(self, n: int) -> None:
-        super().check(n)
-        if n < SMALLEST_N:
-            raise ValueError(f"{self.name}: n must be at least {SMALLEST_N}, for the small fit to exist")
 
     def memory(self, n: int) -> int:
         return 2**24 + 800 * n
@@ -80,11 +75,13 @@ class CriticalLineCheck(Model):
         step = np.full(len(objective.gradient(theta)), UNFITTED)
         return fit._replace(line=CriticalLine(objective, objective.moved(theta, step)))
 
-    def search(self, sample: SmallFit) -> Supremum:
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        sample = self.draw(n, generator)
         line = sample.line
         steepest = np.linalg.eigh(line.theta.alpha[0] * line.R)[1][:, 0]
         best = min((line.parameters(0.5, length * steepest) for length in (0, 0.1)), key=line.objective)
-        return Supremum(max(line.loss - line.objective(best), 0.0), False, best)
+        saved = max(line.loss - line.objective(best), 0.0)
+        return Outcome(saved, False, self._on_line(sample, generator), sample, best)
 
     def _predicted(self, line: CriticalLine[Any], rho: float) -> str:
         if self.flaw == "sign":
@@ -92,7 +89,7 @@ class CriticalLineCheck(Model):
             return "minimum" if lowest > 0 else "saddle"
         return line.kind(rho)
 
-    def measure(self, sample: SmallFit, generator: Generator) -> dict[str, float]:
+    def _on_line(self, sample: SmallFit, generator: Generator) -> dict[str, float]:
         line, objective, n = sample.line, sample.line.objective, len(sample.x)
         shares = [generator.uniform(0.2, 0.8)]
         if not objective.mixture:

@@ -3,19 +3,17 @@
 from numpy.random import Generator
 from pydantic import Field
 
-from asymptotics.hierarchy.mixtures import MixtureLine
-from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model, Whole
+from simulations.model import Law, SweepModel, Whole
 from simulations.modelling.small_fits import SMALLEST_N, MixtureCase, SmallFit, mixture_fit
+from simulations.runner import Outcome
 
 EPSILON = 1e-3
 
 
-class CriticalSplit(Model):
+class CriticalSplit(SweepModel):
     name = "critical-split"
     summary = "A fitted Gaussian mixture: the log likelihood that a small split gains, beside R's prediction."
     measures = ("split_eigenvalue", "split_observed")
-    is_supremum = False
     largest_n = 10**5
 
     case: MixtureCase = Field("full", description="the covariance; wide and narrow are fixed ones")
@@ -39,14 +37,10 @@ class CriticalSplit(Model):
     def draw(self, n: int, generator: Generator) -> SmallFit:
         return mixture_fit(self.case, n, self.dimension, self.components, generator)
 
-    def _gain(self, line: MixtureLine) -> float:
-        return line.loss - line.objective(line.parameters(0.5, 2 * EPSILON * line.ascent()[1]))
-
-    def search(self, sample: SmallFit) -> Supremum:
-        line, gain = sample.line, max(self._gain(sample.line), 0.0)
-        return Supremum(gain, False, line.at(0.5, 2 * EPSILON * line.ascent()[1] if gain else None))
-
-    def measure(self, sample: SmallFit, generator: Generator) -> dict[str, float]:
-        mass = len(sample.x) * sample.line.theta.alpha[0]
-        observed = self._gain(sample.line) / (mass * EPSILON**2 / 2)
-        return {"split_eigenvalue": sample.line.ascent()[0], "split_observed": observed}
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        sample = self.draw(n, generator)
+        line, (eigenvalue, direction) = sample.line, sample.line.ascent()
+        step, mass = 2 * EPSILON * direction, len(sample.x) * line.theta.alpha[0]
+        gain = line.loss - line.objective(line.parameters(0.5, step))
+        measures = {"split_eigenvalue": eigenvalue, "split_observed": gain / (mass * EPSILON**2 / 2)}
+        return Outcome(max(gain, 0.0), False, measures, sample, line.at(0.5, step if gain > 0 else None))

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from asymptotics.networks.tanh import Network
 from asymptotics.numerics.checks import Floats
+from asymptotics.selection.kinds import MIXTURE, NETWORK
 from simulations.model import Whole
 from simulations.modelling.size_trials import SizeStudy
 
@@ -25,6 +26,7 @@ _SIGNALS = {
 class SizeMixture(SizeStudy):
     name = "size-mixture"
     summary = "The bootstrap p-value of k against k + 1 Gaussian components; χ², AIC and BIC are measures."
+    kind = MIXTURE
 
     null_size: Whole = Field(1, ge=1, le=4, description=_NULL_SIZE)
     components: Whole = Field(1, ge=1, le=5, description="true components, of equal weight and variance 1")
@@ -39,6 +41,7 @@ class SizeMixture(SizeStudy):
 class SizeNetwork(SizeStudy):
     name = "size-network"
     summary = "The bootstrap p-value of k against k + 1 tanh units; χ², AIC and BIC are measures."
+    kind = NETWORK
 
     null_size: Whole = Field(0, ge=0, le=3, description=_NULL_SIZE)
     signal: Literal["none", "unit", "faint", "bump"] = Field(

@@ -1,13 +1,12 @@
 """The three experiments in Fukumizu's slides, on data of our own."""
 
-from numpy.random import Generator
 from pydantic import Field
 
 from asymptotics.mixtures.families.gaussian.mixture import Mixture
 from asymptotics.numerics.checks import Floats
 from simulations.model import Whole
 from simulations.modelling import slides_data
-from simulations.modelling.slides_trials import Experiment, Trial
+from simulations.modelling.slides_trials import Experiment
 
 _DATA_SEED = "picks the one sample that all trials share"
 
@@ -49,6 +48,3 @@ class SlidesImage(Experiment):
 
     def loss(self, x: Floats, mixture: Mixture) -> float:
         return float(((slides_data.reconstructed(x, mixture) - x) ** 2).sum())
-
-    def measure(self, sample: Trial, generator: Generator) -> dict[str, float]:
-        return super().measure(sample, generator) | {"fitted_likelihood": self._fitted(sample).log_likelihood}

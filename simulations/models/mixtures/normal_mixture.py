@@ -32,10 +32,9 @@ class NormalMixture(Model):
         gaps = z[:, None] - self.separation * np.arange(self.components)
         return np.exp(-(gaps**2) / 2).mean(axis=1) / np.sqrt(2 * np.pi)
 
-    def check(self, n: int) -> None:
-        super().check(n)
-        if n < (least := ROWS_A_COMPONENT * (self.components + 1)):
-            raise ValueError(f"normal-mixture: n must be at least {least} for K = {self.components}, not {n}")
+    @property
+    def smallest_n(self) -> int:  # type: ignore[override]
+        return ROWS_A_COMPONENT * (self.components + 1)
 
     def memory(self, n: int) -> int:
         """Measured, and rounded up: copies of the sample, and each component's responsibilities."""

@@ -6,7 +6,7 @@ from typing import Self
 from numpy.random import Generator
 from pydantic import Field, model_validator
 
-from analysis.conjectures import conjecture
+from analysis.growth.conjectures import conjecture
 from asymptotics.networks.passes import network_kind
 from asymptotics.suprema.network.search import MOST_INPUTS, MOST_UNITS, sup_network
 from asymptotics.suprema.result import Supremum

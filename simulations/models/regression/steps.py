@@ -6,7 +6,7 @@ from typing import Any, Literal
 from numpy.random import Generator
 from pydantic import Field, field_validator
 
-from analysis.conjectures import conjecture
+from analysis.growth.conjectures import conjecture
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.scans.stream import NormalStream, Zoom, zoom
 from asymptotics.suprema.steps import MAX_TABLE, sup_steps

@@ -1,6 +1,5 @@
 """Rebuild one stored replicate from its random stream, and check it against the stored row."""
 
-import copy
 import json
 import os
 from collections.abc import Callable, Mapping
@@ -11,16 +10,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
-from asymptotics.suprema.result import Supremum
 from simulations import models
 from simulations.messages import require_known
-from simulations.model import Model
+from simulations.model import Model, SweepModel
 from simulations.modelling.input_laws import OwnLaw
-from simulations.modelling.user_model import UserModel, is_own
-from simulations.runner import Job, compute, memory
+from simulations.modelling.user_model import ModelError, is_own
+from simulations.runner import Job, Outcome, compute, memory
 from simulations.runner.streams import stream, stream_key
 from simulations.runner.tolerance import differences
 from simulations.storage import store
@@ -30,7 +27,6 @@ from simulations.sweeps.replay.result import Replay
 from simulations.sweeps.study import Cell
 
 LARGEST_WHOLE = 10**6  # above this, a model that can zoom gives a window of its sample
-Rebuilt = tuple[Any, Any, dict[str, float]]  # the sample, the witness, and the value with the measures
 
 
 def replay(
@@ -71,14 +67,14 @@ def replay(
     built = models.build(model or entry.model, entry.settings | own_law)
     if own_law:
         built.check(size)  # which loads the file that the user has named
-    memory.require_room([Cell(built, size, 1)], memory.available())
+    Cell(built, size, 1).require_room(memory.available())
 
     replicate, seed = int(replicate), int(manifest.seed)
     job = Job(built.replicate, size, stream_key(seed, key, size, manifest.paired), np.array([replicate]))
     stored = cell.loc[replicate]
     with threadpool_limits(1):  # as in the sweep: BLAS sums in another order on several threads
-        (sample, witness, figures), error = _rebuild(built, job, stored)
-    if difference := _difference(stored, figures, error):
+        outcome, error = _rebuild(built, job, stored)
+    if difference := _difference(stored, outcome, error):
         raise ValueError(
             f"{label(key)} at n = {size:,}, replicate {replicate}, {difference}. This code is not what "
             f"computed it: {folder / FILE} lists the versions."
@@ -88,13 +84,13 @@ def replay(
         seed=seed,
         n=size,
         replicate=replicate,
-        value=figures.pop("value"),
+        value=float(outcome.value),
         stored=float(stored["value"]),
         exact=bool(stored["exact"]),
         error=error,
-        measures=figures,
-        sample=sample,
-        witness=witness,
+        measures=dict(outcome.measures),
+        sample=outcome.sample,
+        witness=outcome.witness,
         cell=cell["value"].to_numpy(),
     )
 
@@ -131,42 +127,30 @@ def _size(n: float | str, sizes: list[int], key: str) -> int:
     raise ValueError(f"{label(key)} was run at n = {', '.join(map(str, sizes))}, not at {n}")
 
 
-def _rebuild(model: Model, job: Job, stored: pd.Series) -> tuple[Rebuilt, str | None]:
+def _rebuild(model: SweepModel, job: Job, stored: pd.Series) -> tuple[Outcome, str | None]:
+    """A search goes the plain way, through its sample, where the sweep may have had a faster one."""
     fresh = partial(stream, job.key, int(job.replicates[0]))
     zoom = getattr(model, "zoom", None)
     zoomed = zoom is not None and job.n > LARGEST_WHOLE
-    if isinstance(model, UserModel) or pd.notna(stored["error"]):
-        batch = compute(job)
-        figures = {name: float(found[0]) for name, found in {"value": batch.value, **batch.measures}.items()}
-        sample = witness = None
-        if isinstance(model, UserModel):
-            witness = None if batch.error[0] else _own_witness(model, job.n, fresh())
-        elif not zoomed:
-            with suppress(Exception):  # the draw may be what failed
-                sample = model.draw(job.n, fresh())
-        return (sample, witness, figures), batch.error[0]
+    if pd.notna(stored["error"]):
+        batch, sample = compute(job), None
+        with suppress(Exception):  # the draw may be what failed
+            sample = None if zoomed else model.draw(job.n, fresh())
+        return Outcome(float(batch.value[0]), False, {}, sample), batch.error[0]
     if not zoomed:
-        generator = fresh()
+        plainly = partial(Model.replicate, model) if isinstance(model, Model) else model.replicate
         try:
-            sample = model.draw(job.n, generator)
-            found = model.search(sample)
-            figures = {"value": float(found.value), **model.measure(sample, generator)}
-        except (ArithmeticError, ValueError) as error:
-            return (None, None, {}), f"{type(error).__name__}: {error}"
+            outcome = plainly(job.n, fresh())
+        except (ArithmeticError, ValueError, ModelError) as error:
+            return Outcome(np.nan, False, {}), f"{type(error).__name__}: {error}"
         # Noise far smaller than the truth is lost in y, but not in the residuals that the sweep searched.
-        if zoom is None or not _difference(stored, figures, None):
-            return (sample, found.witness, figures), None
+        if zoom is None or not _difference(stored, outcome, None):
+            return outcome, None
     window = zoom(job.n, fresh())  # type: ignore[misc]
-    return (window, None, {"value": float(window.value)}), None
+    return Outcome(window.value, True, {}, window), None
 
 
-def _own_witness(model: UserModel, n: int, generator: Generator) -> Any:
-    result = model.function(n, generator, copy.deepcopy(model.model_extra or {}))
-    value = result["value"] if isinstance(result, Mapping) else result
-    return value.witness if isinstance(value, Supremum) else None
-
-
-def _difference(stored: pd.Series, figures: Mapping[str, float], error: str | None) -> str | None:
+def _difference(stored: pd.Series, outcome: Outcome, error: str | None) -> str | None:
     failure = stored["error"] if pd.notna(stored["error"]) else None
     if failure or error:
         # Only the kind of error is compared, since a message may hold a line number or an address.
@@ -174,6 +158,6 @@ def _difference(stored: pd.Series, figures: Mapping[str, float], error: str | No
             return None
         return f"gave {failure or 'a value'} and now gives {error or 'a value'}"
     kept = stored[["value", *stored.index.difference(store.SCHEMA.names)]].to_dict()
-    for name, old, new in differences(kept, figures):
+    for name, old, new in differences(kept, {"value": outcome.value, **outcome.measures}):
         return f"had {name} {old:.9g} and now has {new:.9g}"
     return None

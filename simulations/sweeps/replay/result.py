@@ -16,7 +16,7 @@ from pyarrow import csv
 
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.scans.stream import Zoom
-from simulations.model import Model
+from simulations.model import SweepModel
 from simulations.storage.manifest import label
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ SAMPLE, WITNESS, PLOT = FILES = ("sample.csv", "witness.json", "plot.png")
 class Replay:
     """`value` is recomputed and `stored` is the folder's. Both are NaN if the replicate gave an `error`."""
 
-    model: Model
+    model: SweepModel
     seed: int
     n: int
     replicate: int

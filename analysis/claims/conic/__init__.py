@@ -1,0 +1,1 @@
+"""The claims on tangents, conic coordinates and the conic penalty."""

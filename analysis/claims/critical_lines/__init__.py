@@ -1,0 +1,1 @@
+"""The slides' claims on critical lines."""

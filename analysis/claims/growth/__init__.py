@@ -1,0 +1,1 @@
+"""The claims on how fast sup L_n grows."""

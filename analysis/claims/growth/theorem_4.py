@@ -1,0 +1,62 @@
+"""Theorem 4 (Fukumizu, eq. 19): with K ≤ H - 2, liminf P(sup L_n ≥ δ log n) > 0 for some δ > 0.
+
+Two steep units give the indicator of any interval. So in every sample the interval scan, which is cheap and
+exact, is a lower bound for the bells and for every network with two surplus units, whatever the truth.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from analysis.claims.claim import Claim, CurveFigure, each_of, replicates_of
+from analysis.claims.growth.rules import grows_like_log
+from analysis.figures import plot_growth
+from analysis.growth.fit import growth_table
+from analysis.summaries import probability_above_log
+from analysis.verdicts import Tables
+
+
+def coefficients(studies: tuple[str, ...], tables: Tables) -> dict[str, pd.DataFrame]:
+    replicates = replicates_of(tables, studies)
+    return {
+        "The coefficient δ of log n": growth_table(replicates),
+        "P(sup L_n ≥ δ log n)": probability_above_log(replicates, [0.5, 1.0]),
+    }
+
+
+CLAIM = Claim(
+    name="theorem-4",
+    title="Theorem 4: it grows at least like log n",
+    statement="With at least two surplus hidden units there is a δ > 0 for which P(sup L_n ≥ δ log n) stays "
+    "away from 0: the ratio grows at least like log n. In every sample the interval scan is a lower bound "
+    "for such a network, so it is enough that the scan does.",
+    rule=grows_like_log,
+    cases=each_of("interval"),
+    further_cases=each_of("bell", "network", "network-true-unit"),
+    controls=each_of("one-step", "hartigan", "slowly-converging", "synthetic-below-log"),
+    tables=partial(
+        coefficients, ("interval", "bell", "network", "network-true-unit", "one-step", "hartigan")
+    ),
+    refutable=False,
+    central=True,
+)
+
+
+# Two steep units isolate the longest run of equal labels, whose log2 n points give log 2 each.
+BERNOULLI = replace(
+    CLAIM,
+    name="theorem-4-bernoulli",
+    title=f"{CLAIM.title}, under Bernoulli noise",
+    cases=each_of("bernoulli-interval"),
+    further_cases=each_of("bernoulli-network"),
+    controls=each_of("bernoulli-one-step", "synthetic-below-log"),
+    tables=partial(coefficients, ("bernoulli-interval", "bernoulli-network", "bernoulli-one-step")),
+    figure=CurveFigure(
+        "growth-of-cases-bernoulli",
+        "Growth in the cases and one control of this claim, drawn as in Figure 1.",
+        plot_growth,
+        ("bernoulli-interval", "bernoulli-network", "bernoulli-one-step"),
+    ),
+    central=False,
+)

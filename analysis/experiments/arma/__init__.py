@@ -1,0 +1,1 @@
+"""ARMA(1,1) against white noise."""

@@ -1,0 +1,1 @@
+"""The size and power of `select`."""

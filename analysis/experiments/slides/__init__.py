@@ -1,0 +1,1 @@
+"""The three experiments in Fukumizu's slides."""

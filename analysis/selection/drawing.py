@@ -1,0 +1,77 @@
+"""What the figures of a selection share: colours, a frame that resists outliers, a panel for each size."""
+
+import math
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from analysis.figures.style import SOFT, panels
+from analysis.selection.findings import Findings
+from asymptotics.numerics.checks import Floats
+from asymptotics.selection.kinds import KINDS
+
+MOST_POINTS = 3000
+FIT, OBSERVED, BARS = "#0b62a4", "#c2410c", "#c5ccd4"
+POINTS: dict[str, Any] = {"marker": "o", "ls": ""}
+CROSSES: dict[str, Any] = {
+    "marker": "x",
+    "ls": "",
+    "color": OBSERVED,
+    "ms": 5,
+    "mew": 1.2,
+    "clip_on": False,
+    "in_layout": False,
+}
+FILLED: dict[str, Any] = {"color": BARS, "lw": 7}
+
+
+def frame_of(values: Floats) -> tuple[float, float]:
+    """The values' range with a margin, less the few that lie so far out as to flatten the rest."""
+    skip = min(max(2, len(values) // 100), len(values) // 10)
+    low, high = np.sort(values)[[skip, -1 - skip]]
+    reach = 1.5 * (high - low) or math.inf
+    near = values[(values >= low - reach) & (values <= high + reach)]
+    margin = 0.06 * np.ptp(near) or 1.0
+    return float(near.min() - margin), float(near.max() + margin)
+
+
+def is_inside(values: Floats) -> np.ndarray:
+    return values == values.clip(*frame_of(values))
+
+
+def axis_label(name: object) -> str:
+    return textwrap.fill(str(name), 26, max_lines=2, placeholder="…")
+
+
+def scatter(ax: Axes, x: Floats, y: Floats, across: tuple[float, float] | None = None) -> None:
+    """Fixes the frame. Rows beyond it become crosses on its edge."""
+    across, up = across or frame_of(x), frame_of(y)
+    inside = (x == x.clip(*across)) & (y == y.clip(*up))
+    near, far = (
+        np.random.default_rng(0).permutation(np.flatnonzero(rows))[:MOST_POINTS] for rows in (inside, ~inside)
+    )
+    size = float(np.clip(120 / math.sqrt(len(x)), 2.5, 12))
+    ax.scatter(x[near], y[near], size, SOFT, alpha=0.55, linewidths=0, rasterized=True)
+    ax.plot(x[far].clip(*across), y[far].clip(*up), **CROSSES)
+    ax.set(xlim=across, ylim=up)
+    ax.grid(False)
+
+
+def size_panels(selection: Findings, xlabel: str, ylabel: str) -> tuple[Figure, Mapping[Axes, Any]]:
+    """A panel for each size that was tested and the next, with the fit to draw in it."""
+    sizes = [size for size in selection.fits if size <= selection.tests[-1].null + 1]
+    figure, axes = panels([KINDS[selection.kind].count(size) for size in sizes], xlabel, ylabel)
+    for ax, size in zip(axes, sizes, strict=True):
+        ax.locator_params(nbins=4)
+        if size == selection.selected:
+            ax.set_title(f"{KINDS[selection.kind].count(size)}: selected", weight="bold")
+    return figure, dict(zip(axes, map(selection.model_of, sizes), strict=True))
+
+
+def thinned(rows: int) -> str:
+    """What a caption says of `scatter`."""
+    return f" A random {MOST_POINTS:,} of the {rows:,} rows are drawn." if rows > MOST_POINTS else ""

@@ -1,0 +1,65 @@
+"""Each test's null distribution beside χ²."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import stats
+
+from analysis.figures.style import INK, key, panels, themed
+from analysis.selection.drawing import (
+    BARS,
+    FILLED,
+    FIT,
+    OBSERVED,
+)
+from analysis.selection.findings import Findings, SizeTest, p_text
+from asymptotics.numerics.checks import Floats
+from asymptotics.selection.kinds import KINDS
+
+_DASHED: dict[str, Any] = {"color": INK, "lw": 1.0, "ls": (0, (5, 3))}
+
+
+def _null(ax: Axes, test: SizeTest, freedom: int, with_ratios: bool) -> None:
+    made = ~np.isnan(test.drawn_evidence)
+    evidence, law = test.drawn_evidence[made], stats.chi2(freedom)
+    end = max(law.ppf(0.995), np.quantile(evidence, 0.99) if len(evidence) else 0)
+    on_scale = test.evidence <= 1.6 * end
+    end = 1.1 * max(end, test.evidence if on_scale else 0)
+    edges = np.linspace(0, end, int(np.clip(2 * math.sqrt(len(evidence)), 12, 36)))
+
+    def heights(values: Floats) -> Floats:
+        return np.histogram(values.clip(0, end), edges)[0] / max(1, len(values)) / edges[1]
+
+    bars, grid = heights(evidence), np.linspace(end / 60, end, 300)
+    ax.stairs(bars, edges, fill=True, color=BARS)
+    if with_ratios:
+        ax.stairs(heights(test.drawn_statistics[made]), edges, color=FIT, lw=0.9)
+    ax.plot(grid, law.pdf(grid), **_DASHED)
+    ax.set(xlim=(0, end), ylim=(0, 1.22 * ax.get_ylim()[1]))
+    ax.locator_params(nbins=5)
+    if on_scale:
+        ax.axvline(test.evidence, ymax=0.87, color=OBSERVED, lw=1.5, clip_on=False)
+    place = min(test.evidence / end, 1.0)
+    text = f"{test.evidence:z,.1f}" if on_scale else f"{test.evidence:,.1f}, off the scale →"
+    side = "left" if place < 0.1 else "center" if place < 0.85 else "right"
+    ax.text(place, 0.9, text, color=OBSERVED, fontsize=8.5, ha=side, transform=ax.transAxes)
+
+
+@themed
+def plot_nulls(selection: Findings) -> Figure:
+    """For each test a histogram of the draws, the χ² density, and the observed value."""
+    apart = not KINDS[selection.kind].ranks_ratio
+    titles = [
+        f"{test.null} against {test.null + 1}: p = {p_text(test.p_value, selection.level)}\n"
+        f"{test.draws:,} draw{'s' * (test.draws > 1)}; χ²({selection.freedom(test.null)})"
+        for test in selection.tests
+    ]
+    figure, axes = panels(titles, "evidence" if apart else "2 log LR", "density", sharey=False)
+    for ax, test in zip(axes, selection.tests, strict=True):
+        _null(ax, test, selection.freedom(test.null), apart)
+    draws = {"draws' evidence": FILLED, "their 2 log LR": {"color": FIT}} if apart else {"draws": FILLED}
+    key(figure, draws | {"χ²": _DASHED, "observed": {"color": OBSERVED}})
+    return figure

@@ -1,0 +1,148 @@
+"""Curves and numbers in words, as figures, findings and reports write them."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from analysis.tables import label
+
+# K is the number of true units and H the number in the model, as in the paper.
+_WORDS = {
+    "interval": "Interval scan",
+    "bell": "Bell, K = {true_units}",
+    "steps": "Exact steps, H = {hidden}",
+    "residual-step": "One exact step on the residuals, K = {true_units}",
+    "network": "Fitted network, H = {hidden}, K = {true_units}",
+    "hartigan": "Hartigan's mixture",
+    "conic-conditions": "Random rays, {noise} noise, K = {true_units}, {input_count}-D",
+    "conic-expansion": "Eq. 8, {noise} noise, K = {true_units}",
+    "regular": "Regular model, d = {dimension}",
+    "tangents": "Scores of {family} tangents",
+    "limit": "Limit process, {family}, within ±{within}",
+}
+FLAWS = {
+    "unsigned": "|β| for β",
+    "printed-bias": "eq. 15 as printed, without d⁰",
+    "cancelling": "surplus units that cancel",
+    "printed-norm": "β / N(α), as printed",
+    "unnormalised": "a score not divided by N(α)",
+    "compact": "a bell that does not narrow",
+    "unfitted": "not a critical point",
+    "sign": "sign of R reversed",
+}
+_NETWORK_CASES = {
+    "regression": "Tanh unit, squared loss",
+    "classifier": "Tanh unit, two inputs, cross-entropy",
+    "constructed": "Tanh unit, constructed definite R",
+}
+_MIXTURE_CASES = {
+    "full": "Full covariance",
+    "diag": "Diagonal covariance",
+    "spherical": "Spherical covariance",
+    "ppca": "PPCA, rank 1",
+    "fa": "Factor analysis, rank 1",
+    "wide": "Fixed covariance, wider than the data",
+    "narrow": "Fixed covariance, narrower than the data",
+    "mirrored": "Free variance, mirrored data",
+}
+_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
+
+
+def subject(settings: Mapping[str, Any]) -> str:
+    """A curve in words, or else as its model and settings."""
+    settings = {name: _whole(value) for name, value in settings.items()}
+    if settings.get("model") == "synthetic":
+        return f"Synthetic, {_synthetic_mean(settings)}"
+    if str(settings.get("model")).startswith("critical-"):
+        return _critical_case(settings)
+    try:
+        words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
+    except KeyError:
+        return label(settings)
+    if settings["model"] in ("conic-conditions", "conic-expansion"):
+        words = words.replace(settings["noise"], settings["noise"].capitalize())
+        return f"{words}, with {FLAWS[settings['flaw']]}" if settings.get("flaw") in FLAWS else words
+    if settings["model"] == "hartigan" and "bound" in settings:
+        return f"{words}, |μ| ≤ {float(settings['bound']):g}"
+    return ", ".join([words, *_departures(settings)]) if settings["model"] in _REGRESSIONS else words
+
+
+def _whole(value: Any) -> Any:
+    """A column of whole numbers turns into floats where another model lacks the setting."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e6 else value
+
+
+def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
+    """What sets a curve apart from tanh units of one input under Gaussian noise of known σ."""
+    if settings.get("unit") == "rbf":
+        yield "RBF units"
+    if (dimension := float(settings.get("input_dimension", 1))) > 1:
+        yield f"{dimension:g} inputs"
+    if settings.get("noise") == "bernoulli":
+        yield "Bernoulli noise"
+    if settings.get("unknown_sigma"):
+        yield "unknown σ"
+    if "bound" in settings:
+        yield f"weights within ±{float(settings['bound']):g}"
+
+
+def _synthetic_mean(settings: Mapping[str, Any]) -> str:
+    factors = []
+    for name, term in (("log_power", "log n"), ("loglog_power", "log log n")):
+        if power := float(settings[name]):
+            factors.append(term if power == 1 else f"({term})^{power:g}")
+    return f"{float(settings['scale']):g} {' · '.join(factors)}".strip().replace("-", "−")
+
+
+def _critical_case(settings: Mapping[str, Any]) -> str:
+    case, components = settings["case"], float(settings.get("components", 1))
+    words = [_NETWORK_CASES.get(case) or f"{_MIXTURE_CASES[case]}, {float(settings['dimension']):g}-D"]
+    words += [f"{components:g} components"] if components > 1 else []
+    return ", ".join(words + ([FLAWS[settings["flaw"]]] if settings.get("flaw") in FLAWS else []))
+
+
+def estimate(value: float, se: float, digits: int = 2) -> str:
+    """Such as 1.08 ± 0.01, with more digits if the error would otherwise read as 0.
+
+    An error without bound reads ± ∞. One that is missing or exactly 0 is left out.
+    """
+    if pd.isna(value):
+        return "–"
+    if pd.isna(se) or se == 0:
+        text = f"{value:z.{digits}f}"
+    else:
+        if se < 0.5 * 10**-digits:
+            digits = min(-math.floor(math.log10(se)), max(digits, 6))
+        text = f"{value:z.{digits}f} ± {max(se, 10**-digits):.{digits}f}"
+    return text.replace("-", "−").replace("inf", "∞")
+
+
+def notation(text: str) -> str:
+    """The code's ASCII L_n and U_n as the figures write them."""
+    return text.replace("L_n", "Lₙ").replace("U_n", "Uₙ")
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def percent(probability: float, low: float, high: float) -> str:
+    """A share with its 95% interval."""
+    return "–" if pd.isna(probability) else f"{probability:.1%} ({100 * low:.1f}–{max(100 * high, 0.1):.1f})"
+
+
+def size_text(n: float) -> str:
+    """10⁴ for a power of ten, and 3,162 otherwise."""
+    exponent = round(math.log10(n))
+    return f"10{str(exponent).translate(_SUPERSCRIPT)}" if exponent > 1 and n == 10**exponent else f"{n:,.0f}"
+
+
+def standing(gain: float, se: float) -> str:
+    """How a method compares with its rival, given its gain over it: clearly, if by two errors."""
+    if abs(gain) > 2 * se:
+        return "better than" if gain > 0 else "worse than"
+    return "not clearly different from"

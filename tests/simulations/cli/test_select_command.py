@@ -1,0 +1,163 @@
+import io
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import simulations
+from analysis.selection.page import check_out
+from simulations.cli import main
+
+GENERATOR = np.random.default_rng(2)
+TABLE = pd.DataFrame(
+    GENERATOR.standard_normal((40, 2)) + np.repeat([[0, 0], [9, 9]], 20, axis=0), columns=["a", "b"]
+).round(2)
+CLEAN = TABLE.to_csv(index=False)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Gives the exit status, which is the message of an error, and what was printed to each stream."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(line, content=CLEAN):
+        content = content.encode() if isinstance(content, str) else content
+        Path("data").write_bytes(content)
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+        quick = ["--draws", "19", "--max-size", "2"]
+        monkeypatch.setattr(sys, "argv", ["asymptotics", "select", *quick, *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call
+
+
+def test_the_text_and_the_json_are_those_of_the_function(run):
+    found = simulations.select(TABLE, draws=19, max_size=2, seed=3, progress=False)
+    assert run("data --seed 3 --quiet") == (0, f"{found}\n", "")
+    status, printed, progress = run("data --seed 3 --json --model mixture")
+    assert (status, json.loads(printed)) == (0, found.to_json())
+    assert {"null", "statistic", "p_value"} <= set(json.loads(printed)["tests"][0])
+    assert "19/19" in progress
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (TABLE.to_csv(index=False, sep="\t"), None),
+        (TABLE.to_parquet(), None),
+        ("\ufeff" + TABLE.to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n"), None),
+        (CLEAN.replace("\n", "\n\n,\n"), None),
+        ("Two groups in 2024\n\n" + CLEAN, "above the header"),
+        ('""' + TABLE.to_csv(), "row names"),
+        (TABLE.set_axis(range(1, 41)).to_csv(sep="\t", index_label=False), "row names"),
+        (TABLE.assign(site="north").to_csv(index=False), "'site'"),
+        (CLEAN + "1.5,NA\n", "1 of 41 rows"),
+    ],
+    ids=[
+        "tsv",
+        "parquet",
+        "semicolons",
+        "empty rows",
+        "title",
+        "row names",
+        "write.table",
+        "text",
+        "missing",
+    ],
+)
+def test_messy_files_and_standard_input_equal_the_clean_file(run, caplog, content, note):
+    clean = json.loads(run("data --json")[1])
+    for source in ("data", "-"):
+        messy = json.loads(run(f"{source} --json", content)[1])
+        assert messy | {"notes": []} == clean | {"notes": []}
+        if note:
+            assert note in messy["notes"][0] and note in caplog.text
+        else:
+            assert messy["notes"] == clean["notes"]
+
+
+def test_a_single_column_needs_no_header(run):
+    named = json.loads(run("data --json --columns a")[1])
+    bare = json.loads(run("- --json", TABLE["a"].to_csv(index=False, header=False))[1])
+    assert (bare["tests"], bare["rows"]) == (named["tests"], 40)
+
+
+@pytest.mark.parametrize(
+    "options", ["--columns 'mass, kg' --columns 'größe [M]'", """--columns '"mass, kg", Größe [m]'"""]
+)
+def test_a_name_may_hold_a_comma(run, options):
+    content = TABLE.set_axis(["mass, kg", "Größe [m]"], axis=1).assign(other=1).to_csv(index=False)
+    assert json.loads(run(f"data --json {options}", content)[1])["columns"] == ["mass, kg", "Größe [m]"]
+
+
+@pytest.mark.parametrize(
+    ("line", "content", "message"),
+    [
+        ("data", CLEAN + "1.5,oops\n", "line 42, column 'b': 'oops'"),
+        ("data", "Two groups, measured\n" + CLEAN, "line 1 or line 2"),
+        ("data", CLEAN.replace(",", " ").replace("-", ""), "Spaces do not separate"),
+        ("-", "", "standard input is empty"),
+        ("absent.csv", CLEAN, "absent.csv"),
+        ("data --columns a,c", CLEAN, "'c'"),
+        ("data --columns a,b --target b", CLEAN, "named twice"),
+        ("data --model network", CLEAN, "--target"),
+        ("data --model mixture --target b", CLEAN, "no target"),
+        ("data --draws 9", CLEAN, "at least 19"),
+        ("data --covariance round", CLEAN, "'round'"),
+        ("data --out data", CLEAN, "data is a file"),
+        ("data --out data/page.html", CLEAN, "data is a file"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_one_line_before_any_result(run, line, content, message):
+    status, printed, _ = run(line, content)
+    assert message in status and "\n" not in status and not printed
+
+
+def test_users_text_stays_text_in_the_page(run):
+    content = TABLE.set_axis(["<script>a</script>", r"$\frac{$"], axis=1).assign(**{"<img src=x>": "t"})
+    status, printed, _ = run(r"data --target '$\frac{$' --max-size 1 --json --out page", content.to_csv())
+    assert status == 0 and json.loads(printed)["model"] == "network"
+    page = Path("page/index.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;a" in page and "&lt;img src=x&gt;" in page
+    assert "<script" not in page and page.count("<img") == 2
+    assert all(Path("page", link).exists() for link in re.findall(r'<a href="([^#"]+)"', page))
+
+
+def test_a_name_in_html_is_one_file_that_replaces_only_its_like(run):
+    Path("mine.html").write_text("mine")
+    assert "not an earlier page" in run("data --out mine.html")[0]
+    assert Path("mine.html").read_text() == "mine"
+    assert run("data --columns a --out new/page.html")[0] == 0
+    check_out(Path("new/page.html"))
+    page = Path("new/page.html").read_text(encoding="utf-8")
+    assert [path.name for path in Path("new").iterdir()] == ["page.html"]
+    assert "at least 2 components" in page and not re.search('<a href="[^#]', page)
+
+
+@pytest.mark.parametrize("skipped", [0, 1])
+def test_a_column_of_row_numbers_is_left_out_despite_empty_lines_and_gaps(run, skipped):
+    table = TABLE.assign(a=TABLE["a"].mask(TABLE.index == 5))
+    lines = table.set_axis(np.arange(40) + skipped * (np.arange(40) >= 20)).to_csv(index_label="id").split()
+    _, printed, _ = run("data --json", "\n".join([*lines[:21], "", *lines[21:]]))
+    assert json.loads(printed)["columns"] == ["a", "b"]
+
+
+def test_a_name_with_a_comma_is_quoted_among_the_choices(run):
+    content = TABLE.rename(columns={"a": "mass, g"}).to_csv(index=False)
+    assert run("data --columns z", content)[0].endswith("Choices: 'mass, g', b.")
+
+
+@pytest.mark.parametrize("out", ["locked/new/folder", "locked/page.html"])
+def test_a_place_that_cannot_be_written_is_refused_before_any_work(run, monkeypatch, out):
+    Path("locked").mkdir()
+    monkeypatch.setattr("os.access", lambda path, mode: Path(path).name != "locked")  # root ignores modes
+    status, printed, _ = run(f"data --out {out}")
+    assert "may not write in" in status and not printed
