@@ -13,6 +13,7 @@ from asymptotics.suprema.result import Supremum
 from simulations.runner import Outcome
 
 Whole = Annotated[int, Strict()]
+Sampler = Literal["direct", "far"]
 
 
 class Law(NamedTuple):
@@ -67,11 +68,26 @@ class SweepModel(BaseModel):
         """The peak bytes of one replicate, measures included. By default, eight arrays of n doubles."""
         return 64 * n
 
+    def drawn(self, n: int) -> Sampler:
+        """Which sampler draws the replicates at n."""
+        return "direct"
+
     def draw(self, n: int, generator: Generator) -> Any:
         """The sample alone, if it has one. `replay` shows it when the rest of a replicate fails."""
 
     @abstractmethod
     def replicate(self, n: int, generator: Generator) -> Outcome: ...
+
+    def reaches_tail(self, n: int) -> bool:
+        """Whether `tail_replicate` works at n, which `check` has accepted."""
+        return False
+
+    def tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        """A replicate by importance sampling, with the measure `weight`.
+
+        For every l ≥ aim, the mean of weight · 1(value > l) is P(L > l). Its error is least for l near aim.
+        """
+        raise NotImplementedError
 
     @cached_property
     def key(self) -> str:

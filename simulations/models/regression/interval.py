@@ -3,18 +3,20 @@
 import numpy as np
 from numpy.random import Generator
 
+from asymptotics.suprema.far.runs import high_runs
 from asymptotics.suprema.interval import scan, sup_interval
 from asymptotics.suprema.interval.streaming import scan_memory, scan_stream
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.scans.stream import HELD, NormalStream, Zoom, zoom
 from simulations.model import Law
+from simulations.modelling.far import FarRegression
 from simulations.modelling.input_laws import STOCK
 from simulations.modelling.regression import OWN_INPUTS, NetworkRegression, Pairs
 from simulations.modelling.scanned import Scanned
 from simulations.runner import Outcome
 
 
-class Interval(Scanned, NetworkRegression):
+class Interval(FarRegression, Scanned, NetworkRegression):
     name = "interval"
     summary = "The truth plus a multiple of the indicator of an interval, maximised exactly."
 
@@ -31,7 +33,7 @@ class Interval(Scanned, NetworkRegression):
     def parameters(self, n: int) -> int:
         return 3
 
-    def memory(self, n: int) -> int:
+    def direct_memory(self, n: int) -> int:
         return scan_memory(n) if self.streamed else 2**23 + 160 * n
 
     def search(self, sample: Pairs) -> Supremum:
@@ -41,6 +43,16 @@ class Interval(Scanned, NetworkRegression):
         if n > HELD:
             return Outcome(scan_stream(NormalStream(n, generator))[0], True, {})
         return Outcome(scan(generator.standard_normal(n), np.ones(n))[0], True, {})
+
+    def far_replicate(self, n: int, generator: Generator) -> Outcome:
+        best = next(high_runs(float(n), generator))
+        return Outcome(best.value, True, {}, best.spike().scaled(self.sigma))
+
+    def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        raise NotImplementedError
+
+    def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        raise NotImplementedError
 
     def scan_window(self, n: int, generator: Generator) -> Zoom:
         """The replicate's value, and the residuals and their fit around the best run, without holding all."""

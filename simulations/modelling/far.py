@@ -1,0 +1,93 @@
+"""Models with two samplers: the direct one draws every observation, the far one only what decides sup L_n."""
+
+from abc import abstractmethod
+from typing import ClassVar, Literal
+
+from numpy.random import Generator
+from pydantic import Field
+
+from asymptotics.suprema.far.levels import LARGEST_N, SMALLEST_N
+from simulations.model import Model, Sampler
+from simulations.modelling.input_laws import STOCK
+from simulations.modelling.regression import Regression
+from simulations.runner import Outcome
+
+FAR_BYTES = 2**25
+
+
+class FarSampled(Model):
+    """Chooses between the samplers. It stands first among a model's bases, whose `replicate` is direct."""
+
+    far_above: ClassVar[int] = 10**7
+    """Unless a sampler is forced, a larger n is drawn by the far one."""
+    largest_direct: ClassVar[int] = 10**9
+    largest_far: ClassVar[int] = LARGEST_N
+
+    sampler: Literal["auto", "direct", "far"] = Field(
+        "auto",
+        description='"direct" draws every observation, "far" only the extreme ones; "auto" goes by n',
+    )
+
+    @property
+    @abstractmethod
+    def far_needs(self) -> str | None:
+        """What far samples need and these settings lack, to follow "far samples need"."""
+
+    @abstractmethod
+    def far_replicate(self, n: int, generator: Generator) -> Outcome: ...
+
+    @abstractmethod
+    def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        """`tail_replicate` on a far sample."""
+
+    @abstractmethod
+    def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        """`tail_replicate` on a whole sample, of at most `SMALLEST_N` observations."""
+
+    def direct_memory(self, n: int) -> int:
+        return Model.memory(self, n)
+
+    def check_direct(self, n: int) -> None:
+        """Raise a ValueError if these settings lower the limit of the direct sampler below n."""
+
+    @property
+    def largest_n(self) -> int:  # type: ignore[override]
+        return self.largest_direct if self.sampler == "direct" or self.far_needs else self.largest_far
+
+    def drawn(self, n: int) -> Sampler:
+        if self.sampler != "auto":
+            return self.sampler
+        return "far" if n > self.far_above and not self.far_needs else "direct"
+
+    def check(self, n: int) -> None:
+        if self.far_needs and self.sampler != "direct" and (self.sampler == "far" or n > self.largest_n):
+            raise ValueError(
+                f"{self.name}: far samples need {self.far_needs}. "
+                f"Drawn directly, n must be at most {self.largest_direct:,}"
+            )
+        if self.drawn(n) == "direct":
+            self.check_direct(n)
+        elif n < SMALLEST_N:
+            raise ValueError(f"{self.name}: far samples need an n of at least {SMALLEST_N:,}, not {n:,}")
+        super().check(n)
+
+    def memory(self, n: int) -> int:
+        return FAR_BYTES if self.drawn(n) == "far" else self.direct_memory(n)
+
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        return self.far_replicate(n, generator) if self.drawn(n) == "far" else super().replicate(n, generator)
+
+    def reaches_tail(self, n: int) -> bool:
+        return not self.far_needs and (n <= SMALLEST_N or self.sampler != "direct")
+
+    def tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        whole = n <= SMALLEST_N and self.sampler != "far"
+        return (self.direct_tail_replicate if whole else self.far_tail_replicate)(n, generator, aim)
+
+
+class FarRegression(FarSampled, Regression):
+    @property
+    def far_needs(self) -> str | None:
+        if not self.known_gaussian:
+            return "gaussian noise of known sigma"
+        return None if self.inputs in STOCK else "one of the stock input laws"
