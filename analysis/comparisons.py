@@ -58,7 +58,7 @@ def overfitting_rates(table: pd.DataFrame, dimension: int) -> pd.DataFrame:
         limits = {
             "χ² test": stats.chi2.isf(0.05, dimension),
             "AIC": 2 * dimension,
-            "BIC": dimension * np.log(n),
+            "BIC": dimension * np.log(float(n)),
         }
         return [
             {"criterion": name, "nominal": stats.chi2.sf(limit, dimension)}

@@ -4,6 +4,7 @@ Every table has the columns `replicates` (all that were run) and `failures` (tho
 Estimates use the replicates that succeeded.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from analysis.tables import check, curves, settings_first
 from asymptotics.numerics.checks import Floats
+from asymptotics.numerics.sizes import exact_size, size_column
 
 Record = dict[str, Any]
 
@@ -29,12 +31,15 @@ def by_cell(
             continue  # this model does not report the measure
         for n, cell in rows.groupby("n")[column]:
             values = cell.dropna().to_numpy(float)
-            counts = {"n": int(n), "replicates": len(cell), "failures": len(cell) - len(values)}
-            for record in describe(int(n), values):
+            counts = {"n": exact_size(n), "replicates": len(cell), "failures": len(cell) - len(values)}
+            for record in describe(exact_size(n), values):
                 # A setting such as `noise` or `bound` may share its name with a column of the summary.
                 clashing = {f"{name}_setting": settings[name] for name in settings if name in record}
                 records.append(settings | clashing | counts | record)
-    return settings_first(pd.DataFrame(records), table)
+    summary = pd.DataFrame(records)
+    if records:
+        summary["n"] = size_column(record["n"] for record in records)
+    return settings_first(summary, table)
 
 
 def _reach(t: float, skewness: float) -> float:
@@ -132,7 +137,7 @@ def probability_above_log(
     """P(sup L_n ≥ δ log n), a row per curve, n and `delta`: `probability`, `se`, `low`, `high`."""
     return by_cell(
         table,
-        lambda n, values: [{"delta": d} | proportion_with_error(values >= d * np.log(n)) for d in deltas],
+        lambda n, values: [{"delta": d} | proportion_with_error(values >= d * math.log(n)) for d in deltas],
         column,
     )
 

@@ -47,6 +47,10 @@ _MIXTURE_CASES = {
     "narrow": "Fixed covariance, narrower than the data",
     "mirrored": "Free variance, mirrored data",
 }
+FAR_SAMPLES = (
+    "A far sample draws only what decides the supremum. Except for one step and Hartigan's mixture, far "
+    "samples assume a local maximiser, a spike a few points wide, and so does any δ that rests on them."
+)
 _SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
 
@@ -136,9 +140,12 @@ def percent(probability: float, low: float, high: float) -> str:
 
 
 def size_text(n: float) -> str:
-    """10⁴ for a power of ten, and 3,162 otherwise."""
-    exponent = round(math.log10(n))
-    return f"10{str(exponent).translate(_SUPERSCRIPT)}" if exponent > 1 and n == 10**exponent else f"{n:,.0f}"
+    """10⁴ for a power of ten, and otherwise 3,162 or, above 10⁹, such as 8.11×10¹⁹."""
+    factor, exponent = f"{n:.2e}".split("e")
+    power = f"10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+    if n > 10**9:
+        return power if factor == "1.00" else f"{float(factor):g}×{power}"
+    return power if n >= 100 and n == 10 ** int(exponent) else f"{n:,.0f}"
 
 
 def standing(gain: float, se: float) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 from numpy.random import Generator
 from pydantic import BaseModel, ConfigDict, Strict
 
+from asymptotics.numerics.sizes import size_label
 from asymptotics.suprema.result import Supremum
 from simulations.runner import Outcome
 
@@ -55,7 +56,9 @@ class SweepModel(BaseModel):
                 f"{self.name}: with these settings n must be at least {self.smallest_n}, not {n}"
             )
         if n > self.largest_n:
-            raise ValueError(f"{self.name}: n must be at most {self.largest_n:,}, not {n:,}")
+            raise ValueError(
+                f"{self.name}: n must be at most {size_label(self.largest_n)}, not {size_label(n)}"
+            )
 
     def accepts(self, n: int) -> bool:
         try:

@@ -14,6 +14,7 @@ from analysis.figures.style import INK, band, key, panels, size_axis, themed, ti
 from analysis.summaries import probability_below, quantiles
 from analysis.wording import size_text
 from asymptotics.laws import ChiSquare
+from asymptotics.numerics.sizes import exact_size
 
 _DASHED: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": (0, (5, 3))}
 _DOTTED: dict[str, Any] = {"color": INK, "lw": 1.1, "ls": (0, (1, 1.6))}
@@ -72,7 +73,7 @@ def plot_laws(table: Data) -> Figure:
             band(ax, reached, "quantile", curve.colour, zorder=3, **mark)
         sizes = np.unique(cells["n"].clip(lower=2))
         for name, law in reference_laws(curve.settings).items():
-            points = [law(int(n)).quantile(LEVELS) for n in sizes]
+            points = [law(exact_size(n)).quantile(LEVELS) for n in sizes]
             ax.plot(sizes, points, marker="_" if len(sizes) == 1 else "", ms=14, **_LAW_LINES[name])
             entries[name] = _LAW_LINES[name]
         size_axis(ax, cells["n"])

@@ -1,11 +1,14 @@
-"""The mean of sup L_n against log n, with each curve named where it ends."""
+"""The mean of sup L_n against log n, with each curve named where it ends.
+
+Where far samples reach beyond all direct ones, further panels show what that scale hides.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from scipy.optimize import isotonic_regression
 
 from analysis.figures.references import parameter_count
@@ -16,8 +19,14 @@ from analysis.growth.laws import FORMULAS
 from analysis.summaries import means
 from analysis.wording import estimate
 
+FAR_REACHING = 1e9  # beyond this n, the direct range is too small a part of the axis
+DETAIL_HEIGHT = 2.7  # inches
 LINE = 11.0  # points from one line of a label to the next
 _LEADER: dict[str, Any] = {"lw": 0.9, "ls": (0, (1, 2.5))}
+_DIRECT_RANGE: dict[str, Any] = {"color": "#e3e6ea", "zorder": 0}
+_WILKS: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": (0, (5, 3)), "zorder": 2.5}
+_DIRECT_POINT, _FAR_POINT = 4.2, 2.4
+_SIZE = "sample size n (logarithmic scale)"
 
 
 class _Label(NamedTuple):
@@ -41,30 +50,43 @@ def _note(curve: Series, fit: Growth | None) -> str:
     return ": ".join(filter(None, ["lower bound" * curve.lower_bound, ", ".join(parts)]))
 
 
-def _draw(ax: Axes, curve: Series, largest: float) -> _Label:
-    cells, fit = means(curve.rows).dropna(subset="mean"), curve.growth
-    face = "white" if curve.lower_bound else curve.colour
-    band(ax, cells, "mean", curve.colour, ls="", marker=curve.marker, ms=4.2, mfc=face, mew=1.0, zorder=3)
-    end = cells["mean"].iloc[-1]
+def _draw(ax: Axes, curve: Series, cells: pd.DataFrame, logs: int = 0) -> None:
+    """The means in `cells` and the fitted law, less `logs` times log n."""
+    cells = cells.assign(
+        **{name: cells[name] - logs * np.log(cells["n"]) for name in ("mean", "low", "high")}
+    )
+    band(ax, cells, "mean", curve.colour, ls="")
+    far, face = cells["n"].isin(curve.far_sizes), "white" if curve.lower_bound else curve.colour
+    for part, size in ((cells[~far], _DIRECT_POINT), (cells[far], _FAR_POINT)):
+        point: dict[str, Any] = {"marker": curve.marker, "ms": size, "mfc": face, "mew": size / _DIRECT_POINT}
+        ax.plot(part["n"], part["mean"], color=curve.colour, ls="", zorder=3, **point)
+    if curve.growth is not None and (least := curve.fitted_rows["n"].min()) < cells["n"].max():
+        sizes = np.exp(np.geomspace(np.log(least), np.log(cells["n"].max()), 80))
+        width = 0.9 if curve.far_sizes else 1.4
+        ax.plot(sizes, curve.growth.predict(sizes) - logs * np.log(sizes), color=curve.colour, lw=width)
+
+
+def _lead_out(ax: Axes, curve: Series, cells: pd.DataFrame) -> _Label:
+    fit, last, largest = curve.growth, float(cells["n"].max()), ax.get_xlim()[1]
     if fit is not None:
-        sizes = np.geomspace(curve.fitted_rows["n"].min(), cells["n"].max(), 80)
-        ax.plot(sizes, fit.predict(sizes), color=curve.colour, lw=1.4)
-        beyond = np.geomspace(sizes[-1], largest, 40)
+        beyond = np.geomspace(last, largest, 40)
         # A power, continued, would dwarf everything that was measured. A law in doubt is not continued.
         continued = fit.decisive and fit.law != "power"
-        leader = fit.predict(beyond) if continued else np.full(40, fit.predict(sizes[-1]))
+        leader = fit.predict(beyond) if continued else np.full(40, fit.predict(last))
     else:
-        beyond, leader = np.array([cells["n"].max(), largest]), np.full(2, end)
+        beyond, leader = np.array([last, largest]), np.full(2, cells["mean"].iloc[-1])
     ax.plot(beyond, leader, color=curve.colour, **_LEADER)
     return _Label(leader[-1], wrap(curve.name, 32), _note(curve, fit), curve.colour)
 
 
-def _place(figure: Figure, ax: Axes, labels: list[_Label]) -> None:
-    """Set the labels in the right margin, as near their curves as they can be without touching."""
+def _place(ax: Axes, labels: list[_Label]) -> float:
+    """Set the labels in the right margin, as near their curves as they can be without touching.
+
+    Returns the height in inches that the panel needs.
+    """
     labels = sorted(labels, key=lambda label: label.height)
     room = np.array([label.points for label in labels])
     axis = max(3.5 * 72, 1.1 * room.sum())
-    figure.set_figheight(axis / 72 + 0.85)
     bottom, top = ax.get_ylim()
     wanted = (np.array([label.height for label in labels]) - bottom) / (top - bottom)
     stacked = (np.cumsum(room) - room / 2) / axis
@@ -78,6 +100,40 @@ def _place(figure: Figure, ax: Axes, labels: list[_Label]) -> None:
         for index, (text, colour, weight) in enumerate(lines):
             place = 1.05, first - index * LINE / axis
             ax.text(*place, text, color=colour, weight=weight, size=8.5, va="center", transform=ax.transAxes)
+    return float(axis / 72 + 0.85)
+
+
+def is_far_reaching(series: list[Series]) -> bool:
+    return any(curve.far_sizes and curve.far_sizes[-1] > FAR_REACHING for curve in series)
+
+
+def _whole_logs(curve: Series) -> int:
+    fit = curve.growth
+    return round(fit.delta) if fit is not None and np.isfinite(fit.delta) else 0
+
+
+def _details(figure: FigureBase, cells: dict[Series, pd.DataFrame], main: Axes, wilks: set[int]) -> None:
+    """The direct range enlarged, if it has several sizes, and the whole range less multiples of log n."""
+    direct = {curve: own[~own["n"].isin(curve.far_sizes)] for curve, own in cells.items()}
+    sizes = pd.concat(direct.values())["n"]
+    *enlarged, rest = figure.subplots(1, 1 + (sizes.nunique() > 1), squeeze=False)[0]
+    for ax in enlarged:
+        for curve, own in direct.items():
+            if len(own):
+                _draw(ax, curve, own)
+        for dimension in wilks:
+            ax.axhline(dimension / 2, **_WILKS)
+        size_axis(ax, sizes)
+        ax.set(title="Sampled directly", xlabel=_SIZE, ylabel=MEAN, ylim=(min(0, ax.dataLim.y0), None))
+    multiples = {curve: _whole_logs(curve) for curve in cells if curve.far_sizes}
+    for curve, logs in multiples.items():
+        _draw(rest, curve, cells[curve], logs)
+    size_axis(rest, pd.concat(cells.values())["n"])
+    k = sorted(set(multiples.values()))
+    less = {(0,): "", (1,): " − log n"}.get(tuple(k), f" − {k[0] if len(k) == 1 else 'k'} log n")
+    rest.set(title="The slower terms" + " (k is δ, rounded)" * (len(k) > 1), xlabel=_SIZE, ylabel=MEAN + less)
+    for ax in (main, rest) if len(sizes) else ():
+        ax.axvspan(ax.get_xlim()[0], float(sizes.max()), lw=0, **_DIRECT_RANGE)
 
 
 def wilks_dimensions(series: list[Series]) -> set[int]:
@@ -94,6 +150,10 @@ def _key_entries(series: list[Series]) -> dict[str, dict[str, Any]]:
         entries["mean"] = {"marker": "o", "ms": 4.2, "ls": ""}
     if any(curve.lower_bound for curve in series):
         entries["lower bound"] = {"marker": "o", "ms": 4.2, "ls": "", "mfc": "white"}
+    if any(curve.far_sizes for curve in series):
+        entries["far sample (small)"] = {"marker": "o", "ms": _FAR_POINT, "ls": ""}
+    if is_far_reaching(series) and any(len(curve.far_sizes) < curve.rows["n"].nunique() for curve in series):
+        entries["sampled directly"] = {"lw": 8, "solid_capstyle": "butt"} | _DIRECT_RANGE
     entries["95% band"] = {"lw": 6, "alpha": 0.25, "solid_capstyle": "butt"}
     if any(curve.growth for curve in series):
         entries |= {"fitted law": {}, "not simulated": _LEADER}
@@ -104,17 +164,23 @@ def _key_entries(series: list[Series]) -> dict[str, dict[str, Any]]:
 def plot_growth(table: Data, dimension: int | None = None) -> Figure:
     """Mean sup L_n against n, with 95% bands, the best-fitting law of each curve, and the mean of χ² / 2.
 
-    Open markers are lower bounds, and "?" marks a law that the data do not tell from its rivals.
+    Open markers are lower bounds, small ones far samples, and "?" marks a law that the data do not tell
+    from its rivals. With far samples beyond n = 1e9, panels below show the direct range and the slower terms.
     `dimension` is that of χ²: by default the regular model's, or else the largest number of parameters.
     """
     series = drawable(table)
     sizes = pd.concat([curve.rows["n"] for curve in series])
     figure = Figure(figsize=(WIDTH, 4.0), layout="constrained")
-    ax = figure.add_subplot(xlabel="sample size n (logarithmic scale)", ylabel=MEAN)
+    grid = figure.add_gridspec(2) if is_far_reaching(series) else None
+    ax = (figure.add_subfigure(grid[0]) if grid else figure).add_subplot(xlabel=_SIZE, ylabel=MEAN)
     size_axis(ax, sizes)
-    labels = [_draw(ax, curve, ax.get_xlim()[1]) for curve in series]
-    for d in sorted(wilks_dimensions(series) if dimension is None else {dimension}):
-        ax.axhline(d / 2, color=INK, lw=0.9, ls=(0, (5, 3)), zorder=2.5)
+    cells = {curve: means(curve.rows).dropna(subset="mean") for curve in series}
+    for curve, own in cells.items():
+        _draw(ax, curve, own)
+    labels = [_lead_out(ax, curve, own) for curve, own in cells.items()]
+    wilks = wilks_dimensions(series) if dimension is None else {dimension}
+    for d in sorted(wilks):
+        ax.axhline(d / 2, **_WILKS)
         regular = {"model": "regular", "dimension": d}
         if own := [at for at, curve in enumerate(series) if regular.items() <= curve.settings.items()]:
             labels[own[0]] = labels[own[0]]._replace(note=f"{labels[own[0]].note} (dashed: χ² mean)".strip())
@@ -123,7 +189,11 @@ def plot_growth(table: Data, dimension: int | None = None) -> Figure:
     heights = [label.height for label in labels]
     ax.set_ylim(min(0, ax.dataLim.y0), max(ax.get_ylim()[1], 1.05 * max(heights)))
     ax.locator_params(axis="y", steps=[1, 2, 5, 10])
-    _place(figure, ax, labels)
+    height = _place(ax, labels)
+    if grid:
+        grid.set_height_ratios([height, DETAIL_HEIGHT])
+        _details(figure.add_subfigure(grid[1]), cells, ax, wilks)
+    figure.set_figheight(height + DETAIL_HEIGHT * bool(grid))
     if any(curve.growth and not curve.growth.decisive for curve in series):
         place: dict[str, Any] = {
             "xycoords": "axes fraction",

@@ -34,7 +34,8 @@ def plot_log_log(data: Data) -> Figure:
         margin = cells["high"] - cells["mean"]
         ax.errorbar(place(sizes), cells["mean"], margin, fmt="o", ms=4, color=curve.colour, zorder=3)
     size_axis(bent, sizes)
-    ticks = np.array([n for n in 10.0 ** np.array([2, 3, 4, 6, 9, 15]) if sizes.min() <= n <= sizes.max()])
+    marks = [1e2, 1e3, 1e4, 1e6, 1e9, 1e15] if sizes.max() < 1e20 else [1e2, 1e4, 1e9, 1e20, 1e40, 1e100]
+    ticks = np.array([n for n in marks if sizes.min() <= n <= sizes.max()])
     straight.set_xticks(log_log(ticks), map(size_text, ticks))
     intercept, coefficient = fits["loglog"].coefficients[:2]
     entries = {

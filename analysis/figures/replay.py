@@ -38,6 +38,8 @@ def plot_replay(
         legend = _among_others(figure.subplots(), cell, value)
     elif columns == {"row", "residual", "fitted"}:
         legend = _window(figure.subplots(), sample)
+    elif columns == {"x", "residual", "fitted"}:
+        legend = _spike(figure, *sample[["x", "residual", "fitted"]].to_numpy().T)
     elif "score" in columns and isinstance(witness, float | np.ndarray) and _is_process(sample, witness):
         legend = _process(figure.subplots(), sample, witness)
     elif callable(witness) and columns == {"x", "y"}:
@@ -104,6 +106,26 @@ def _window(ax: Axes, window: pd.DataFrame) -> Legend:
     ax.plot(rows, window["fitted"], drawstyle="steps-mid", zorder=3, **_WITNESS)
     ax.set(xlabel=f"rows after row {first:,.0f}, in order of x", ylabel="y − truth")
     return _scatter(ax, rows, window["residual"].to_numpy()) | {"witness": _WITNESS}
+
+
+def _spike(figure: Figure, x: Floats, residual: Floats, fitted: Floats) -> Legend:
+    """All that was drawn of a far sample, and the points where the fit is at least half its greatest."""
+    height = np.abs(fitted - np.median(fitted))
+    peak = int(height.argmax())
+    low = np.r_[-1, np.flatnonzero(height < height[peak] / 2), len(x)]
+    first, last = low[low < peak][-1] + 1, low[low > peak][0]
+    margin = max(NEIGHBOURS // 3, (last - first) // 4)
+    near = slice(max(first - margin, 0), last + margin)
+    whole, close = figure.subplots(1, 2, sharey=True)
+    legend = _scatter(whole, x, residual) | {"fit": _WITNESS}
+    _scatter(close, x[near], residual[near])
+    for ax, part, name in ((whole, slice(None), "All that was drawn"), (close, near, "The spike")):
+        ax.plot(x[part], fitted[part], drawstyle="steps-mid", zorder=1.5, **_WITNESS)
+        ax.set(xlabel="x, in mean spacings of the inputs", title=name)
+    close.lines[0].set(markersize=4.5 if last - first < 100 else 2.5, alpha=0.9)
+    whole.axvspan(x[near][0], x[near][-1], color=_WITNESS["color"], alpha=0.1, lw=0)
+    whole.set_ylabel("y − truth")
+    return legend
 
 
 def _is_process(sample: pd.DataFrame, witness: Floats | float) -> bool:

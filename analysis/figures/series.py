@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from analysis.growth.fit import Growth, fit_growth
-from analysis.tables import check, curves, is_exact
+from analysis.tables import check, curves, has_far_rows, is_exact
 from analysis.wording import subject
 
 # After Okabe and Ito's palette, which readers with colour blindness can tell apart.
@@ -73,6 +73,13 @@ class Series:
         counts = self.rows.dropna(subset="value").groupby("n").size()
         return counts.index[counts >= ENOUGH_REPLICATES].tolist() or counts.index.tolist()
 
+    @cached_property
+    def far_sizes(self) -> list[int]:
+        """The sizes, rising, at which some row is a far sample."""
+        if not has_far_rows(self.rows):
+            return []
+        return sorted(self.rows.loc[self.rows["drawn"].isin(["far"]), "n"].unique().tolist())
+
     def has(self, column: str) -> bool:
         return column in self.rows and bool(self.rows[column].notna().any())
 
@@ -97,7 +104,7 @@ def split(table: pd.DataFrame, earlier: Iterable[Series] = ()) -> list[Series]:
         marker = MARKERS[seen[settings.get("model")] % len(MARKERS)]
         seen[settings.get("model")] += 1
         measures = rows.filter(
-            [name for name in ("n", "value", "exact", "upper", "restarts") if name not in settings]
+            [name for name in ("n", "value", "exact", "drawn", "upper", "restarts") if name not in settings]
         )
         series.append(Series(_name(settings, namesakes), settings, measures, marker))
     return series

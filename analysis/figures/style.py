@@ -92,14 +92,23 @@ def title(curve: Series) -> str:
     return f"{curve.name}\n(lower bound)" if curve.lower_bound else curve.name
 
 
+def _marked_decades(decades: range) -> Sequence[int]:
+    """Up to eight. Of very many, fewer and round ones, since their labels are long."""
+    if len(decades) <= 16:
+        return decades[:: math.ceil(len(decades) / 8) or 1]
+    step = 5 * math.ceil(len(decades) / 26)
+    marked = [k for k in decades if k % step == 0]
+    return [decades[0], *marked] if marked[0] - decades[0] > 0.75 * step else marked
+
+
 def size_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
     """A logarithmic axis of n, marked at the powers of ten, or at its ends if it spans too few."""
     low, high = float(sizes.min()), float(sizes.max())
-    decades = [10.0**k for k in range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)]
+    decades = _marked_decades(range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1))
     margin = (high / low) ** 0.035 if high > low else 2.0
     ax.set_xscale("log")
     ax.set_xlim(low / margin, high * margin)
-    ticks = decades[:: math.ceil(len(decades) / 8)] if len(decades) > 1 else sorted({low, high})
+    ticks = [10.0**k for k in decades] if len(decades) > 1 else sorted({low, high})
     ax.xaxis.set_major_locator(FixedLocator(ticks))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda n, _: size_text(n)))
 

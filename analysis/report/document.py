@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 import pandas as pd
 
+from asymptotics.numerics.sizes import size_label
+
 if TYPE_CHECKING:
     import matplotlib.figure
 
@@ -23,9 +25,11 @@ def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:80] or "unnamed"
 
 
-def format_cell(value: object) -> str:
+def format_cell(value: object, heading: str = "") -> str:
     if pd.isna(value):
         return "–"
+    if heading == "n" and isinstance(value, Real) and value % 1 == 0:
+        return size_label(value)  # type: ignore[arg-type]
     if pd.api.types.is_bool(value):
         return "yes" if value else "no"
     if pd.api.types.is_integer(value):
@@ -72,7 +76,7 @@ class Table:
 
     @property
     def rows(self) -> list[list[str]]:
-        return [[format_cell(cell) for cell in row] for row in self._visible.itertuples(index=False)]
+        return [list(map(format_cell, row, self.header)) for row in self._visible.itertuples(index=False)]
 
     @property
     def wordy(self) -> bool:
@@ -84,7 +88,9 @@ class Table:
         """For each column, whether every cell reads as a number or an estimate, and so aligns right."""
         rows = self.rows
         return [
-            all(re.fullmatch(r"[-−–+±<≥≤%(),.\[\]\de ⁰¹²³⁴⁵⁶⁷⁸⁹]*( to [−\d.%]+\)?)?", row[j]) for row in rows)
+            all(
+                re.fullmatch(r"[-−–+±<≥≤%(),.\[\]\de× ⁰¹²³⁴⁵⁶⁷⁸⁹]*( to [−\d.%]+\)?)?", row[j]) for row in rows
+            )
             for j in range(len(self.header))
         ]
 

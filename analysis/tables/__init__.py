@@ -1,7 +1,8 @@
 """The table that every analysis reads: one row per replicate.
 
 Columns: `model`, one for each setting, `n`, `replicate`, `value` (sup L_n; NaN if the replicate failed),
-`exact`, `error`, and any further measures. Only `n` and `value` are required.
+`exact`, `error`, `drawn` ("direct" or "far"), and any further measures. Only `n` and `value` are required.
+`n` holds integers, or floats if some size needs more than 64 bits.
 In place of `model`, a column `curve` names curves about which no theory is assumed.
 """
 
@@ -79,13 +80,22 @@ def distinct_replicates(tables: Sequence[pd.DataFrame]) -> Integers:
     return order[np.diff(first[order], prepend=-1) > 0]
 
 
+def _with_equal_sizes(tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    """Reading a CSV file can change the last bit of a huge n. Each such size gets its shortest spelling."""
+    floats = [table["n"].unique() for table in tables if "n" in table and table["n"].dtype == np.float64]
+    huge = sorted({float(n) for sizes in floats for n in sizes if n > 2**53}, key=lambda n: len(repr(n)))
+    first: dict[str, float] = {}
+    changed = {n: same for n in huge if (same := first.setdefault(f"{n:.14e}", n)) != n}
+    return [table.replace({"n": changed}) for table in tables] if changed else tables
+
+
 def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The rows of several tables, with each replicate once, and the settings and measures of them all.
 
     Two tables hold the same replicates if they agree wherever they share the settings, n and `replicate`,
     or without that column the place among the rows of one n. Sweeps of different seeds keep every row.
     """
-    tables = list(tables)
+    tables = _with_equal_sizes(list(tables))
     combined = pd.concat(tables, ignore_index=True).take(distinct_replicates(tables)).reset_index(drop=True)
     for role in ("settings", "measures"):
         combined.attrs[role] = sorted({name for table in tables for name in table.attrs.get(role, ())})
@@ -144,6 +154,10 @@ def settings_first(summary: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     names = (f"{name}_setting" if f"{name}_setting" in summary else name for name in setting_columns(table))
     leading = [name for name in names if name in summary]
     return summary[[*leading, *(name for name in summary if name not in leading)]]
+
+
+def has_far_rows(rows: pd.DataFrame) -> bool:
+    return "drawn" in rows and bool(rows["drawn"].isin(["far"]).any())
 
 
 def is_exact(rows: pd.DataFrame) -> bool:

@@ -6,7 +6,8 @@ elsewhere, a CSV file say, needs the role of a column to be inferred from its va
 
 import pandas as pd
 
-RESULTS = ("n", "replicate", "value", "exact", "error")
+_IN_EVERY_SWEEP = ("n", "replicate", "value", "exact", "error")
+RESULTS = (*_IN_EVERY_SWEEP, "drawn")
 _COMPANIONS = ("upper", "restarts")  # other searches of the same sample, which figures set beside `value`
 
 
@@ -32,7 +33,7 @@ def _seems_a_measure(table: pd.DataFrame, name: str, settings: list[str]) -> boo
     if 2 * values.nunique() > max(values.count(), 2):
         return True
     # A count or a flag repeats too. In a sweep's table, read back from CSV say, it stands after `error`.
-    from_sweep = all(_follows(table, name, result) for result in RESULTS)
+    from_sweep = all(_follows(table, name, result) for result in _IN_EVERY_SWEEP)
     return from_sweep and _differs_between_replicates(table, name, settings)
 
 

@@ -21,7 +21,7 @@ def sweep(
     ] = None,
     model: Annotated[str | None, Option(help="One of those that `asymptotics models` lists.")] = None,
     n: Annotated[
-        str | None, Option("--n", help="Sample sizes: 100,1e3 or 1e2..1e6 (one a decade) or 1e2..1e6:9.")
+        str | None, Option("--n", help="Sample sizes: 100,1e3 or 1e2..1e6 (one a decade) or 1e2..1e100:12.")
     ] = None,
     replicates: Annotated[
         str | None, Option(help="One number, one for each n (2000,500), or a range (2000..100).")
@@ -91,18 +91,27 @@ def sweep(
 
 
 def _summary(table: "pd.DataFrame", design: "Study") -> str:
+    from analysis.tables import has_far_rows
+    from analysis.wording import FAR_SAMPLES
+    from asymptotics.numerics.sizes import size_label
+
     others = {model.name: model.summary for model in design.models.values() if not model.is_supremum}
     settings = table.columns[1 : table.columns.get_loc("n")]
-    varied = [name for name in settings if table[name].nunique() > 1 or name == "truth"]
+    varied = [
+        name for name in settings if table[name].nunique(dropna=name != "sampler") > 1 or name == "truth"
+    ]
     cells = table.groupby(["model", *varied, "n"], dropna=False, sort=False)
     summary = cells.agg(
         replicates=("value", "size"), failed=("error", "count"), mean=("value", "mean"), se=("value", "sem")
     )
     summary["se"] = summary["se"].where(cells["value"].nunique() > 1)  # equal values show no error
     summary["value is"] = cells["exact"].all().map({True: "exact", False: "a lower bound"})
+    if far := has_far_rows(table):
+        summary["drawn"] = cells["drawn"].first().where(cells["drawn"].nunique() == 1, "both")
     summary = summary.reset_index().dropna(axis="columns", how="all")
+    summary["n"] = [size_label(n, "") for n in summary["n"]]
     summary.loc[summary["model"].isin(others), "value is"] = "see below"
     summary = summary.rename(columns={"mean": "mean" if others else "mean L_n", "se": "s.e."})
     digits = "{:.5g}" if others else "{:.3f}"  # a loss can be of any size
     text = summary.to_string(index=False, float_format=digits.format, na_rep="-").replace("<NA>", "   -")
-    return "\n\n".join([text, *(f"{name}: {value}" for name, value in others.items())])
+    return "\n\n".join([text, *(f"{name}: {value}" for name, value in others.items()), *[FAR_SAMPLES] * far])

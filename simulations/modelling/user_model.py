@@ -15,12 +15,13 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import ConfigDict, PrivateAttr
 
+from asymptotics.numerics.sizes import LARGEST_N
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, SweepModel
 from simulations.modelling.user_code import Code, explained
 from simulations.runner import Outcome
 
-COLUMNS = ("model", "key", "n", "replicate", "value", "exact", "error", "seconds")
+COLUMNS = ("model", "key", "n", "replicate", "value", "exact", "error", "drawn", "seconds")
 
 
 class ModelError(Exception):
@@ -36,7 +37,7 @@ class UserModel(SweepModel):
     """Its settings are whatever the study gives, so they are kept as extra fields."""
 
     model_config = ConfigDict(extra="allow")
-    largest_n = 10**15  # the function may not hold a sample at all
+    largest_n = LARGEST_N  # the function may not hold a sample at all
     is_supremum = True
     _code: Code = PrivateAttr()
 

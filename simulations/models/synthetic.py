@@ -7,6 +7,7 @@ from numpy.random import Generator
 from pydantic import Field
 
 from asymptotics.numerics.checks import Floats
+from asymptotics.numerics.sizes import LARGEST_N
 from simulations.model import Law, SweepModel
 from simulations.runner import Outcome
 
@@ -15,7 +16,7 @@ class Synthetic(SweepModel):
     name = "synthetic"
     summary = "The mean scale · (log n)^p · (log log n)^q plus centred Gumbel noise. No model is fitted."
     smallest_n = 3  # log log n is positive from here on
-    largest_n = 10**15
+    largest_n = LARGEST_N
 
     scale: float = Field(1.0, ge=-1e6, le=1e6, strict=True, description="the factor in front")
     log_power: float = Field(1.0, ge=-10, le=10, strict=True, description="p, the power of log n")

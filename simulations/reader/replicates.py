@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from asymptotics.numerics.sizes import LARGEST_N, size_column
 from simulations.reader import DataFile, read_file
 
 MOST_CURVES = 24
-LARGEST_N, LARGEST_VALUE = 1e18, 1e100  # n is a 64-bit integer, and values are squared
+LARGEST_VALUE = 1e100  # values are squared
 _NUMBERING = {"replicate", "replication", "rep", "seed", "id", "index", "run", "iter", "iteration", "sim"}
+_SAMPLERS = ("direct", "far")
 _TRUE, _FALSE = ("true", "t", "yes", "1"), ("false", "f", "no", "0")
 
 
@@ -47,9 +49,10 @@ def read_replicates(
     """
     file = read_file(source, expected=("n", "value"))
     n, value = file.numbers("n"), file.numbers("value")
-    file.require("n", n.between(1, LARGEST_N) & (n % 1 == 0), "is not a whole number from 1 to 1e18")
+    file.require("n", n.between(1, float(LARGEST_N)) & (n % 1 == 0), "is not a whole number from 1 to 1e100")
     file.require("value", ~(value.abs() > LARGEST_VALUE), f"is beyond the limit of {LARGEST_VALUE:g}")
-    table = pd.DataFrame({"n": n.astype("int64"), "value": value})
+    codes, sizes = pd.factorize(n)
+    table = pd.DataFrame({"n": size_column(sizes)[codes], "value": value})
     used, notes = [file.find("n"), file.find("value")], list(file.notes)
     for column in file.columns:
         if column.casefold() == "exact":
@@ -59,6 +62,11 @@ def read_replicates(
             used.append(column)
         elif column.casefold() == "error":
             table["error"] = file.text(column).astype(object).mask(file.missing(column))
+            used.append(column)
+        elif (
+            column.casefold() == "drawn" and (file.text(column).isin(_SAMPLERS) | file.missing(column)).all()
+        ):
+            table["drawn"] = file.text(column).astype(object).mask(file.missing(column))
             used.append(column)
     others = [column for column in file.columns if column not in used]
     if by is None:

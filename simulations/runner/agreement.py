@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
+from asymptotics.numerics.sizes import size_label
 from simulations.runner import Batch, Job, compute
 from simulations.runner.tolerance import differences
 
@@ -79,7 +80,7 @@ def _repeat(probe: Probe) -> None:
     for row in range(len(repeated.value)):
         for name, here, there in differences(_figures(probe.batch, row), _figures(repeated, row)):
             raise ValueError(
-                f"it computes other values: {probe.name} at n = {probe.job.n} "
+                f"it computes other values: {probe.name} at n = {size_label(probe.job.n, '')} "
                 f"has {name} {there:.9g} there and {here:.9g} here"
             )
 

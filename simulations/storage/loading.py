@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from asymptotics.numerics.sizes import size_column
 from simulations.storage import store
 from simulations.storage.manifest import Entry, Manifest
 
@@ -14,7 +15,7 @@ PLACE = ["key", "n", "replicate"]
 
 
 def load(folder: str | os.PathLike[str]) -> pd.DataFrame:
-    """One row for each finished replicate: model, settings, n, replicate, value, exact, error, measures."""
+    """A row per finished replicate: model, settings, n, replicate, value, exact, error, drawn, measures."""
     manifest = Manifest.read(Path(folder))
     return present(stored_rows(Path(folder), manifest)[0], manifest)
 
@@ -31,8 +32,8 @@ def describe(folder: str | os.PathLike[str]) -> dict[str, Any]:
                 {
                     "n": n,
                     "replicates": count,
-                    "done": done.get((key, n), 0),
-                    "failed": failed.get((key, n), 0),
+                    "done": done.get((key, str(n)), 0),
+                    "failed": failed.get((key, str(n)), 0),
                     **({"standard_error": entry.standard_errors[n]} if n in entry.standard_errors else {}),
                 }
                 for n, count in sorted(entry.replicates.items())
@@ -53,10 +54,14 @@ def describe(folder: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def stored_rows(folder: Path, manifest: Manifest) -> tuple[pd.DataFrame, list[Path]]:
-    """The shards' rows, each once and in the study's order, and the damaged shards."""
+    """The shards' rows, each once and in the study's order, and the damaged shards.
+
+    Here n is exact: it is a category, named by its digits.
+    """
     table, damaged = store.read_shards(folder, manifest.seed)
     rows = table.to_pandas()
     rows["key"] = rows["key"].cat.set_categories(list(manifest.models))
+    rows["n"] = rows["n"].cat.reorder_categories(sorted(rows["n"].cat.categories, key=int))
     # A sweep that began after the manifest was read may have added other models.
     rows = rows[rows["key"].notna()]
     return rows.drop_duplicates(PLACE).sort_values(PLACE, ignore_index=True), damaged
@@ -72,19 +77,26 @@ def present(rows: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
     which = pd.Index(list(manifest.models)).get_indexer(rows["key"].cat.categories)[rows["key"].cat.codes]
     columns = {name: _column([design.get(name) for design in designs]).take(which) for name in names}
     settings = pd.DataFrame({name: column.reset_index(drop=True) for name, column in columns.items()})
-    results = rows[["n", "replicate", "value", "exact", "error", *measures]].reset_index(drop=True)
+    results = rows[["n", "replicate", "value", "exact", "error", "drawn", *measures]].reset_index(drop=True)
+    sizes, drawn = results["n"].cat.remove_unused_categories().cat, results["drawn"].cat
+    results["n"] = size_column(map(int, sizes.categories))[sizes.codes]
+    results["drawn"] = drawn.categories.take(drawn.codes)
     table = pd.concat([settings, results], axis=1)
     table.attrs = {"settings": names[1:], "measures": measures}
     return table
 
 
 def _setting_columns(entry: Entry, measures: list[str]) -> dict[str, Any]:
-    """A setting leaves its name to a measure, even another model's: `upper` becomes `with_upper`."""
+    """A setting leaves its name to a measure, even another model's: `upper` becomes `with_upper`.
+
+    `sampler` is missing unless one was forced, as in the tables from before that setting.
+    """
+    unforced = {"sampler": None} if entry.settings.get("sampler") == "auto" and ":" not in entry.model else {}
     return {
-        f"with_{name}" if name in entry.measures or name in measures else name: (
+        f"with_{name}" if name in (*entry.measures, *measures, "drawn") else name: (
             json.dumps(value) if isinstance(value, dict | list) else value
         )
-        for name, value in entry.settings.items()
+        for name, value in (entry.settings | unforced).items()
     }
 
 

@@ -8,9 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from asymptotics.numerics.sizes import require_distinct
 from simulations.messages import in_one_line
 
-FORMAT = 1
+FORMAT = 2
 FILE = "sweep.json"
 _PACKAGES = ("conic-asymptotics", "numpy", "scipy", "numba", "scikit-learn", "pyarrow")
 
@@ -47,9 +48,9 @@ class Manifest(BaseModel):
             fields = json.loads(path.read_bytes())
         except ValueError as error:
             raise ValueError(f"{path} is damaged: {error}") from None
-        if isinstance(fields, dict) and fields.get("format", FORMAT) != FORMAT:
+        if isinstance(fields, dict) and fields.get("format", FORMAT) not in range(1, FORMAT + 1):
             raise ValueError(
-                f"{path} has format {fields['format']!r}, but this version reads format {FORMAT}"
+                f"{path} has format {fields['format']!r}, but this version reads formats 1 to {FORMAT}"
             )
         try:
             return cls.model_validate(fields)
@@ -76,6 +77,7 @@ class Manifest(BaseModel):
                 n: min(error, old.standard_errors.get(n, error)) for n, error in entry.standard_errors.items()
             }
             models[key] = entry.model_copy(update={"replicates": most, "standard_errors": errors})
+        require_distinct(n for entry in models.values() for n in entry.replicates)
         return Manifest(
             seed=self.seed,
             paired=self.paired,

@@ -16,21 +16,24 @@ from filelock import FileLock, Timeout
 
 from simulations.runner import Batch
 from simulations.storage import manifest
+from simulations.storage.migration import from_format_1
 
 SHARDS = "shards"
 FLUSH_SECONDS = 2.0
 # A shard is rewritten as it grows, until it is this large or this old.
 SHARD_ROWS = 200_000
 SHARD_SECONDS = 600.0
+_WORD = pa.dictionary(pa.int32(), pa.string())
 SCHEMA = pa.schema(
     {
-        "key": pa.dictionary(pa.int32(), pa.string()),
-        "n": pa.int64(),
+        "key": _WORD,
+        "n": _WORD,  # its decimal digits, since no integer type holds 1e100
         "replicate": pa.int64(),
         "value": pa.float64(),
         "exact": pa.bool_(),
         "error": pa.string(),
         "seconds": pa.float32(),
+        "drawn": _WORD,
     }
 )
 
@@ -89,13 +92,16 @@ def read_shards(folder: Path, seed: str) -> tuple[pa.Table, list[Path]]:
         content = path.read_bytes()  # apart from parsing: a file that cannot be opened is not damaged
         try:
             table = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True).read()
+            metadata = table.schema.metadata or {}
+            if b"format" not in metadata:
+                table = from_format_1(table)
             if not table.select(SCHEMA.names).schema.equals(SCHEMA):
                 raise ValueError("its columns have other types")
         except (OSError, ValueError, KeyError, pa.ArrowNotImplementedError):
             log.warning("%s is damaged, so its rows count as missing", path)
             damaged.append(path)
             continue
-        if (table.schema.metadata or {}).get(b"seed") != seed.encode():
+        if metadata.get(b"seed") != seed.encode():
             raise ValueError(f"{path} is from a sweep with another seed than {seed}: move it out")
         tables.append(table)
     return pa.concat_tables(tables, promote_options="default"), damaged
@@ -113,7 +119,8 @@ class ShardWriter:
     """Collects batches, and saves them every few seconds and on leaving, for whatever reason."""
 
     def __init__(self, folder: Path, seed: str) -> None:
-        self._folder, self._schema = folder / SHARDS, SCHEMA.with_metadata({"seed": seed})
+        self._folder = folder / SHARDS
+        self._schema = SCHEMA.with_metadata({"seed": seed, "format": str(manifest.FORMAT)})
         self._folder.mkdir(exist_ok=True)
         self._start_shard()
 
@@ -123,10 +130,12 @@ class ShardWriter:
     def __exit__(self, *exception: object) -> None:
         self._flush()
 
-    def add(self, key: str, n: int, batch: Batch) -> None:
+    def add(self, key: str, n: int, drawn: str, batch: Batch) -> None:
         size = len(batch.replicate)
-        keys = pa.DictionaryArray.from_arrays(np.zeros(size, np.int32), [key])
-        columns = [keys, np.full(size, n), *batch[:4], np.full(size, batch.seconds, np.float32)]
+        keys, sizes, samplers = (
+            pa.DictionaryArray.from_arrays(np.zeros(size, np.int32), [word]) for word in (key, str(n), drawn)
+        )
+        columns = [keys, sizes, *batch[:4], np.full(size, batch.seconds, np.float32), samplers]
         table = pa.table(columns, schema=self._schema)
         for name, values in batch.measures.items():
             table = table.append_column(name, pa.array(values))
@@ -148,7 +157,7 @@ class ShardWriter:
             return
         table = pa.concat_tables(self._tables, promote_options="default").combine_chunks()
         buffer = pa.BufferOutputStream()
-        repetitive = ["key", "n", "error", "seconds"]
+        repetitive = ["key", "n", "error", "seconds", "drawn"]
         pq.write_table(table, buffer, use_dictionary=repetitive, write_page_checksum=True)
         write_atomically(self._path, buffer.getvalue())
         self._tables, self._unsaved, self._flushed = [table], False, time.monotonic()

@@ -1,5 +1,6 @@
-"""What a sweep would cost. A short pilot times each model at rising n, and nothing is written."""
+"""What a sweep would cost. A short pilot times each model and sampler, and nothing is written."""
 
+import itertools
 import math
 import os
 from concurrent.futures import Executor
@@ -12,6 +13,7 @@ import pandas as pd
 from joblib import cpu_count
 
 from asymptotics.numerics.checks import Floats
+from asymptotics.numerics.sizes import size_column, size_label
 from simulations.model import SweepModel
 from simulations.runner import TINY_SECONDS, compute, memory, threads
 from simulations.runner.pool import worker_count
@@ -19,12 +21,14 @@ from simulations.storage import store
 from simulations.storage.manifest import label
 from simulations.sweeps.quotas import FIRST_COUNT, Quota, job_of, ladder, quotas_of
 from simulations.sweeps.running import stored_state
-from simulations.sweeps.study import Study
+from simulations.sweeps.study import Cell, Study
 
 PILOT_SECONDS = 6.0  # shared between the models
 SECONDS_A_MODEL = (0.3, 3.0)
 FIRST_SIZE = 100
 FEWEST_FOR_SPREAD = 50
+MOST_TRIALS = 12
+LARGEST_WHOLE_SAMPLE = 10**15
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +44,7 @@ class Plan:
     def __repr__(self) -> str:
         cells = self.cells
         shown = cells[["model", "n", "replicates", "missing"]].assign(
+            n=[size_label(n, "") for n in cells["n"]],
             **{"CPU time": cells["cpu_seconds"].map(_duration), "timing": cells["timing"]},
             **{"memory each": cells["memory"].map(memory.in_units), "at once": cells["at_once"]},
         )
@@ -73,17 +78,21 @@ def plan(
     quotas = quotas_of(study, rows)
     unfinished = [quota.cell for quota in quotas if len(quota.missing())]
     memory.require_room_for_table(sum(quota.count for quota in quotas))
-    sizes: dict[str, list[int]] = {}
+    sizes: dict[tuple[str, bool], list[int]] = {}
     for cell in unfinished:
         cell.require_room(room)
-        sizes.setdefault(cell.model.key, []).append(cell.n)
+        sizes.setdefault(_sampler_of(cell), []).append(cell.n)
     budget = float(np.clip(PILOT_SECONDS / max(1, len(sizes)), *SECONDS_A_MODEL))
     models = study.models
     with threads(1) as pool:  # not in this thread, where a kernel would hold up Ctrl-C
-        pilots = {key: _pilot(pool, study, models[key], sizes[key], budget, room) for key in sizes}
+        pilots = {
+            (key, far): _pilot(pool, study, models[key], _trials(models[key], own, room), budget)
+            for (key, far), own in sizes.items()
+        }
     cells = pd.DataFrame(
-        [_estimate(quota, pilots.get(quota.cell.model.key, []), workers, room) for quota in quotas]
+        [_estimate(quota, pilots.get(_sampler_of(quota.cell), []), workers, room) for quota in quotas]
     )
+    cells.insert(1, "n", size_column(quota.cell.n for quota in quotas))
     pending = cells[cells["missing"] > 0]
     each = pending["cpu_seconds"] / pending["missing"]
     side_by_side = np.minimum(pending["at_once"], cpu_count()).where(each >= TINY_SECONDS, 1)
@@ -95,13 +104,38 @@ def plan(
     return Plan(cells, workers, float(seconds), peak, room)
 
 
+def _is_summarised(model: SweepModel, n: int) -> bool:
+    """Whether a replicate does without most of its n observations, so that its cost hardly depends on n."""
+    return model.drawn(n) == "far" or n > LARGEST_WHOLE_SAMPLE
+
+
+def _sampler_of(cell: Cell) -> tuple[str, bool]:
+    return cell.model.key, _is_summarised(cell.model, cell.n)
+
+
+def _trials(model: SweepModel, sizes: list[int], room: int) -> list[int]:
+    """The n to time, in order, for `sizes` that one sampler draws.
+
+    A direct sample may cost more than n does, so n rises by small steps. A far one costs about the same at
+    any n, so the two ends go first and the rest is interpolated.
+    """
+    own = sorted(sizes)[:: -math.ceil(len(sizes) / MOST_TRIALS)]
+    if _is_summarised(model, sizes[0]):
+        return list(dict.fromkeys([min(sizes), *own]))
+    steps = itertools.takewhile(
+        lambda n: n < max(sizes), (FIRST_SIZE * 4**power for power in itertools.count())
+    )
+    return [
+        n
+        for n in sorted({*steps, *own})
+        if model.accepts(n) and not _is_summarised(model, n) and model.memory(n) <= room
+    ]
+
+
 def _pilot(
-    pool: Executor, study: Study, model: SweepModel, sizes: list[int], budget: float, room: int
+    pool: Executor, study: Study, model: SweepModel, trials: list[int], budget: float
 ) -> list[_Timing]:
-    """Timings at rising n, up to the largest of `sizes` or to where the next would overrun the budget."""
-    steps = [FIRST_SIZE * 4**power for power in range(22) if FIRST_SIZE * 4**power < max(sizes)]
-    own = sorted(sizes)[:: -math.ceil(len(sizes) / 12)]
-    trials = [n for n in sorted({*steps, *own}) if model.accepts(n) and model.memory(n) <= room]
+    """Timings by rising n. The trials stop where the next would overrun the budget."""
     timings: list[_Timing] = []
     share = budget / 2 / len(trials)
     for n in trials:
@@ -117,6 +151,7 @@ def _pilot(
             budget -= count * batch.seconds
         if len(values := batch.value[np.isfinite(batch.value)]):
             timings.append(_Timing(n, max(batch.seconds, 1e-7), values))
+            timings.sort(key=lambda timing: timing.n)
     if not timings:
         raise ValueError(f"{label(model.key)}: every replicate of the pilot failed. One: {batch.error[0]}")
     return timings
@@ -126,7 +161,7 @@ def _seconds(timings: list[_Timing], n: int) -> float:
     """Interpolated on log scales. Further out, time grows as n^p, with the pilot's last p kept in [1, 2]."""
     last = timings[-1]
     if n <= last.n:
-        logs = np.log([timing[:2] for timing in timings])
+        logs = np.log(np.array([timing[:2] for timing in timings], float))
         return math.exp(np.interp(math.log(n), logs[:, 0], logs[:, 1]))
     before = next((timing for timing in reversed(timings) if 8 * timing.n <= last.n), None)
     power = math.log(last.seconds / before.seconds, last.n / before.n) if before else 1.0
@@ -153,7 +188,6 @@ def _estimate(quota: Quota, timings: list[_Timing], workers: int, room: int) -> 
     missing = len(quota.missing(count))
     return {
         "model": label(model.key),
-        "n": n,
         "standard_error": quota.cell.standard_error,
         "replicates": count,
         "missing": missing,

@@ -69,7 +69,7 @@ class Quota:
 def positions(study: Study, rows: pd.DataFrame) -> list[Integers]:
     """Where in the stored `rows` each cell's replicates are."""
     groups = rows.groupby(["key", "n"], observed=True).indices
-    return [groups.get((cell.model.key, cell.n), np.empty(0, np.int64)) for cell in study.cells]
+    return [groups.get((cell.model.key, str(cell.n)), np.empty(0, np.int64)) for cell in study.cells]
 
 
 def quotas_of(study: Study, rows: pd.DataFrame | None) -> list[Quota]:
@@ -88,9 +88,13 @@ def job_of(study: Study, model: SweepModel, n: int, replicates: Integers) -> Job
 
 
 def probe_jobs(study: Study) -> dict[str, Iterator[Job]]:
-    """For each model, small jobs by which a cluster's workers can be compared with this machine."""
+    """For each model and sampler, small jobs that compare a cluster's workers with this machine."""
 
     def jobs(model: SweepModel) -> Iterator[Job]:
         return (job_of(study, model, n, np.arange(3)) for n in (100, 1000, 10_000) if model.accepts(n))
 
-    return {label(key): jobs(model) for key, model in study.models.items()}
+    probes = {label(key): jobs(model) for key, model in study.models.items()}
+    for model, n, *_ in study.cells:
+        if model.drawn(n) == "far":
+            probes.setdefault(f"far {label(model.key)}", iter([job_of(study, model, n, np.arange(3))]))
+    return probes

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from asymptotics.numerics.sizes import size_label
 from simulations.runner import Job, memory
 from simulations.runner.pool import Pool, open_pool
 from simulations.runner.progress import progress_bar
@@ -47,8 +48,8 @@ def sweep(
     table = present(_asked_for(study, quotas, rows), manifest)
     if capped := [quota.cell for quota in quotas if quota.too_noisy()]:
         store.log.warning(
-            "%d of %d cells reached the cap on replicates before the standard error. The first: %s at n = %d",
-            *(len(capped), len(quotas), label(capped[0].model.key), capped[0].n),
+            "%d of %d cells reached the cap on replicates before the standard error. The first: %s at n = %s",
+            *(len(capped), len(quotas), label(capped[0].model.key), size_label(capped[0].n)),
         )
     errors = table["error"].dropna()
     if len(errors):
@@ -111,7 +112,8 @@ def _fill(
             for finished in run:
                 if finished is not None:
                     quota, batch = pending[finished[0]][0], finished[1]
-                    writer.add(quota.cell.model.key, quota.cell.n, batch)
+                    model, n = quota.cell.model, quota.cell.n
+                    writer.add(model.key, n, model.drawn(n), batch)
                     quota.record(batch.replicate, batch.value)
                     done += len(batch.replicate)
                 show(run, done, total)

@@ -8,12 +8,13 @@ import reprlib
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from decimal import Decimal
+from decimal import Context, Decimal, localcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from asymptotics.numerics.sizes import LARGEST_N, require_distinct, size_label
 from simulations import models
 from simulations.messages import require_known
 from simulations.model import SweepModel
@@ -22,10 +23,10 @@ from simulations.runner.memory import in_units
 from simulations.storage.manifest import label
 
 PRESETS = ("quick", "full")
-MAX_N = 10**15
 MAX_ROWS = 50_000_000
 MAX_CELLS = 10_000
 DEFAULT_CAP = 100_000
+_ROUNDED_ABOVE, _ROUNDED_TO = 10**15, 6  # significant digits of the inner sizes of a range
 _PART_KEYS = ("model", "settings", "n", "replicates", "standard_error")
 _STUDY_KEYS = (*_PART_KEYS, "parts", "seed", "paired", "title", "aims")
 
@@ -44,8 +45,8 @@ class Cell(NamedTuple):
     def require_room(self, room: float, where: str = "this machine") -> None:
         if (needed := self.model.memory(self.n)) > room:
             raise MemoryError(
-                f"{label(self.model.key)} at n = {self.n:,} needs {in_units(needed)} for one replicate, "
-                f"but {where} has {in_units(room)} to spare. Lower n."
+                f"{label(self.model.key)} at n = {size_label(self.n)} needs {in_units(needed)} for one "
+                f"replicate, but {where} has {in_units(room)} to spare. Lower n."
             )
 
 
@@ -95,11 +96,13 @@ class Study:
                 place = (cell.model.key, cell.n)
                 if cells.get(place, cell).standard_error != cell.standard_error:
                     raise ValueError(
-                        f"Two parts give {cell.model.name} at n = {cell.n} different standard_error"
+                        f"Two parts give {cell.model.name} at n = {size_label(cell.n)} "
+                        "different standard_error"
                     )
                 if place not in cells or cells[place].replicates < cell.replicates:
                     cells[place] = cell
         self.cells = tuple(cells.values())
+        require_distinct(cell.n for cell in self.cells)
         if not 0 < self.rows <= MAX_ROWS:
             raise ValueError(
                 f"A study holds from 1 to {MAX_ROWS:,} replicates, caps included, not {self.rows:,}"
@@ -213,12 +216,12 @@ def _sizes(n: Any) -> list[int]:
     for item in _items(n):
         if isinstance(item, str) and ".." in item:
             span, _, points = item.partition(":")
-            first, last = (_whole("n", end, 1, MAX_N) for end in span.split("..", 1))
+            first, last = (_whole("n", end, 1, LARGEST_N) for end in span.split("..", 1))
             one_a_decade = max(2, round(abs(math.log10(last / first))) + 1)
             count = _whole("the number of points in a range of n", points or one_a_decade, 2, MAX_CELLS)
             sizes += dict.fromkeys(_log_spaced(first, last, count))
         else:
-            sizes.append(_whole("n", item, 1, MAX_N))
+            sizes.append(_whole("n", item, 1, LARGEST_N))
     return sizes
 
 
@@ -234,8 +237,12 @@ def _counts(replicates: Any, sizes: int) -> list[int]:
 
 def _log_spaced(first: int, last: int, count: int) -> list[int]:
     """In decimal arithmetic, so that every machine rounds to the same whole numbers."""
-    ratio = Decimal(last) / first
-    return [round(first * ratio ** (Decimal(step) / max(1, count - 1))) for step in range(count)]
+    with localcontext(Context(prec=28)):
+        ratio = Decimal(last) / first
+        spaced = [round(first * ratio ** (Decimal(step) / (count - 1))) for step in range(1, count - 1)]
+    short, (low, high) = Context(prec=_ROUNDED_TO), sorted((first, last))
+    inner = (min(max(int(short.create_decimal(n)), low), high) if n > _ROUNDED_ABOVE else n for n in spaced)
+    return [first, *inner, last][:count]
 
 
 def _whole(name: str, value: Any, least: int, most: int) -> int:
@@ -245,7 +252,8 @@ def _whole(name: str, value: Any, least: int, most: int) -> int:
             number = Decimal(str(value))
             if least <= number <= most and number == int(number):
                 return int(number)
-    raise ValueError(f"{name} must be a whole number from {least} to {most:.3g}, not {reprlib.repr(value)}")
+    limit = f"{most:.3g}".replace("e+", "e")
+    raise ValueError(f"{name} must be a whole number from {least} to {limit}, not {reprlib.repr(value)}")
 
 
 def _items(given: Any) -> list[Any]:

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from asymptotics.numerics.sizes import exact_size, size_column
+
 LEAST_FACTOR = 2
 RESAMPLED, FRESH = "resampled", "fresh"
 
@@ -21,7 +23,8 @@ def resampler(rows: pd.DataFrame, design: Design) -> Draw | None:
     """None if the rows are too few for this design."""
     rows = rows.dropna(subset="value").drop(columns="replicate", errors="ignore")
     rows.attrs = {}
-    places = rows.groupby("n").indices
+    places = {exact_size(n): at for n, at in rows.groupby("n").indices.items()}
+    design = {exact_size(n): count for n, count in design.items()}
     if not design or any(len(places.get(n, ())) < LEAST_FACTOR * count for n, count in design.items()):
         return None
     return lambda generator: rows.take(
@@ -31,7 +34,7 @@ def resampler(rows: pd.DataFrame, design: Design) -> Draw | None:
 
 def fresh(values: Callable[[int, int, Generator], np.ndarray], design: Design) -> Draw:
     """New samples, from a law whose `values(n, count, generator)` cost next to nothing."""
-    n = np.repeat(list(design), list(design.values()))
+    n = np.repeat(size_column(design), list(design.values()))
 
     def draw(generator: Generator) -> pd.DataFrame:
         parts = [values(size, count, generator) for size, count in design.items()]

@@ -96,7 +96,7 @@ def test_the_limit_on_rows_holds(saved, monkeypatch):
         read_file(saved("1\n2\n3\n"))
 
 
-@pytest.mark.parametrize("n", ["0", "2.5", "NA", "1e30"])
+@pytest.mark.parametrize("n", ["0", "2.5", "NA", "1e101"])
 def test_a_bad_sample_size_is_named(saved, n):
     with pytest.raises(ValueError, match="line 3, column 'n'"):
         read_replicates(saved(f"n,value\n10,1\n{n},2\n"))

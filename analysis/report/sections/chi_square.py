@@ -12,6 +12,7 @@ from analysis.report.blocks import figures, for_each, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.wording import estimate, percent
+from asymptotics.numerics.sizes import size_label
 
 POSITION = 47
 _COLUMN_OF = {"χ² test": "test", "AIC": "aic", "BIC": "bic"}
@@ -58,8 +59,8 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
     yield Paragraph(
         "Suppose that χ² is used regardless, with d the number of the model's parameters, to choose between "
         "the model and the truth. The test should reject the truth in 5% of samples, and BIC in ever fewer. "
-        f"At n = {first['n'].item():,} ({first['curve'].item()}), the test rejected it in {test} of "
-        f"samples, AIC in {aic} and BIC in {bic}. BIC charges (d / 2) log n, so it withstands growth like "
+        f"At n = {size_label(first['n'].item())} ({first['curve'].item()}), the test rejected it in {test} "
+        f"of samples, AIC in {aic} and BIC in {bic}. BIC charges (d / 2) log n, so it withstands growth like "
         "δ log n as long as δ < d / 2. Where sup Lₙ is a lower bound, so are these rates."
     )
     if any(curve.settings.get("model") == "hartigan" and "bound" not in curve.settings for curve in curves):

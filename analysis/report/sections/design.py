@@ -9,6 +9,7 @@ from analysis.figures.series import Series
 from analysis.report.document import Block, Paragraph, Section, Table, slug
 from analysis.report.run import Run
 from analysis.wording import notation
+from asymptotics.numerics.sizes import size_label
 
 POSITION = 90
 ESTIMANDS = (
@@ -27,7 +28,7 @@ UNKNOWN = "Not recorded in the file."
 
 
 def _span(values: list[int]) -> str:
-    return f"{values[0]:,}" if len(set(values)) == 1 else f"{values[0]:,} to {values[-1]:,}"
+    return " to ".join(dict.fromkeys(map(size_label, (values[0], values[-1]))))
 
 
 def _model(model: Mapping[str, Any]) -> str:
@@ -51,7 +52,8 @@ def _sizes(curve: Series) -> str:
     counts = curve.rows.groupby("n").size()
     if len(counts) > 20:
         return f"{curve.name}: {counts.sum():,} replicates at n = {_span(list(counts.index))}."
-    return f"{curve.name}: n (replicates) = {'; '.join(f'{n:,} ({count:,})' for n, count in counts.items())}."
+    each = "; ".join(f"{size_label(n)} ({count:,})" for n, count in counts.items())
+    return f"{curve.name}: n (replicates) = {each}."
 
 
 def _method(curve: Series) -> str:
@@ -59,7 +61,10 @@ def _method(curve: Series) -> str:
         return f"{curve.name}: whether the values are exact maxima is not recorded."
     found = "a search, which gives a lower bound" if curve.lower_bound else "the exact maximum"
     extras = {"upper": ", with an upper bound", "restarts": ", beside training from random weights"}
-    return f"{curve.name}: {found}{''.join(text for name, text in extras.items() if curve.has(name))}."
+    found += "".join(text for name, text in extras.items() if curve.has(name))
+    if len(far := curve.far_sizes):
+        found += f"; far samples at n = {_span(far)}"
+    return f"{curve.name}: {found}."
 
 
 def _statement(run: Run, study: str) -> pd.DataFrame:

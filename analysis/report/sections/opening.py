@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.figures import plot_growth
-from analysis.figures.growth import wilks_dimensions
+from analysis.figures.growth import is_far_reaching, wilks_dimensions
 from analysis.report.abstract import abstract
 from analysis.report.blocks import figures
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
+from analysis.tables import has_far_rows
 from analysis.verdicts import CAVEAT, Verdict
-from analysis.wording import notation
+from analysis.wording import FAR_SAMPLES, notation
 
 POSITION = 0
 CURVES_IN_A_FIGURE = 12
@@ -20,6 +21,10 @@ GROWTH_CAPTION = (
     "law with its slower terms; it skips a sample so small that the model fits it almost perfectly. A "
     "question mark says that the run does not rule out another law. δ is the coefficient of log n, with "
     "log log n free, and its standard error allows for terms that vanish as n grows."
+)
+FAR_CAPTION = (
+    " The last panel takes from each mean the whole multiple of log n nearest its δ, which leaves the slower "
+    "terms."
 )
 WILKS_CAPTION = " A dashed line is the mean of χ² / 2, which a regular model follows at any large n."
 
@@ -34,6 +39,8 @@ def _warnings(run: Run) -> Iterator[Paragraph]:
         yield Paragraph(text, "This run is unfinished.", note=True)
     for model, summary in () if run.verdicts else run.other_values.items():
         yield Paragraph(notation(summary), f"The value of “{model}” is not sup Lₙ of a sample.", note=True)
+    if any(map(has_far_rows, run.tables.values())):
+        yield Paragraph(FAR_SAMPLES, "Some samples are far.", note=True)
     if run.notes:
         yield Paragraph(" ".join(run.notes), "How the file was read.", note=True)
     if failures := sum(int(table["value"].isna().sum()) for table in run.tables.values()):
@@ -64,6 +71,7 @@ def _row(verdict: Verdict) -> dict[str, object]:
 def sections(run: Run) -> Iterator[Section]:
     blocks: list[Block] = list(_warnings(run))
     legend = GROWTH_CAPTION + WILKS_CAPTION * bool(wilks_dimensions(run.headline))
+    legend += FAR_CAPTION * is_far_reaching(run.headline)
     growth = list(figures("growth", legend, plot_growth, run.headline, CURVES_IN_A_FIGURE))
     if not run.verdicts:
         aims = [Paragraph(notation(design["aims"])) for design in run.designs.values() if design["aims"]]

@@ -12,6 +12,7 @@ from analysis.report.document import Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means
 from analysis.wording import estimate
+from asymptotics.numerics.sizes import size_label
 
 POSITION = 46
 
@@ -54,8 +55,8 @@ def _restarts(curves: list[Series]) -> Section:
     starts = sorted({int(c.settings["with_restarts"]) for c in curves if "with_restarts" in c.settings})
     text = (
         f"The usual way to maximise a network's likelihood is to train it from random weights and keep the "
-        f"best of {' or '.join(map(str, starts)) or 'several'} runs. At n = {last['n']:,} that reached a "
-        f"mean Lₙ of {estimate(last['restarts'], last['restarts_se'])}, where the search reached "
+        f"best of {' or '.join(map(str, starts)) or 'several'} runs. At n = {size_label(last['n'])} that "
+        f"reached a mean Lₙ of {estimate(last['restarts'], last['restarts_se'])}, where the search reached "
         f"{estimate(last['mean'], last['se'])} on the same samples ({last['curve']}). Both are lower bounds, "
         "so whatever training falls short by is growth that a study built on restarts would miss."
     )

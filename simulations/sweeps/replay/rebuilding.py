@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from asymptotics.numerics.sizes import size_label
 from simulations import models
 from simulations.messages import require_known
 from simulations.model import Model, SweepModel
@@ -54,30 +55,32 @@ def replay(
     entry = manifest.models[key]
     size = _size(n, list(entry.replicates), key)
     rows = stored_rows(folder, manifest)[0]
-    cell = rows[(rows["key"] == key) & (rows["n"] == size)].set_index("replicate")
+    cell = rows[(rows["key"] == key) & (rows["n"] == str(size))].set_index("replicate")
     if isinstance(replicate, bool) or replicate not in cell.index:
         held = f"{len(cell):,}, numbered {cell.index.min()} to {cell.index.max()}" if len(cell) else "none"
         raise ValueError(
-            f"{label(key)} has no finished replicate {replicate!r} at n = {size:,}: it has {held}"
+            f"{label(key)} has no finished replicate {replicate!r} at n = {size_label(size)}: it has {held}"
         )
     if is_own(entry.model) and not is_own(model):
         raise ValueError(f"A folder holds no code: give your own model again, as --model PATH/{entry.model}")
     if not is_own(model) and is_own(law := entry.settings.get("inputs")) and not own_law:
         raise ValueError(f"A folder holds no code: give your input law again, as --set inputs=PATH/{law}")
+    stored = cell.loc[replicate]
     built = models.build(model or entry.model, entry.settings | own_law)
+    if built.drawn(size) != stored["drawn"]:  # an earlier version drew directly up to a larger n
+        built = models.build(entry.model, entry.settings | own_law | {"sampler": stored["drawn"]})
     if own_law:
         built.check(size)  # which loads the file that the user has named
     Cell(built, size, 1).require_room(memory.available())
 
     replicate, seed = int(replicate), int(manifest.seed)
     job = Job(built.replicate, size, stream_key(seed, key, size, manifest.paired), np.array([replicate]))
-    stored = cell.loc[replicate]
     with threadpool_limits(1):  # as in the sweep: BLAS sums in another order on several threads
         outcome, error = _rebuild(built, job, stored)
     if difference := _difference(stored, outcome, error):
         raise ValueError(
-            f"{label(key)} at n = {size:,}, replicate {replicate}, {difference}. This code is not what "
-            f"computed it: {folder / FILE} lists the versions."
+            f"{label(key)} at n = {size_label(size)}, replicate {replicate}, {difference}. This code is "
+            f"not what computed it: {folder / FILE} lists the versions."
         )
     return Replay(
         model=built,
@@ -87,6 +90,7 @@ def replay(
         value=float(outcome.value),
         stored=float(stored["value"]),
         exact=bool(stored["exact"]),
+        drawn=stored["drawn"],
         error=error,
         measures=dict(outcome.measures),
         sample=outcome.sample,
@@ -122,23 +126,35 @@ def _choose(manifest: Manifest, model: Any, settings: Mapping[str, Any]) -> str:
 
 
 def _size(n: float | str, sizes: list[int], key: str) -> int:
+    """The size that n stands for: as a message writes it, as pandas prints it, or as read from CSV."""
     with suppress(ValueError, TypeError, OverflowError):
-        return sizes[sizes.index(float(n))]  # type: ignore[arg-type]
-    raise ValueError(f"{label(key)} was run at n = {', '.join(map(str, sizes))}, not at {n}")
+        given = float(n.replace(",", "") if isinstance(n, str) else n)
+        for found in (
+            [size for size in sizes if float(size) == given],
+            [size for size in sizes if f"{size:.14e}" == f"{given:.14e}"],
+            [size for size in sizes if float(f"{size:.6e}") == given],
+        ):
+            if len(found) == 1:
+                return found[0]
+    held = ", ".join(size_label(size, "") for size in sizes)
+    raise ValueError(
+        f"{label(key)} was run at n = {held}, not at {size_label(n, '') if type(n) is int else n}"
+    )
 
 
 def _rebuild(model: SweepModel, job: Job, stored: pd.Series) -> tuple[Outcome, str | None]:
     """A search goes the plain way, through its sample, where the sweep may have had a faster one."""
     fresh = partial(stream, job.key, int(job.replicates[0]))
-    zoom = getattr(model, "zoom", None)
+    far = stored["drawn"] == "far"
+    zoom = None if far else getattr(model, "zoom", None)
     zoomed = zoom is not None and job.n > LARGEST_WHOLE
     if pd.notna(stored["error"]):
         batch, sample = compute(job), None
         with suppress(Exception):  # the draw may be what failed
-            sample = None if zoomed else model.draw(job.n, fresh())
+            sample = None if zoomed or far else model.draw(job.n, fresh())
         return Outcome(float(batch.value[0]), False, {}, sample), batch.error[0]
     if not zoomed:
-        plainly = partial(Model.replicate, model) if isinstance(model, Model) else model.replicate
+        plainly = partial(Model.replicate, model) if isinstance(model, Model) and not far else model.replicate
         try:
             outcome = plainly(job.n, fresh())
         except (ArithmeticError, ValueError, ModelError) as error:

@@ -15,8 +15,10 @@ import pyarrow as pa
 from pyarrow import csv
 
 from asymptotics.numerics.checks import Floats
+from asymptotics.numerics.sizes import size_label
+from asymptotics.suprema.far.spike import Spike
 from asymptotics.suprema.scans.stream import Zoom
-from simulations.model import SweepModel
+from simulations.model import Sampler, SweepModel
 from simulations.storage.manifest import label
 
 if TYPE_CHECKING:
@@ -36,18 +38,22 @@ class Replay:
     value: float
     stored: float
     exact: bool
+    drawn: Sampler
     error: str | None
     measures: dict[str, float]
-    sample: Any = field(repr=False)  # as the model drew it, a `Zoom` of it, or None
+    sample: Any = field(repr=False)  # as the model drew it, a `Zoom` of it, a far `Spike`, or None
     witness: Any = field(repr=False)
     cell: Floats = field(repr=False)  # the stored values of every replicate at this n
 
     def __str__(self) -> str:
-        place = f"{label(self.model.key)}, n = {self.n:,}, replicate {self.replicate}"
+        place = f"{label(self.model.key)}, n = {size_label(self.n)}, replicate {self.replicate}"
         if self.error:
             return f"{place}\nfails again: {self.error}"
         what = "sup Lₙ" if self.model.is_supremum else "value"
-        return f"{place}\n{what} {'=' if self.exact else '≥'} {self.value:.6g}, as stored"
+        found = f"{place}\n{what} {'=' if self.exact else '≥'} {self.value:.6g}, as stored"
+        if isinstance(self.sample, Spike):
+            return f"{found}\nA far sample: it assumes a local maximiser, and the rest was never drawn."
+        return found
 
     def table(self) -> pd.DataFrame:
         """The sample's arrays as columns; a matrix x gives x1, x2, ... Empty if there are none."""
@@ -67,7 +73,7 @@ class Replay:
     def to_json(self) -> dict[str, Any]:
         """What witness.json holds."""
         design = {"model": self.model.name, "settings": self.model.model_dump(mode="json")}
-        names = ("n", "replicate", "value", "stored", "exact", "error", "measures", "witness")
+        names = ("n", "replicate", "value", "stored", "exact", "drawn", "error", "measures", "witness")
         kind = None if self.witness is None else type(self.witness).__name__
         results = {name: _plain(getattr(self, name)) for name in names}
         return design | {"seed": str(self.seed)} | results | {"witness_type": kind}

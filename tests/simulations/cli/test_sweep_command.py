@@ -10,6 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import simulations
 from simulations import models
+from asymptotics.numerics.sizes import size_label
 from simulations.cli import main
 
 COMMAND = Path(sys.executable).with_name("asymptotics")
@@ -88,7 +89,7 @@ def test_models_lists_every_setting_and_law(run):
     for name, kind in models.available().items():
         assert all(
             text in printed
-            for text in (name, kind().law.formula, f"{kind().largest_n:,}", *kind.model_fields)
+            for text in (name, kind().law.formula, size_label(kind().largest_n), *kind.model_fields)
         )
 
 

@@ -112,7 +112,7 @@ def test_a_plan_extrapolates_a_known_cost(monkeypatch):
     monkeypatch.setattr(planning, "compute", timed)
     monkeypatch.setattr(planning, "cpu_count", lambda: 4)
     monkeypatch.setattr(Interval, "memory", lambda self, n: n)
-    found = plan(Study("interval", n=[1e4, 1e8], replicates=100), workers=4)
+    found = plan(Study("interval", n=[1e4, 1e8], replicates=100, settings={"sampler": "direct"}), workers=4)
     np.testing.assert_allclose(found.cells["cpu_seconds"], [1, 1e6])
     assert found.cells["timing"].tolist() == ["pilot", "extrapolated"]
     assert (found.seconds, found.memory) == (pytest.approx(1_000_001 / 4), 4e8)

@@ -69,7 +69,7 @@ def test_table_and_description_of_several_models(tmp_path):
         {"model": "bell", "settings": {"upper": True, "truth": {"a": [2], "b": [1], "c": [0]}}},
     ]
     table = sweep(study(parts=parts, n=20, replicates=2, title="Ünïcode"), tmp_path)
-    assert list(table.columns[-6:]) == ["n", "replicate", "value", "exact", "error", "upper"]
+    assert list(table.columns[-7:]) == ["n", "replicate", "value", "exact", "error", "drawn", "upper"]
     assert table["hidden"].tolist() == [1, 1, "sqrt", "sqrt", None, None]
     assert table["true_units"].tolist() == [pd.NA] * 4 + [1, 1]
     assert table["exact"].tolist() == [True] * 4 + [False] * 2
@@ -182,7 +182,7 @@ def test_a_shard_copied_from_another_seed_is_refused(tmp_path):
         ("thesis.tex", "", "holds thesis.tex"),
         ("sweep.json", "{", "damaged"),
         ("sweep.json", "[]", "does not describe a sweep"),
-        ("sweep.json", '{"format": 2}', "has format 2"),
+        ("sweep.json", '{"format": 3}', "has format 3"),
     ],
 )
 def test_a_foreign_folder_is_left_alone(tmp_path, name, text, message):
