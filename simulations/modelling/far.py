@@ -6,8 +6,10 @@ from typing import ClassVar, Literal
 from numpy.random import Generator
 from pydantic import Field
 
+from asymptotics.networks.tanh import Network
 from asymptotics.suprema.far.levels import LARGEST_N, SMALLEST_N
-from simulations.model import Model, Sampler
+from asymptotics.suprema.far.smooth import SmoothClass, unrefined_value
+from simulations.model import Model, Sampler, Whole
 from simulations.modelling.input_laws import STOCK
 from simulations.modelling.regression import Regression
 from simulations.runner import Outcome
@@ -91,3 +93,33 @@ class FarRegression(FarSampled, Regression):
         if not self.known_gaussian:
             return "gaussian noise of known sigma"
         return None if self.inputs in STOCK else "one of the stock input laws"
+
+
+class FarSmooth(FarRegression):
+    """A class whose far samples are windows for its ordinary search.
+
+    With a `refinement`, the measure `unrefined` is what the default finds in the same sample.
+    """
+
+    largest_direct = 10**8
+
+    refinement: Whole = Field(
+        1,
+        ge=1,
+        le=64,
+        description="makes a far sample's net this many times as dense, and its windows as many",
+    )
+
+    @property
+    @abstractmethod
+    def smooth_class(self) -> SmoothClass: ...
+
+    def far_replicate(self, n: int, generator: Generator) -> Outcome:
+        best, *_ = clumps = self.smooth_class.draw(float(n), generator)
+        witness = Network.from_weights(best.witness.weights() * (self.sigma, 1, 1))
+        measures = {"unrefined": unrefined_value(clumps)} if self.refinement > 1 else {}
+        return Outcome(best.value, False, measures, best.spike().scaled(self.sigma), witness)
+
+    def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        value, weight = self.smooth_class.draw_tail(float(n), generator, aim)
+        return Outcome(value, False, {"weight": weight})

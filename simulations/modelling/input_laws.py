@@ -32,11 +32,14 @@ def sorted_uniforms(n: int, generator: Generator) -> Floats:
     return sums[:-1] / sums[-1]
 
 
+def stock_quantiles(law: str, probabilities: Floats) -> Floats:
+    return ndtri(probabilities) if law == "normal" else 2 * probabilities - 1
+
+
 def draw_stock(law: str, n: int, dimension: int, generator: Generator) -> Floats:
     """(n,) in rising order for one input, and otherwise (n, dimension)."""
     if dimension == 1:
-        uniforms = sorted_uniforms(n, generator)
-        return ndtri(uniforms) if law == "normal" else 2 * uniforms - 1
+        return stock_quantiles(law, sorted_uniforms(n, generator))
     if law == "uniform":
         return generator.uniform(-1, 1, (n, dimension))
     x = generator.standard_normal((n, dimension))

@@ -15,13 +15,15 @@ from numpy.random import Generator
 
 from asymptotics.numerics.checks import Floats
 from asymptotics.numerics.jit import kernel
-from asymptotics.suprema.far.levels import score_at
+from asymptotics.suprema.far.levels import chance_beyond, score_at
 from asymptotics.suprema.far.spike import Spike
+from asymptotics.suprema.far.thinning import Weighted, thinned
 from asymptotics.suprema.interval import scan
 
 _LONGEST = 200.0  # times the squared score. Longer runs hold 0.3% of the clumps
 _REACH = 60.0  # times k / z²: a run whose end is further away scores higher with a chance below 1e-4
 _MARGIN = 12
+_CLUMPS_ABOVE_AIM = 4.0
 
 
 class HighRun(NamedTuple):
@@ -88,7 +90,7 @@ def _window(generator: Generator, score: float, length: int, margin: int, ends: 
 
 @kernel
 def next_run(generator: Generator, n: float, longest: int, time: float) -> tuple[float, float, Floats, int]:
-    """The first kept run after the Poisson `time`: its time, its score, its window and the window's margin."""
+    """The first kept run after the Poisson `time`: its time, its score, its window and that one's margin."""
     score, ends = 0.0, np.empty((4, 64))
     while True:
         time += generator.standard_exponential()
@@ -114,3 +116,14 @@ def high_runs(n: float, generator: Generator) -> Iterator[HighRun]:
     while True:
         time, score, residuals, margin = next_run(generator, n, longest, time)
         yield HighRun(score * score / 2, residuals, margin, len(residuals) - margin)
+
+
+def draw_run_tail(n: float, generator: Generator, aim: float) -> Weighted:
+    """The interval scan's value, from a sample so much larger that a few clumps exceed `aim`."""
+    longest, level = longest_run(n), max(aim, 1.0)
+    clumps = n * level * chance_beyond(math.sqrt(2 * level))  # roughly
+    boost, time, values = max(_CLUMPS_ABOVE_AIM / clumps, 1.0), 0.0, [math.inf]
+    while values[-1] > aim and (boost > 1 or len(values) == 1):
+        time, score, _, _ = next_run(generator, n * boost, longest, time)
+        values.append(score * score / 2)
+    return thinned(values[1:], [1 / boost] * len(values[1:]), aim, generator)

@@ -258,7 +258,7 @@ def best_interval(sample: Sample) -> Supremum[Network]:
     finite_value(2 * value * len(sample.x))  # the largest product that the scan forms
     start, stop = sample.rows_before(ends)
     total = float(sample.residual[start:stop].sum())  # pairwise: more precise than a difference of sums
-    mean = total / (stop - start)
+    mean = total / float(sample.groups.count[slice(*ends)].sum())
     box = staircase(sample.x, (start, stop), (0.0, sample.noise.scale * mean, 0.0))
     return Supremum(total * mean / 2, True, sample.truth + box)
 

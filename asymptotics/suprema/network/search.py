@@ -50,8 +50,11 @@ def sup_network(
         raise ValueError(f"hidden must be at most {MOST_UNITS}, not {hidden}; sup_steps has no such limit")
     if abs(truth.weights()[:, 1:]).max() > form.bound:
         raise ValueError(f"truth has an a or a c beyond the bound of {bound}")
-    path = growing_networks(search_for(sample, form))
-    return sample.reported(next(best for best in path if best.witness.hidden == hidden))
+    return sample.reported(best_network(sample, hidden, form))
+
+
+def best_network(sample: Sample, hidden: int, form: Form) -> Supremum[Any]:
+    return next(best for best in growing_networks(search_for(sample, form)) if best.witness.hidden == hidden)
 
 
 def search_for(sample: Sample, form: Form) -> Search[Any]:

@@ -105,9 +105,8 @@ def best_steps(sample: Sample, hidden: int) -> Supremum[Network]:
     value, cuts = segment(sample.groups.total, sample.groups.count, hidden)
     finite_value(value)
     rows = sample.rows_before(cuts.tolist())
-    edges = np.array([0, *rows, len(sample.x)])
-    totals = np.add.reduceat(sample.residual, edges[:-1])  # more precise than differences of partial sums
-    means = totals / (edges[1:] - edges[:-1])
+    totals = np.add.reduceat(sample.residual, [0, *rows])  # more precise than differences of partial sums
+    means = totals / np.add.reduceat(sample.groups.count, [0, *cuts])
     steps = staircase(sample.x, rows, (sample.noise.scale * means).tolist())
     return Supremum(float(totals @ means) / 2, True, sample.truth + steps.padded(hidden))
 

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.random import Generator
 
-from asymptotics.suprema.far.runs import high_runs
+from asymptotics.suprema.far.runs import draw_run_tail, high_runs
 from asymptotics.suprema.interval import scan, sup_interval
 from asymptotics.suprema.interval.streaming import scan_memory, scan_stream
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.scans.stream import HELD, NormalStream, Zoom, zoom
+from asymptotics.suprema.tails.runs import with_high_run
 from simulations.model import Law
 from simulations.modelling.far import FarRegression
 from simulations.modelling.input_laws import STOCK
@@ -49,10 +50,12 @@ class Interval(FarRegression, Scanned, NetworkRegression):
         return Outcome(best.value, True, {}, best.spike().scaled(self.sigma))
 
     def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
-        raise NotImplementedError
+        value, weight = draw_run_tail(float(n), generator, aim)
+        return Outcome(value, True, {"weight": weight})
 
     def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
-        raise NotImplementedError
+        residuals, weight = with_high_run(n, generator, aim)
+        return Outcome(scan(residuals, np.ones(n))[0], True, {"weight": weight})
 
     def scan_window(self, n: int, generator: Generator) -> Zoom:
         """The replicate's value, and the residuals and their fit around the best run, without holding all."""

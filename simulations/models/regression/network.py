@@ -1,33 +1,41 @@
 """The paper's eq. 12: a network with H units against a truth with K, all parameters refitted."""
 
 import warnings
+from functools import cached_property, partial
 from typing import Self
 
 from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from analysis.growth.conjectures import conjecture
+from asymptotics.networks.form import Form
 from asymptotics.networks.passes import network_kind
-from asymptotics.suprema.network.search import MOST_INPUTS, MOST_UNITS, sup_network
+from asymptotics.suprema.far.background import MIDDLES, Background
+from asymptotics.suprema.far.smooth import SmoothClass
+from asymptotics.suprema.network.search import MOST_INPUTS, MOST_UNITS, best_network, sup_network
 from asymptotics.suprema.result import Supremum
+from asymptotics.suprema.tails.pairs import NetworkSpan
 from asymptotics.suprema.upper_bounds import TWO_UNITS_LIMIT, upper_bound
 from simulations.model import Law, Whole
-from simulations.modelling.input_laws import STOCK
+from simulations.modelling.far import FarSmooth
+from simulations.modelling.input_laws import STOCK, stock_quantiles
 from simulations.modelling.regression import BOUNDED, OWN_INPUTS, NetworkRegression, Pairs
+from simulations.modelling.tilted import tilted_replicate
+from simulations.runner import Outcome
 
 _SHAPE_OF = {1: "one-unit", 2: "two-units"}
+_LARGEST_FAR_SIGMA = 5  # with more noise, a far sample of the least size would not pin the true unit down
 LARGEST_WITH_SEVERAL_INPUTS = 10**6  # the largest n with several inputs
 
 
-class FittedNetwork(NetworkRegression):
+class FittedNetwork(FarSmooth, NetworkRegression):
     name = "network"
     summary = "A network with H units, all parameters refitted; a lower bound from a structured search."
-    measures = ("upper", "restarts")
-    largest_n = 10**8
+    measures = ("upper", "restarts", "unrefined")
 
     hidden: Whole = Field(2, ge=1, le=MOST_UNITS, description="H, the number of fitted units")
     upper: bool = Field(
-        False, strict=True, description="also record an upper bound by shape-constrained regression (H ≤ 2)"
+        False, strict=True, description="also record an upper bound for H ≤ 2, on direct samples"
     )
     restarts: Whole = Field(
         0, ge=0, description="also record the best L_n of this many MLPRegressor fits from random starts"
@@ -87,16 +95,15 @@ class FittedNetwork(NetworkRegression):
         ceiling = " and at most of order log n (Theorem 5)" if self.noise == "gaussian" else ""
         return Law(None, f"unbounded (Theorem 3){ceiling}")
 
-    def check(self, n: int) -> None:
+    def check_direct(self, n: int) -> None:
         if self.upper and self.hidden == 2 and n > TWO_UNITS_LIMIT:
             raise ValueError(f"network: with upper, n must be at most {TWO_UNITS_LIMIT:,}, not {n:,}")
         if self.input_dimension > 1 and n > LARGEST_WITH_SEVERAL_INPUTS:
             raise ValueError(
                 f"network: with several inputs, n must be at most {LARGEST_WITH_SEVERAL_INPUTS:,}, not {n:,}"
             )
-        super().check(n)
 
-    def memory(self, n: int) -> int:
+    def direct_memory(self, n: int) -> int:
         """Measured, and rounded up. Ordinary training holds a few floats for each unit and point."""
         each = 240 + (40 if self.restarts else 8) * self.hidden
         if self.input_dimension > 1:
@@ -107,6 +114,24 @@ class FittedNetwork(NetworkRegression):
         return sup_network(
             *sample, self.hidden, self.true_network, self.noise_model, unit=self.unit, bound=self.bound
         )
+
+    @property
+    def far_needs(self) -> str | None:
+        if (self.unit, self.input_dimension, self.bound) != ("tanh", 1, None):
+            return "one input and unbounded tanh units"
+        if self.hidden - self.true_units != 2 or self.true_units > 1 or self.truth:
+            return "hidden = true_units + 2, and the stock truth with 0 or 1 units"
+        if self.true_units and self.sigma > _LARGEST_FAR_SIGMA:
+            return f"a sigma of at most {_LARGEST_FAR_SIGMA} beside a true unit"
+        return "restarts = 0" if self.restarts else super().far_needs
+
+    @cached_property
+    def smooth_class(self) -> SmoothClass:
+        background = Background.of(self.true_network, stock_quantiles(self.inputs, MIDDLES))
+        return SmoothClass(partial(best_network, hidden=2, form=Form()), background, self.refinement)
+
+    def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        return tilted_replicate(self, partial(NetworkSpan, truth=self.true_network), n, generator, aim)
 
     def measure(self, sample: Pairs, generator: Generator) -> dict[str, float]:
         found = {}
