@@ -3,22 +3,27 @@
 import math
 from typing import Any, Literal
 
+import numpy as np
 from numpy.random import Generator
 from pydantic import Field, field_validator
 
 from analysis.growth.conjectures import conjecture
+from asymptotics.suprema.far.steps.sampling import MOST_JUMPS, draw_steps
+from asymptotics.suprema.far.steps.tail import draw_steps_tail
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.scans.stream import NormalStream, Zoom, zoom
-from asymptotics.suprema.steps import MAX_TABLE, sup_steps
+from asymptotics.suprema.steps import MAX_TABLE, segment, sup_steps
 from asymptotics.suprema.steps.streaming import segment_memory, segment_noise, segment_stream
+from asymptotics.suprema.tails.steps import with_steps
 from simulations.model import Law
+from simulations.modelling.far import FarRegression
 from simulations.modelling.input_laws import STOCK
 from simulations.modelling.regression import OWN_INPUTS, Pairs
 from simulations.modelling.scanned import Scanned
 from simulations.runner import Outcome
 
 
-class Steps(Scanned):
+class Steps(FarRegression, Scanned):
     name = "steps"
     summary = "A step function with H jumps against the zero function, maximised exactly."
 
@@ -44,8 +49,13 @@ class Steps(Scanned):
     def jumps(self, n: int) -> int:
         return math.isqrt(n) if self.hidden == "sqrt" else self.hidden
 
-    def check(self, n: int) -> None:
-        super().check(n)
+    @property
+    def far_needs(self) -> str | None:
+        if self.hidden == "sqrt" or self.hidden > MOST_JUMPS:
+            return f"a hidden of at most {MOST_JUMPS}"
+        return super().far_needs
+
+    def check_direct(self, n: int) -> None:
         if 1 < self.jumps(n) < n - 1 and self.jumps(n) * n > MAX_TABLE:
             raise ValueError(
                 f"steps: hidden × n must be at most {MAX_TABLE:,}, not {self.jumps(n):,} × {n:,}"
@@ -54,7 +64,7 @@ class Steps(Scanned):
     def parameters(self, n: int) -> int:
         return 2 * self.jumps(n) + 1
 
-    def memory(self, n: int) -> int:
+    def direct_memory(self, n: int) -> int:
         if self.streamed:
             return segment_memory(n, self.jumps(n))
         return 2**23 + (160 + 16 * min(self.jumps(n), n)) * n
@@ -64,6 +74,18 @@ class Steps(Scanned):
 
     def scan_residuals(self, n: int, generator: Generator) -> Outcome:
         return Outcome(segment_noise(n, generator, min(self.jumps(n), n)), True, {})
+
+    def far_replicate(self, n: int, generator: Generator) -> Outcome:
+        value, spike = draw_steps(float(n), self.jumps(n), generator)
+        return Outcome(value, True, {}, spike.scaled(self.sigma))
+
+    def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        value, weight = draw_steps_tail(float(n), self.jumps(n), generator, aim)
+        return Outcome(value, True, {"weight": weight})
+
+    def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
+        residuals, weight = with_steps(n, self.jumps(n), generator, aim)
+        return Outcome(segment(residuals, np.ones(n), self.jumps(n))[0], True, {"weight": weight})
 
     def scan_window(self, n: int, generator: Generator) -> Zoom:
         """The replicate's value, and the residuals and their fit around the shortest step."""
