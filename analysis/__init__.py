@@ -10,7 +10,7 @@ _NAMES = {
     "summaries": ["means", "quantiles", "probability_below", "probability_above_log", "local_slopes"],
     "growth.fit": ["Growth", "fit_growth", "growth_table"],
     "growth.pairs": ["difference"],
-    "comparisons": ["compare_law", "compare_chi2", "overfitting_rates", "bracket"],
+    "comparisons": ["compare_law", "compare_chi2", "overfitting_rates", "least_penalty", "bracket"],
     "verdicts": ["Evidence", "Verdict"],
     "claims": ["judge", "judge_curve"],
 }

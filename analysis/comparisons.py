@@ -3,14 +3,18 @@
 In a regular model with d more parameters than the truth, 2 sup L_n tends to χ²_d (Wilks).
 """
 
+import math
 from collections.abc import Callable
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from analysis.summaries import Record, by_cell, mean_with_error, proportion_with_error
+from analysis.summaries import Record, by_cell, mean_with_error, proportion_with_error, quantile_with_error
 from asymptotics.numerics.checks import Floats, whole_number
+
+Penalty = float | Callable[[int], float]
 
 
 def compare_law(table: pd.DataFrame, cdf: Callable[[Floats, int], Floats]) -> pd.DataFrame:
@@ -46,25 +50,65 @@ def compare_chi2(table: pd.DataFrame, dimension: int) -> pd.DataFrame:
     return compare_law(table, lambda values, n: stats.chi2.cdf(2 * values, dimension))
 
 
-def overfitting_rates(table: pd.DataFrame, dimension: int) -> pd.DataFrame:
+def usual_penalties(dimension: int, n: int) -> dict[str, float]:
+    """What each criterion charges for `dimension` more parameters, on the scale of sup L_n."""
+    return {
+        "χ² test": stats.chi2.isf(0.05, dimension) / 2,
+        "AIC": dimension,
+        "BIC": dimension * math.log(n) / 2,
+    }
+
+
+def overfitting_rates(table: pd.DataFrame, dimension: int, penalty: Penalty | None = None) -> pd.DataFrame:
     """How often each `criterion` prefers a model with `dimension` needless parameters to the truth.
 
     A row per curve, n and criterion (the 5% χ² test, AIC, BIC): the real `probability` with `se`, `low`
     and `high`, and the `nominal` rate that χ² predicts. For a lower bound on sup L_n the rates are too low.
+    A `penalty` adds the criterion "penalty", which overfits if sup L_n exceeds it. A number c stands for
+    c log n; otherwise it is a function of n.
     """
     whole_number("dimension", dimension, 1)
 
     def describe(n: int, values: Floats) -> list[Record]:
-        limits = {
-            "χ² test": stats.chi2.isf(0.05, dimension),
-            "AIC": 2 * dimension,
-            "BIC": dimension * np.log(float(n)),
-        }
+        limits = usual_penalties(dimension, n) | ({} if penalty is None else {"penalty": _charge(penalty, n)})
         return [
-            {"criterion": name, "nominal": stats.chi2.sf(limit, dimension)}
-            | proportion_with_error(2 * values > limit)
+            {"criterion": name, "nominal": stats.chi2.sf(2 * limit, dimension)}
+            | proportion_with_error(values > limit)
             for name, limit in limits.items()
         ]
+
+    return by_cell(table, describe)
+
+
+def _charge(penalty: Penalty, n: int) -> float:
+    given = penalty(n) if callable(penalty) else penalty
+    if isinstance(given, bool) or not isinstance(given, Real) or not math.isfinite(given):
+        raise ValueError(f"penalty must be a finite number, or a function of n that gives one, not {given!r}")
+    return float(given) * (1.0 if callable(penalty) else math.log(n))
+
+
+def per_log(value: float, n: int) -> float:
+    """The c with c log n = value. There is none at n = 1."""
+    return value / math.log(n) if n > 1 else math.nan
+
+
+def least_penalty(table: pd.DataFrame, rate: float = 0.05, dimension: int | None = None) -> pd.DataFrame:
+    """The least `c` with P(sup L_n > c log n) ≤ rate, a row per curve and n, with `se`, `low` and `high`.
+
+    With the `dimension` of the needless parameters, `aic` and `bic` are the c that those criteria amount to.
+    `se` is infinite where too few replicates exceed c log n. For a lower bound on sup L_n, c is too low.
+    """
+    if not isinstance(rate, Real) or not 0 < rate < 1:
+        raise ValueError(f"rate must lie strictly between 0 and 1, not {rate!r}")
+    if dimension is not None:
+        whole_number("dimension", dimension, 1)
+
+    def describe(n: int, values: Floats) -> list[Record]:
+        found = quantile_with_error(values, 1 - rate)
+        limits = {"c": found.pop("quantile")} | found
+        if dimension is not None:
+            limits |= {name.lower(): usual_penalties(dimension, n)[name] for name in ("AIC", "BIC")}
+        return [{"rate": rate} | {name: per_log(limit, n) for name, limit in limits.items()}]
 
     return by_cell(table, describe)
 

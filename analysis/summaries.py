@@ -18,6 +18,7 @@ from asymptotics.numerics.checks import Floats
 from asymptotics.numerics.sizes import exact_size, size_column
 
 Record = dict[str, Any]
+FEWEST_BEYOND = 10  # replicates beyond a quantile that is quoted, on average; fewer would not show its error
 
 
 def by_cell(

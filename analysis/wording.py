@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.tables import label
@@ -49,7 +50,7 @@ _MIXTURE_CASES = {
 }
 FAR_SAMPLES = (
     "A far sample draws only what decides the supremum. Except for one step and Hartigan's mixture, far "
-    "samples assume a local maximiser, a spike a few points wide, and so does any δ that rests on them."
+    "samples assume a local maximiser, a narrow spike, and so does any δ that rests on them."
 )
 _SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
@@ -137,6 +138,21 @@ def listed(parts: Sequence[str]) -> str:
 def percent(probability: float, low: float, high: float) -> str:
     """A share with its 95% interval."""
     return "–" if pd.isna(probability) else f"{probability:.1%} ({100 * low:.1f}–{max(100 * high, 0.1):.1f})"
+
+
+def level_text(level: float) -> str:
+    """Such as 5%, or 1e-9."""
+    if level < 1e-3:
+        return np.format_float_scientific(level, trim="-", exp_digits=1)
+    return f"{100 * level:.9g}%"
+
+
+def chance_text(chance: float, se: float) -> str:
+    """Such as 0.031 ± 0.002, or (2.41 ± 0.12)e-9."""
+    if chance >= 1e-3:
+        return estimate(chance, se, 3 if chance >= 0.01 else 4)
+    exponent = math.floor(math.log10(chance))
+    return f"({estimate(chance / 10.0**exponent, se / 10.0**exponent)})e{exponent}"
 
 
 def size_text(n: float) -> str:

@@ -12,5 +12,6 @@ _NAMES = {
     "storage.loading": ["load", "describe"],
     "sweeps.replay.rebuilding": ["replay"],
     "selecting.procedure": ["select"],
+    "critical_values.procedure": ["critical"],
 }
 __getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs=_NAMES)

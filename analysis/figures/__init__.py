@@ -1,22 +1,16 @@
-"""The report's figures, each a function from a table to a matplotlib Figure."""
+"""The report's figures, each a function from a table to a matplotlib Figure.
 
-from analysis.figures.bounds import plot_bracket, plot_log_ratio, plot_restarts
-from analysis.figures.distributions import plot_distributions, plot_laws
-from analysis.figures.growth import plot_growth
-from analysis.figures.loglog import plot_log_log
-from analysis.figures.probabilities import plot_overfitting, plot_probability_below
-from analysis.figures.samples import plot_spike, plot_surface
+Names load on first use, so that `references` does not wait for matplotlib.
+"""
 
-__all__ = [
-    "plot_bracket",
-    "plot_distributions",
-    "plot_growth",
-    "plot_laws",
-    "plot_log_log",
-    "plot_log_ratio",
-    "plot_overfitting",
-    "plot_probability_below",
-    "plot_restarts",
-    "plot_spike",
-    "plot_surface",
-]
+import lazy_loader
+
+_NAMES = {
+    "bounds": ["plot_bracket", "plot_log_ratio", "plot_restarts"],
+    "distributions": ["plot_distributions", "plot_laws"],
+    "growth": ["plot_growth"],
+    "loglog": ["plot_log_log"],
+    "probabilities": ["plot_overfitting", "plot_probability_below"],
+    "samples": ["plot_spike", "plot_surface"],
+}
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs=_NAMES)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from simulations.cli.critical import critical
 from simulations.cli.models import models
 from simulations.cli.replay import replay
 from simulations.cli.report import report
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (verify, select, sweep, report, replay, models):
+for command in (verify, select, critical, sweep, report, replay, models):
     app.command()(command)
 
 
