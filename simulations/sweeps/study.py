@@ -196,8 +196,8 @@ def _cells(model: Any, settings: dict[str, Any], n: Any, replicates: Any, standa
         models.build(model, dict(zip(axes, row, strict=True))) for row in itertools.product(*axes.values())
     ]
     for built, size in itertools.product(grid, sizes):
-        SweepModel.check(built, size)  # the stated limit holds whatever a model's own check does
         built.check(size)
+        SweepModel.check(built, size)  # the stated limit holds whatever a model's own check does
     return [
         Cell(built, size, count, standard_error)
         for built in grid

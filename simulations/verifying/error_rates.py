@@ -30,7 +30,8 @@ def _is_model_of(case: Case, model: SweepModel) -> bool:
 
 def _source(case: Case, studies: Iterable[Study]) -> tuple[Draw | None, str]:
     cells = [cell for study in studies for cell in study.cells if _is_model_of(case, cell.model)]
-    design = {cell.n: cell.replicates for cell in cells}
+    largest = case.rows["n"].max()
+    design = {cell.n: cell.replicates for cell in cells if float(cell.n) <= largest}
     if cells and isinstance(model := cells[0].model, Synthetic):
         return fresh(model.values, design), FRESH
     return resampler(case.rows, design), RESAMPLED

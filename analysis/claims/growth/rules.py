@@ -4,13 +4,14 @@ A simulation cannot tell a law from one that is arbitrarily near it. So each rul
 null hypothesis is the nearest false law that it is meant to reject, and support means that it was rejected.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from analysis.claims.claim import Case
 from analysis.claims.rules import Finding, Rule, not_judged
 from analysis.growth.coefficient import FEWEST_SIZES, fit_delta
 from analysis.growth.laws import LEAST_LOGLOG, is_flat
@@ -19,13 +20,15 @@ from analysis.growth.regression import slope
 from analysis.growth.replicates import Replicates, log_log
 from analysis.summaries import proportion_with_error
 from analysis.tables import is_exact
-from analysis.wording import estimate
+from analysis.verdicts import Tables
+from analysis.wording import estimate, size_text
 
 Side = Literal["exact", "lower", "upper"]  # whether the values are the supremum, or a bound on it
 
 ERRORS = 2.0  # one-sided, so a law on a rule's boundary passes it 2.3% of the time
 SMALLEST_N = 100  # below it a model nears a perfect fit, which bends its curve
 SMALLEST_FOR_DIVERGENCE = 10
+NEAR_RANGE = 10**15
 CONVERGING, ABOVE_LOGLOG, BELOW_LOG, ABOVE_LOG = -0.9, 0.5, 0.75, 1.25  # the boundaries, as powers p
 FAR_BELOW_LOG, FAR_ABOVE_LOG = 0.25, 2.0
 
@@ -131,7 +134,9 @@ def _decide(test: Callable[[Replicates, Side], Finding], smallest: int, rows: pd
 
 
 def _decide_from_above(rows: pd.DataFrame) -> Finding:
-    """On the values if they are exact, and else on the upper bounds if every row has one."""
+    """On the values if they are exact, and else on the upper bounds if every direct sample has one."""
+    if not is_exact(rows) and "upper" in rows and "drawn" in rows and rows["upper"].notna().any():
+        rows = rows[rows["drawn"] != "far"]
     if is_exact(rows) or "upper" not in rows or rows["upper"].isna().any():
         return _decide(_at_most_log, SMALLEST_N, rows)
     if exceeded := int((rows["upper"] < rows["value"] - 1e-6).sum()):
@@ -171,3 +176,11 @@ grows_like_log_log = Rule(
     partial(_decide, _like_log_log, SMALLEST_N),
 )
 GROWTH_RULES = (diverges, grows_like_log, at_most_log, grows_like_log_log)
+
+
+def on_both_ranges(case: Case, tables: Tables) -> Iterator[Case]:
+    """A control must be rejected on the range of each case, and some cases have no far samples."""
+    near = case.rows["n"] <= NEAR_RANGE
+    yield case
+    if not near.all():
+        yield case._replace(subject=f"{case.subject}, to n = {size_text(NEAR_RANGE)}", rows=case.rows[near])

@@ -10,7 +10,7 @@ from functools import partial
 import pandas as pd
 
 from analysis.claims.claim import Claim, CurveFigure, Curves, each_of, replicates_of
-from analysis.claims.growth.rules import diverges
+from analysis.claims.growth.rules import diverges, on_both_ranges
 from analysis.figures import plot_probability_below
 from analysis.summaries import probability_below
 from analysis.verdicts import Tables
@@ -32,7 +32,9 @@ CLAIM = Claim(
         *each_of("network", "network-true-unit"),
     ),
     further_cases=(Curves(("one-step-true-unit",), {"model": ["network"]}),),
-    controls=each_of("regular", "bounded", "slowly-converging", "synthetic-converging"),
+    controls=each_of(
+        "regular", "bounded", "slowly-converging", "synthetic-converging", derive=on_both_ranges
+    ),
     tables=partial(
         probabilities, ("one-step", "one-step-true-unit", "network", "network-true-unit", "regular")
     ),
@@ -54,7 +56,7 @@ BERNOULLI = replace(
     title=f"{CLAIM.title}, under Bernoulli noise",
     cases=each_of("bernoulli-one-step", "bernoulli-network"),
     further_cases=(),
-    controls=each_of("bernoulli-regular", "slowly-converging", "synthetic-converging"),
+    controls=each_of("bernoulli-regular", "slowly-converging", "synthetic-converging", derive=on_both_ranges),
     tables=partial(probabilities, ("bernoulli-one-step", "bernoulli-network", "bernoulli-regular")),
     figure=lambda run: (),
     central=False,

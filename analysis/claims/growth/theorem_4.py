@@ -9,8 +9,8 @@ from functools import partial
 
 import pandas as pd
 
-from analysis.claims.claim import Claim, CurveFigure, each_of, replicates_of
-from analysis.claims.growth.rules import grows_like_log
+from analysis.claims.claim import Claim, CurveFigure, Curves, each_of, replicates_of
+from analysis.claims.growth.rules import grows_like_log, on_both_ranges
 from analysis.figures import plot_growth
 from analysis.growth.fit import growth_table
 from analysis.summaries import probability_above_log
@@ -30,11 +30,13 @@ CLAIM = Claim(
     title="Theorem 4: it grows at least like log n",
     statement="With at least two surplus hidden units there is a δ > 0 for which P(sup L_n ≥ δ log n) stays "
     "away from 0: the ratio grows at least like log n. In every sample the interval scan is a lower bound "
-    "for such a network, so it is enough that the scan does.",
+    "for such a network, so it would be enough that the scan does.",
     rule=grows_like_log,
-    cases=each_of("interval"),
-    further_cases=each_of("bell", "network", "network-true-unit"),
-    controls=each_of("one-step", "hartigan", "slowly-converging", "synthetic-below-log"),
+    cases=(*each_of("interval", "network", "network-true-unit"), Curves(("bell",), {"true_units": [0]})),
+    further_cases=(Curves(("bell",), {"true_units": [1]}),),
+    controls=each_of(
+        "one-step", "hartigan", "slowly-converging", "synthetic-below-log", derive=on_both_ranges
+    ),
     tables=partial(
         coefficients, ("interval", "bell", "network", "network-true-unit", "one-step", "hartigan")
     ),
@@ -50,7 +52,7 @@ BERNOULLI = replace(
     title=f"{CLAIM.title}, under Bernoulli noise",
     cases=each_of("bernoulli-interval"),
     further_cases=each_of("bernoulli-network"),
-    controls=each_of("bernoulli-one-step", "synthetic-below-log"),
+    controls=each_of("bernoulli-one-step", "synthetic-below-log", derive=on_both_ranges),
     tables=partial(coefficients, ("bernoulli-interval", "bernoulli-network", "bernoulli-one-step")),
     figure=CurveFigure(
         "growth-of-cases-bernoulli",

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.claim import Claim, CurveFigure, each_of, replicates_of
-from analysis.claims.growth.rules import at_most_log
+from analysis.claims.growth.rules import at_most_log, on_both_ranges
 from analysis.figures import plot_log_ratio
 from analysis.summaries import means
 from analysis.verdicts import Tables
@@ -17,7 +17,7 @@ from analysis.verdicts import Tables
 
 def _ratios(tables: Tables) -> dict[str, pd.DataFrame]:
     exact = replicates_of(tables, ("interval", "steps", "growing-steps"))
-    bounded = replicates_of(tables, ("bell", "network"))
+    bounded = replicates_of(tables, ("bell", "network")).dropna(subset="upper")
     return {
         "Exact sup L_n / log n": means(exact.assign(value=exact["value"] / np.log(exact["n"]))),
         "Upper bound / log n": means(bounded.assign(value=bounded["upper"] / np.log(bounded["n"]))),
@@ -32,7 +32,7 @@ CLAIM = Claim(
     rule=at_most_log,
     cases=each_of("interval", "steps"),
     further_cases=each_of("bell", "network"),
-    controls=each_of("growing-steps", "synthetic-above-log"),
+    controls=each_of("growing-steps", "synthetic-above-log", derive=on_both_ranges),
     references=("bell", "network"),
     tables=_ratios,
     figure=CurveFigure(

@@ -20,10 +20,9 @@ from asymptotics.numerics.jit import formula, kernel, vector_kernel
 from asymptotics.numerics.vector_math import exp
 from asymptotics.suprema.far.levels import score_at
 
-_WIDTH_SHIFT, _SCALE_SHIFT = 2.0, 0.5  # widths and scales have densities like (value + shift)^(-3/2)
+_WIDTH_SHIFT, _SCALE_SHIFT = 4.0, 0.2  # widths and scales have densities like (value + shift)^(-3/2)
 _NARROWEST = 0.5
-_WIDEST = 60.0  # times the squared score. Wider spikes hold under 1% of the clumps
-_CONCENTRIC = 0.5  # the share of pairs whose centres are close: unequal scales then give many odd shapes
+_WIDEST_BELL, _WIDEST_PAIR = 60.0, 12.0  # times the squared score. Wider spikes hold about 1% of the clumps
 _SATURATED = 4.0  # an edge is evaluated this many scales to either side
 _THINNING = 0.8  # the clumps multiply by e for each unit that the level falls, and this nearly undoes that
 _TIE = 1e-9  # steep atoms can be the same function, and then a random mark decides
@@ -71,15 +70,15 @@ class Found(NamedTuple):
     chance: float
     unrefined: float  # z² / 2 of the best atom there of the unrefined net
     window: Window
+    tangent: Floats  # the planted atom's
 
 
 def net_for(n: float, one_scale: bool, refinement: float = 1.0) -> Net:
     """The spacing shrinks like 1 / z in each of the class's three or four dimensions."""
     squared_score = 2 * math.log(n) + 10
     density = 0.25 * squared_score**1.5 if one_scale else 0.1 * squared_score**2
-    return Net(
-        refinement * density, min(_WIDEST * squared_score * (1 if one_scale else 0.3), n / 8), one_scale
-    )
+    widest = min((_WIDEST_BELL if one_scale else _WIDEST_PAIR) * squared_score, n / 8)
+    return Net(refinement * density, widest, one_scale, float(refinement))
 
 
 @formula
@@ -97,7 +96,8 @@ def _between(low: float, high: float, shift: float, uniform: float) -> float:
 @formula
 def _shaped(generator: Generator, net: Net, place: float, width: float) -> Atom:
     start, top, uniform = _above(0.0, _SCALE_SHIFT), width / (2 * math.pi), generator.random()
-    share = 0.0 if net.one_scale else _CONCENTRIC
+    # Unequal scales with close centres give many odd shapes, so this share of the pairs is drawn so.
+    share = 0.0 if net.one_scale else 0.6 / math.sqrt(1 + width / 30)
     # The scale and the distance are width / π and width times the sine and cosine of 2 arctan(turn).
     if uniform < share:
         turn = 1 - 0.4 * (uniform / share) ** 2
@@ -244,7 +244,8 @@ def next_window(
         time += generator.standard_exponential()
         score = score_at(time / (n * net.density), score)
         if score == 0 or score * score / 2 + most <= wanted.floor:
-            return Found(time, 0.0, 0.0, 0.0, Window(np.empty(0), np.empty(0), np.empty(0)))
+            nothing = np.empty(0)
+            return Found(time, 0.0, 0.0, 0.0, Window(nothing, nothing, nothing), nothing)
         gain = gains[int(generator.random() * len(gains))]
         level = score * score / 2 + gain
         if level <= wanted.floor:
@@ -258,4 +259,4 @@ def next_window(
             window = _planted(generator, atom, score, 2 * half + 2)
             is_highest, unrefined = _compared(generator, net, window, atom, score)
             if is_highest:
-                return Found(time, gain, chance, unrefined * unrefined / 2, window)
+                return Found(time, gain, chance, unrefined * unrefined / 2, window, atom_tangent(window.x, atom))

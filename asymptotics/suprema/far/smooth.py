@@ -23,9 +23,10 @@ from asymptotics.suprema.far.window import WindowSample
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import Sample
 
-MARGIN = 2.0  # a window is searched if its net score comes this close to the best L_n so far
+MARGIN = 2.5  # a window is searched if its net score comes this close to the best L_n so far
 _TAIL_MARGIN = 4.5
 _CANDIDATES_ABOVE_AIM = 4.0  # which gives about one clump
+_SAME_CLUMP = 0.7  # the least correlation of a window's fit with its planted atom
 _NO_GAIN = np.zeros(1)
 
 
@@ -66,8 +67,11 @@ class SmoothClass:
         time, best = 0.0, -math.inf
         while (found := next_window(generator, n, net, time, gains, wanted(best))).chance:
             fit = self.search(WindowSample.of(found.window.x, found.window.residuals))
-            time, best = found.time, max(best, fit.value + found.gain)
-            yield Clump(fit.value + found.gain, found, fit.witness)
+            time, fitted = found.time, fit.witness(found.window.x)
+            # Another clump may lie in the window by chance. It has its own turn, and must not count twice.
+            if abs(fitted @ found.tangent) > _SAME_CLUMP * np.linalg.norm(fitted):
+                best = max(best, fit.value + found.gain)
+                yield Clump(fit.value + found.gain, found, fit.witness)
 
     def draw(self, n: float, generator: Generator) -> list[Clump]:
         """Every clump that was searched, the best first."""
