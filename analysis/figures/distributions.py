@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import stats
@@ -10,7 +11,7 @@ from scipy import stats
 from analysis.figures.probabilities import shades
 from analysis.figures.references import parameter_count, reference_laws
 from analysis.figures.series import Data, Series, drawable
-from analysis.figures.style import INK, band, key, panels, size_axis, themed, title
+from analysis.figures.style import INK, band, key, less_logs, panels, size_axis, themed, title
 from analysis.summaries import probability_below, quantiles
 from analysis.wording import size_text
 from asymptotics.laws import ChiSquare
@@ -22,12 +23,20 @@ _LAW_LINES = {"finite-n law": _DASHED, "Gumbel limit": _DOTTED}
 LEVELS = (0.5, 0.95)
 
 
+def _reduced(curve: Series) -> pd.DataFrame:
+    return curve.rows.assign(value=curve.rows["value"] - curve.whole_logs * np.log(curve.rows["n"]))
+
+
 def _distribution(ax: Axes, curve: Series, dimension: int | None) -> None:
-    rows = curve.rows.dropna(subset="value")
+    rows = _reduced(curve).dropna(subset="value")
     sizes = np.array(curve.well_measured)
     sizes = np.unique(sizes[[0, len(sizes) // 2, -1]])
     samples = [np.sort(rows.loc[rows["n"] == n, "value"].to_numpy(float)) for n in sizes]
-    low, high = min(0, samples[0][0]), max(np.quantile(values, 0.995) for values in samples)
+    shift = curve.whole_logs * np.log(sizes[0])
+    low, high = (
+        min(-shift if dimension else 0, samples[0][0]),
+        max(np.quantile(values, 0.995) for values in samples),
+    )
     grid = np.linspace(low, 1.4 * high if high > 0 else 1.0, 300)  # with room for the legend
     for n, values, shade in zip(sizes, samples, shades(curve.colour, len(sizes)), strict=True):
         levels = np.linspace(values[0], min(values[-1], grid[-1]), 40)
@@ -35,9 +44,12 @@ def _distribution(ax: Axes, curve: Series, dimension: int | None) -> None:
         ax.fill_between(levels, cells["low"], cells["high"], color=shade, alpha=0.2, lw=0)
         ax.ecdf(values, color=shade, label=f"n = {size_text(n)}")
     if dimension:
-        ax.plot(grid, ChiSquare(dimension).cdf(grid), label=f"χ²({dimension}) / 2", **_DASHED)
+        name = f"χ²({dimension}) / 2" + f" at {size_text(sizes[0])}" * bool(curve.whole_logs)
+        ax.plot(grid, ChiSquare(dimension).cdf(grid + shift), label=name, **_DASHED)
     if np.ptp(samples[-1]) > 0:
         ax.plot(grid, stats.gumbel_r.cdf(grid, *stats.gumbel_r.fit(samples[-1])), **_DOTTED)
+    if curve.whole_logs:
+        ax.set_xlabel(less_logs("ℓ", curve.whole_logs))
     ax.set(xlim=(grid[0], grid[-1]), ylim=(0, 1.03))
     ax.legend(loc="lower right", fontsize=7, handlelength=1.3, handletextpad=0.4, borderaxespad=0.1)
 
@@ -67,15 +79,16 @@ def plot_laws(table: Data) -> Figure:
     marks: list[dict[str, Any]] = [{"marker": "o", "ls": ""}, {"marker": "^", "ls": ""}]
     entries = {"simulated median": marks[0], "simulated 95% point": marks[1]}
     for ax, curve in zip(axes, series, strict=True):
-        cells = quantiles(curve.rows, LEVELS)
+        cells = quantiles(_reduced(curve), LEVELS)
         for level, mark in zip(LEVELS, marks, strict=True):
             reached = cells[(cells["level"] == level) & np.isfinite(cells["se"])]
             band(ax, reached, "quantile", curve.colour, zorder=3, **mark)
         sizes = np.unique(cells["n"].clip(lower=2))
         for name, law in reference_laws(curve.settings).items():
-            points = [law(exact_size(n)).quantile(LEVELS) for n in sizes]
+            points = [law(exact_size(n)).quantile(LEVELS) - curve.whole_logs * np.log(n) for n in sizes]
             ax.plot(sizes, points, marker="_" if len(sizes) == 1 else "", ms=14, **_LAW_LINES[name])
             entries[name] = _LAW_LINES[name]
         size_axis(ax, cells["n"])
+        ax.set_ylabel(less_logs("sup Lₙ", curve.whole_logs))
     key(figure, entries)
     return figure

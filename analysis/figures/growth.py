@@ -12,14 +12,25 @@ from matplotlib.figure import Figure, FigureBase
 from scipy.optimize import isotonic_regression
 
 from analysis.figures.references import parameter_count
-from analysis.figures.series import Data, Series, drawable
-from analysis.figures.style import INK, MEAN, SOFT, WIDTH, band, key, size_axis, themed, wrap
+from analysis.figures.series import FAR_REACHING, Data, Series, drawable
+from analysis.figures.style import (
+    INK,
+    MEAN,
+    SOFT,
+    WIDTH,
+    band,
+    key,
+    less_logs,
+    log_log_axis,
+    size_axis,
+    themed,
+    wrap,
+)
 from analysis.growth.fit import Growth
 from analysis.growth.laws import FORMULAS
 from analysis.summaries import means
 from analysis.wording import estimate
 
-FAR_REACHING = 1e9  # beyond this n, the direct range is too small a part of the axis
 DETAIL_HEIGHT = 2.7  # inches
 LINE = 11.0  # points from one line of a label to the next
 _LEADER: dict[str, Any] = {"lw": 0.9, "ls": (0, (1, 2.5))}
@@ -60,7 +71,10 @@ def _draw(ax: Axes, curve: Series, cells: pd.DataFrame, logs: int = 0) -> None:
     for part, size in ((cells[~far], _DIRECT_POINT), (cells[far], _FAR_POINT)):
         point: dict[str, Any] = {"marker": curve.marker, "ms": size, "mfc": face, "mew": size / _DIRECT_POINT}
         ax.plot(part["n"], part["mean"], color=curve.colour, ls="", zorder=3, **point)
-    if curve.growth is not None and (least := curve.fitted_rows["n"].min()) < cells["n"].max():
+    if (
+        curve.growth is not None
+        and (least := max(curve.fitted_rows["n"].min(), cells["n"].min())) < cells["n"].max()
+    ):
         sizes = np.exp(np.geomspace(np.log(least), np.log(cells["n"].max()), 80))
         width = 0.9 if curve.far_sizes else 1.4
         ax.plot(sizes, curve.growth.predict(sizes) - logs * np.log(sizes), color=curve.colour, lw=width)
@@ -104,12 +118,9 @@ def _place(ax: Axes, labels: list[_Label]) -> float:
 
 
 def is_far_reaching(series: list[Series]) -> bool:
-    return any(curve.far_sizes and curve.far_sizes[-1] > FAR_REACHING for curve in series)
-
-
-def _whole_logs(curve: Series) -> int:
-    fit = curve.growth
-    return round(fit.delta) if fit is not None and np.isfinite(fit.delta) else 0
+    return any(
+        curve.far_sizes and curve.rows.dropna(subset="value")["n"].max() > FAR_REACHING for curve in series
+    )
 
 
 def _details(figure: FigureBase, cells: dict[Series, pd.DataFrame], main: Axes, wilks: set[int]) -> None:
@@ -125,13 +136,13 @@ def _details(figure: FigureBase, cells: dict[Series, pd.DataFrame], main: Axes, 
             ax.axhline(dimension / 2, **_WILKS)
         size_axis(ax, sizes)
         ax.set(title="Sampled directly", xlabel=_SIZE, ylabel=MEAN, ylim=(min(0, ax.dataLim.y0), None))
-    multiples = {curve: _whole_logs(curve) for curve in cells if curve.far_sizes}
-    for curve, logs in multiples.items():
-        _draw(rest, curve, cells[curve], logs)
-    size_axis(rest, pd.concat(cells.values())["n"])
-    k = sorted(set(multiples.values()))
-    less = {(0,): "", (1,): " − log n"}.get(tuple(k), f" − {k[0] if len(k) == 1 else 'k'} log n")
-    rest.set(title="The slower terms" + " (k is δ, rounded)" * (len(k) > 1), xlabel=_SIZE, ylabel=MEAN + less)
+    far = {curve: own[own["n"] >= 10] for curve, own in cells.items() if is_far_reaching([curve])}
+    for curve, own in far.items():
+        _draw(rest, curve, own, curve.whole_logs)
+    log_log_axis(rest, pd.concat(far.values())["n"])
+    logs, *others = {curve.whole_logs for curve in far}
+    rest.set_title("The slower terms" + " (k is δ, rounded)" * bool(others))
+    rest.set(xlabel="sample size n (log log scale)", ylabel=less_logs("mean", "k" if others else logs))
     for ax in (main, rest) if len(sizes) else ():
         ax.axvspan(ax.get_xlim()[0], float(sizes.max()), lw=0, **_DIRECT_RANGE)
 
@@ -151,7 +162,7 @@ def _key_entries(series: list[Series]) -> dict[str, dict[str, Any]]:
     if any(curve.lower_bound for curve in series):
         entries["lower bound"] = {"marker": "o", "ms": 4.2, "ls": "", "mfc": "white"}
     if any(curve.far_sizes for curve in series):
-        entries["far sample (small)"] = {"marker": "o", "ms": _FAR_POINT, "ls": ""}
+        entries["far sample"] = {"marker": "o", "ms": _FAR_POINT, "ls": ""}
     if is_far_reaching(series) and any(len(curve.far_sizes) < curve.rows["n"].nunique() for curve in series):
         entries["sampled directly"] = {"lw": 8, "solid_capstyle": "butt"} | _DIRECT_RANGE
     entries["95% band"] = {"lw": 6, "alpha": 0.25, "solid_capstyle": "butt"}

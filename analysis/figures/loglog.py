@@ -4,11 +4,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from analysis.figures.series import Data, drawable
-from analysis.figures.style import INK, MEAN, SOFT, key, panels, size_axis, themed
+from analysis.figures.style import INK, MEAN, SOFT, key, log_log_axis, panels, size_axis, themed
 from analysis.growth.regression import regress
 from analysis.growth.replicates import Replicates, log_log
 from analysis.summaries import means
-from analysis.wording import size_text
 
 SMALLEST_FITTED = 100
 
@@ -23,20 +22,18 @@ def plot_log_log(data: Data) -> Figure:
     cells, replicates = means(rows).dropna(subset="mean"), Replicates.of(rows)
     fits = {"loglog": regress(replicates, [log_log]), "log": regress(replicates, [np.log])}
     sizes = cells["n"].to_numpy(float)
-    grid = np.geomspace(sizes.min(), sizes.max(), 200)
+    grid = np.exp(np.geomspace(np.log(sizes[0]), np.log(sizes[-1]), 200))
     lines = {"loglog": {"color": INK, "lw": 1.1}, "log": {"color": SOFT, "lw": 1.1, "ls": "--"}}
 
     figure, (bent, straight) = panels(["n on a log scale", "n on a log log scale"], "n", MEAN)
     figure.set_figheight(3.3)
-    for ax, place in ((bent, np.asarray), (straight, log_log)):
+    for ax in (bent, straight):
         for law, line in lines.items():
-            ax.plot(place(grid), fits[law](grid), **line)  # type: ignore[arg-type]
+            ax.plot(grid, fits[law](grid), **line)  # type: ignore[arg-type]
         margin = cells["high"] - cells["mean"]
-        ax.errorbar(place(sizes), cells["mean"], margin, fmt="o", ms=4, color=curve.colour, zorder=3)
+        ax.errorbar(sizes, cells["mean"], margin, fmt="o", ms=4, color=curve.colour, zorder=3)
     size_axis(bent, sizes)
-    marks = [1e2, 1e3, 1e4, 1e6, 1e9, 1e15] if sizes.max() < 1e20 else [1e2, 1e4, 1e9, 1e20, 1e40, 1e100]
-    ticks = np.array([n for n in marks if sizes.min() <= n <= sizes.max()])
-    straight.set_xticks(log_log(ticks), map(size_text, ticks))
+    log_log_axis(straight, sizes)
     intercept, coefficient = fits["loglog"].coefficients[:2]
     entries = {
         f"mean{' (lower bound)' if curve.lower_bound else ''}, with its 95% interval": {

@@ -8,13 +8,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.integrate import cumulative_trapezoid
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from analysis.figures.style import INK, SOFT, WIDTH, key, themed, wrap
 from asymptotics.numerics.checks import Floats
 
 MOST_POINTS = 5000
 MOST_COLUMNS = 4
+MOST_LEVELS = 5  # a fit with more is drawn as a smooth one
 NEIGHBOURS = 25  # points on either side in the close view
 _POINTS: dict[str, Any] = {"color": SOFT, "marker": "o", "ms": 2.5, "mew": 0, "alpha": 0.6, "ls": ""}
 _WITNESS: dict[str, Any] = {"color": "#d55e00", "lw": 1.4}
@@ -46,6 +47,8 @@ def plot_replay(
         legend = _curve(figure, sample.sort_values("x"), witness, truth)
     elif callable(witness) and columns - set(inputs) == {"y"} and len(columns) > 1:
         legend = _against_fit(figure.subplots(), inputs.to_numpy(), sample["y"].to_numpy(), witness)
+    elif hasattr(witness, "density") and columns == {"points", "excess", "expected"}:
+        legend = _excesses(figure.subplots(), sample, witness.weight, witness.mean)
     elif hasattr(witness, "density") and len(columns - {"counts"}) == 1:
         legend = _tails(figure.subplots(), sample, witness.density, truth)
     else:
@@ -109,23 +112,26 @@ def _window(ax: Axes, window: pd.DataFrame) -> Legend:
 
 
 def _spike(figure: Figure, x: Floats, residual: Floats, fitted: Floats) -> Legend:
-    """All that was drawn of a far sample, and the points where the fit is at least half its greatest."""
-    height = np.abs(fitted - np.median(fitted))
+    """A far sample's window, and the points where the fit is at least half its greatest."""
+    height = np.abs(fitted)
     peak = int(height.argmax())
     low = np.r_[-1, np.flatnonzero(height < height[peak] / 2), len(x)]
     first, last = low[low < peak][-1] + 1, low[low > peak][0]
     margin = max(NEIGHBOURS // 3, (last - first) // 4)
     near = slice(max(first - margin, 0), last + margin)
-    whole, close = figure.subplots(1, 2, sharey=True)
-    legend = _scatter(whole, x, residual) | {"fit": _WITNESS}
-    _scatter(close, x[near], residual[near])
-    for ax, part, name in ((whole, slice(None), "All that was drawn"), (close, near, "The spike")):
-        ax.plot(x[part], fitted[part], drawstyle="steps-mid", zorder=1.5, **_WITNESS)
+    views = {"Around the maximiser": slice(None)} | ({"The spike": near} if 2 * len(x[near]) < len(x) else {})
+    whole, *closer = axes = figure.subplots(1, len(views), sharey=True, squeeze=False)[0]
+    style = "steps-mid" if len(np.unique(fitted)) <= MOST_LEVELS else "default"
+    legend: Legend = {}
+    for ax, (name, part) in zip(axes, views.items(), strict=True):
+        legend |= _scatter(ax, x[part], residual[part])
+        ax.lines[0].set_markersize(4.5 if len(x[part]) < 100 else _POINTS["ms"])
+        ax.plot(x[part], fitted[part], drawstyle=style, zorder=3, **_WITNESS)
         ax.set(xlabel="x, in mean spacings of the inputs", title=name)
-    close.lines[0].set(markersize=4.5 if last - first < 100 else 2.5, alpha=0.9)
-    whole.axvspan(x[near][0], x[near][-1], color=_WITNESS["color"], alpha=0.1, lw=0)
+    if closer:
+        whole.axvspan(x[near][0], x[near][-1], color=_WITNESS["color"], alpha=0.1, lw=0)
     whole.set_ylabel("y − truth")
-    return legend
+    return legend | {"fit": _WITNESS}
 
 
 def _is_process(sample: pd.DataFrame, witness: Floats | float) -> bool:
@@ -166,6 +172,28 @@ def _tails(ax: Axes, sample: pd.DataFrame, density: Function, truth: Function | 
         parts = getattr(density.__self__, "__dict__", {}).items()
         ax.set_title(", ".join(f"{k} = {v:.4g}" for k, v in parts if isinstance(v, float)))
     return legend
+
+
+def _excesses(ax: Axes, sample: pd.DataFrame, weight: float, mean: float) -> Legend:
+    """A normal sample too large for counts: how far the count in each tail is from its mean under N(0, 1)."""
+    n = sample["expected"].sum()
+    # A smaller mean is lost in rounding, and only its product with the weight shows.
+    moved = np.copysign(max(abs(mean), 1e-8), mean)
+    for sign in (-1, 1):
+        side = sample[sign * sample["points"] > 0].sort_values("points", key=lambda z: -z.abs())
+        z, excess, expected = side[["points", "excess", "expected"]].to_numpy().T
+        beyond, outer = n * ndtr(-sign * z), int(np.argmax(expected > 0))
+        lacking = np.where(expected > 0, beyond[outer] - expected[outer] / 2, beyond)
+        spread = np.sqrt(np.maximum(lacking + expected.cumsum(), 1))
+        ax.plot(z, (excess.cumsum() - lacking) / spread, **_POINTS)
+        grid = np.linspace(0, z[0], 2000)
+        null = ndtr(-sign * grid)
+        gain = n * weight * mean / moved * (ndtr(sign * (moved - grid)) - null)
+        ax.plot(grid, gain / np.sqrt(np.maximum(n * null, 1)), **_WITNESS)
+    ax.axhline(0, **_TRUTH)
+    ax.set(xlabel="z", ylabel="excess beyond z, in standard deviations")
+    ax.set_title(f"weight = {weight:.4g}, mean = {mean:.4g}")
+    return {"observations": _POINTS, "witness": _WITNESS, "truth": _TRUTH}
 
 
 def _ranked(ax: Axes, z: Floats, beyond: Floats) -> Legend:

@@ -28,6 +28,7 @@ MARKERS = "osD^vPX<>*"
 # A perfect fit has mean L_n = n / 2. A small sample that reaches this share of it bends the curve.
 SMALL, SATURATED = 100, 2 / 3
 ENOUGH_REPLICATES = 50
+FAR_REACHING = 1e9  # beyond this n, log n dwarfs everything else that a figure shows
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,12 @@ class Series:
         if not has_far_rows(self.rows):
             return []
         return sorted(self.rows.loc[self.rows["drawn"].isin(["far"]), "n"].unique().tolist())
+
+    @property
+    def whole_logs(self) -> int:
+        """The multiple of log n that figures take off to show the rest: δ, rounded, if n reaches far."""
+        fit = self.growth if self.rows["n"].max() > FAR_REACHING else None
+        return round(fit.delta) if fit is not None and "log" in fit.plausible and fit.delta > 0 else 0
 
     def has(self, column: str) -> bool:
         return column in self.rows and bool(self.rows[column].notna().any())

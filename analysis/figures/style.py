@@ -16,6 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from analysis.figures.series import Series
+from analysis.growth.replicates import log_log
 from analysis.wording import size_text
 
 WIDTH = 7.0  # inches: the text width of a two-column page
@@ -96,7 +97,7 @@ def _marked_decades(decades: range) -> Sequence[int]:
     """Up to eight. Of very many, fewer and round ones, since their labels are long."""
     if len(decades) <= 16:
         return decades[:: math.ceil(len(decades) / 8) or 1]
-    step = 5 * math.ceil(len(decades) / 26)
+    step = 5 * math.ceil(len(decades) / 21)
     marked = [k for k in decades if k % step == 0]
     return [decades[0], *marked] if marked[0] - decades[0] > 0.75 * step else marked
 
@@ -108,9 +109,31 @@ def size_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
     margin = (high / low) ** 0.035 if high > low else 2.0
     ax.set_xscale("log")
     ax.set_xlim(low / margin, high * margin)
-    ticks = [10.0**k for k in decades] if len(decades) > 1 else sorted({low, high})
+    _mark_sizes(ax, [10.0**k for k in decades] if len(decades) > 1 else sorted({low, high}))
+
+
+def log_log_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
+    """An axis of n on which log log n is straight. The sizes are at least 10."""
+    low, high = float(sizes.min()), float(sizes.max())
+    stretch = (math.log(high) / math.log(low)) ** 0.035 if high > low else 1.1
+    ax.set_xscale(
+        "function",
+        functions=(lambda n: log_log(np.maximum(n, 2)), lambda x: np.exp(np.exp(np.minimum(x, 6)))),
+    )
+    ax.set_xlim(low ** (1 / stretch), high**stretch)
+    marks = [1e2, 1e3, 1e4, 1e6, 1e9, 1e15] if high < 1e20 else [1e2, 1e4, 1e9, 1e30, 1e100]
+    ticks = [n for n in marks if low <= n <= high]
+    _mark_sizes(ax, ticks if len(ticks) > 1 else sorted({low, high}))
+
+
+def _mark_sizes(ax: Axes, ticks: list[float]) -> None:
     ax.xaxis.set_major_locator(FixedLocator(ticks))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda n, _: size_text(n)))
+
+
+def less_logs(text: str, logs: int | str) -> str:
+    """Such as "sup Lₙ − 2 log n"."""
+    return f"{text} − {'' if logs == 1 else f'{logs} '}log n" if logs else text
 
 
 def band(ax: Axes, cells: pd.DataFrame, column: str, colour: Any, **line: Any) -> None:

@@ -19,7 +19,7 @@ def exact_size(n: float) -> int:
 def size_column(sizes: Iterable[float]) -> Integers | Floats:
     """64-bit integers if every size fits in one, and floats otherwise."""
     whole = [exact_size(n) for n in sizes]
-    return np.array(whole, np.int64 if max(whole, default=0) < 2**63 else np.float64)
+    return np.array(whole, np.int64) if max(whole, default=0) < 2**63 else np.array(whole, np.float64)
 
 
 def size_label(n: float, separator: str = ",") -> str:

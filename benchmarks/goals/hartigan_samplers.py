@@ -13,7 +13,7 @@ PLAIN_REPLICATES, COMPRESSED_REPLICATES = {20_000: 20_000, 1_000_000: 1000}, 20_
 
 
 def _simulate(every_point: bool, n: int, replicates: int) -> tuple[Floats, str]:
-    model = Hartigan(every_point=every_point, bound=None)
+    model = Hartigan(every_point=every_point, bound=None, sampler="auto")
     key = stream_key(0, model.key, n)
     model.replicate(n, stream(key, 0))
     with stopwatch() as elapsed:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from asymptotics.numerics.sizes import require_distinct
 from simulations.messages import in_one_line
+from simulations.storage.migration import with_later_settings
 
 FORMAT = 2
 FILE = "sweep.json"
@@ -53,9 +54,12 @@ class Manifest(BaseModel):
                 f"{path} has format {fields['format']!r}, but this version reads formats 1 to {FORMAT}"
             )
         try:
-            return cls.model_validate(fields)
+            manifest = cls.model_validate(fields)
         except ValidationError as error:
             raise ValueError(f"{path} does not describe a sweep: {in_one_line(error)}") from None
+        for entry in manifest.models.values():
+            entry.settings = with_later_settings(entry.model, entry.settings)
+        return manifest
 
     def extended_by(self, new: "Manifest") -> "Manifest":
         """The union of two designs. The new one may add n, replicates and models, and change nothing."""

@@ -1,14 +1,31 @@
-"""Format 1 shards as format 2. They are converted as they are read, and never rewritten.
+"""Older folders in today's terms. Shards are converted as they are read, and never rewritten.
 
 So an upgrade is one atomic write, that of `sweep.json`, and a kill at any moment loses nothing.
 """
 
 import json
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 _HARTIGAN_COMPRESSED_ABOVE = 10**4
+_FAR: dict[str, Any] = {"sampler": "auto"}
+_REGRESSION = _FAR | {"noise": "gaussian", "unknown_sigma": False}
+_SMOOTH = _REGRESSION | {"bound": None, "refinement": 1}
+_SETTINGS_GAINED: dict[str, dict[str, Any]] = {
+    "hartigan": _FAR,
+    "interval": _REGRESSION,
+    "steps": _REGRESSION,
+    "bell": _SMOOTH,
+    "network": _SMOOTH,
+}
+
+
+def with_later_settings(model: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """Add the defaults of the settings that a model has gained, so that old and new rows form one curve."""
+    gained = _SETTINGS_GAINED.get(model, {})
+    return settings | {name: value for name, value in gained.items() if name not in settings}
 
 
 def _had_far_samples(key: str) -> bool:

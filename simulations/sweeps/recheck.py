@@ -52,5 +52,6 @@ def _rows_to_recheck(
             seconds = max(float(cell["seconds"].min()), 1e-9)
             count = min(RECHECK_ROWS, max(least, int(budget / seconds)))
             if count:
-                yield key, int(n), cell.head(count).set_index("replicate")
+                valued_first = cell.sort_values("error", key=pd.notna, kind="stable")
+                yield key, int(n), valued_first.head(count).set_index("replicate")
             budget, least = budget - count * seconds, 0

@@ -79,7 +79,8 @@ def test_a_saturated_size_is_drawn_but_not_fitted(slope, first_fitted):
     table = replicates(slope=slope, sizes=[10, *SIZES])
     ax = figures.plot_growth(table).axes[0]
     assert draws(ax, table.groupby("n")["value"].mean())
-    assert [line.get_xdata()[0] for line in ax.lines[:2]] == [10, first_fitted]
+    fitted = next(line for line in ax.lines if line.get_linestyle() == "-")
+    assert fitted.get_xdata()[0] == pytest.approx(first_fitted)
 
 
 def test_labels_of_coinciding_curves_neither_overlap_nor_leave_the_figure():

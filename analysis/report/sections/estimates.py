@@ -46,7 +46,13 @@ def _summary(curve: Series) -> pd.DataFrame:
     cells, points = means(curve.rows), quantiles(curve.rows, list(LEVELS.values()))
     for name, level in LEVELS.items():
         cells[[name, f"{name}_se"]] = points.loc[points["level"] == level, ["quantile", "se"]].to_numpy()
-    return cells
+    far = (
+        curve.rows.get("drawn", pd.Series(index=curve.rows.index))
+        .isin(["far"])
+        .groupby(curve.rows["n"])
+        .mean()
+    )
+    return cells.assign(drawn=[{0: "direct", 1: "far"}.get(share, "both") for share in far])
 
 
 def _distinct_suprema(run: Run) -> list[Series]:
@@ -74,6 +80,10 @@ def sections(run: Run) -> Iterator[Section]:
         "Median": estimates(data, "median", "median_se"),
         "95% point": estimates(data, "q95", "q95_se"),
     }
+    if any(curve.far_sizes for curve in every):
+        columns["Drawn"] = data["drawn"].tolist()
+    else:
+        data = data.drop(columns="drawn")
     what = "sup Lₙ" if all(map(run.is_supremum, every)) else "Each model's value"
     caption = (
         f"{what} at each n. A figure after ± is one Monte Carlo standard error; it is ∞ where too few "

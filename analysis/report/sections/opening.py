@@ -24,7 +24,7 @@ GROWTH_CAPTION = (
 )
 FAR_CAPTION = (
     " The last panel takes from each mean the whole multiple of log n nearest its δ, which leaves the slower "
-    "terms."
+    "terms; there the slope is c, the coefficient of log log n."
 )
 WILKS_CAPTION = " A dashed line is the mean of χ² / 2, which a regular model follows at any large n."
 

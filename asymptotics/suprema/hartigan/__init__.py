@@ -8,6 +8,9 @@ L_n is concave in p, and the best mu lies in the data's range. At the best p the
 
 The search brackets each fall of the slope through 0. Unlike L_n, the slope is not flat where p = 0,
 so it also leads to peaks that are narrower than the grid.
+
+In a huge sample, sum t_i is about 1 / sqrt(n) of its terms. So each count is split into its mean and its
+excess, and the means' share of that sum, the drift, is taken in closed form.
 """
 
 import math
@@ -19,6 +22,7 @@ from numpy.typing import ArrayLike
 from asymptotics.numerics.checks import Floats, finite_vector, positive_number
 from asymptotics.numerics.jit import formula, kernel, vector_kernel
 from asymptotics.numerics.vector_math import exp, log
+from asymptotics.suprema.hartigan.centred import CentredSample
 from asymptotics.suprema.hartigan.compression import CompressedSample, compress
 from asymptotics.suprema.result import Supremum
 
@@ -73,28 +77,71 @@ def _log_ratio(z: Floats, weight: float, mean: float) -> float:
     return total
 
 
+@formula
+def _beyond_linear(change: float) -> float:
+    """log(1 + change) - change."""
+    series = -change * change * (1 / 2 - change * (1 / 3 - change * (1 / 4 - change * (1 / 5))))
+    return series if abs(change) < 1e-3 else log(1 + change) - change
+
+
+@kernel
+def _drift(n: float, edge: float, mean: float) -> tuple[float, float]:
+    """The mean of sum t_i within ±edge, and its derivative in mu. Over the whole line that mean is 0."""
+    if edge == 0:
+        return 0.0, 0.0
+    near, far, root_2 = edge - mean, edge + mean, math.sqrt(2)
+    beyond = (math.erfc(near / root_2) + math.erfc(far / root_2)) / 2 - math.erfc(edge / root_2)
+    rise = (math.exp(-near * near / 2) - math.exp(-far * far / 2)) / math.sqrt(2 * math.pi)
+    return -n * beyond, -n * rise
+
+
+@kernel
+def _value(sample: CentredSample, weight: float, mean: float) -> float:
+    points, excess, expected, n, edge = sample
+    value = weight * _drift(n, edge, mean)[0]
+    for i in range(len(points)):
+        value += excess[i] * _log_density_ratio(points[i], weight, mean)
+        if expected[i] > 0:
+            value += expected[i] * _beyond_linear(weight * _tangent(points[i], mean))
+    return value
+
+
+@kernel
+def log_ratios(sample: CentredSample, weights: Floats, means: Floats) -> Floats:
+    """L_n of each mixture."""
+    values = np.empty(len(means))
+    for k in range(len(means)):
+        values[k] = _value(sample, weights[k], means[k])
+    return values
+
+
 @vector_kernel
-def _weight_derivatives(tangents: Floats, counts: Floats, weight: float) -> tuple[float, float]:
-    """dL/dp and -d2L/dp2."""
+def _weight_derivatives(
+    tangents: Floats, excess: Floats, expected: Floats, weight: float
+) -> tuple[float, float]:
+    """dL/dp less the drift, and -d2L/dp2."""
     score = information = 0.0
-    for i in range(len(counts)):
+    for i in range(len(excess)):
         term = tangents[i] / (1 + weight * tangents[i])
-        score += counts[i] * term
-        information += counts[i] * term * term
+        score += (excess[i] - expected[i] * weight * tangents[i]) * term
+        information += (excess[i] + expected[i]) * term * term
     return score, information
 
 
 @kernel
-def _best_weight(tangents: Floats, counts: Floats, n: float, guess: float) -> float:
+def _best_weight(
+    tangents: Floats, excess: Floats, expected: Floats, n: float, drift: float, guess: float
+) -> float:
     """Newton's method, with bisection of the log odds while its steps are too long to trust."""
     low, high = 1e-7 / n, 1 - 1e-15  # a best weight below `low` gains less than 1e-14
-    if _weight_derivatives(tangents, counts, low)[0] <= 0:
+    if _weight_derivatives(tangents, excess, expected, low)[0] + drift <= 0:
         return 0.0
-    if _weight_derivatives(tangents, counts, 1.0)[0] >= 0:
+    if _weight_derivatives(tangents, excess, expected, 1.0)[0] + drift >= 0:
         return 1.0
     weight = guess if low < guess < high else 1 / math.sqrt(n + 1)
     for _ in range(100):
-        score, information = _weight_derivatives(tangents, counts, weight)
+        score, information = _weight_derivatives(tangents, excess, expected, weight)
+        score += drift
         low, high = (weight, high) if score > 0 else (low, weight)
         step, room = score / information, min(weight, 1 - weight)
         if abs(step) <= 1e-6 * room:
@@ -108,37 +155,36 @@ def _best_weight(tangents: Floats, counts: Floats, n: float, guess: float) -> fl
 
 
 @vector_kernel
-def _profile(
-    points: Floats, counts: Floats, n: float, mean: float, guess: float, tangents: Floats
-) -> tuple[float, float]:
+def _profile(sample: CentredSample, mean: float, guess: float, tangents: Floats) -> tuple[float, float]:
     """The best weight at this mean, and the slope there. `tangents` is working space."""
+    points, excess, expected, n, edge = sample
     for i in range(len(points)):
         tangents[i] = _tangent(points[i], mean)
-    weight = _best_weight(tangents, counts, n, guess)
+    drift, rise = _drift(n, edge, mean)
+    weight = _best_weight(tangents, excess, expected, n, drift, guess)
     slope = 0.0
     for i in range(len(points)):
-        slope += counts[i] * (points[i] - mean) * ((1 + tangents[i]) / (1 + weight * tangents[i]))
-    return weight, slope
+        count = excess[i] - expected[i] * weight * tangents[i]
+        slope += count * (points[i] - mean) * ((1 + tangents[i]) / (1 + weight * tangents[i]))
+    return weight, slope + rise
 
 
 @kernel
-def _peaks(
-    points: Floats, counts: Floats, n: float, low: float, high: float, refinement: float
-) -> list[float]:
+def _peaks(sample: CentredSample, low: float, high: float, refinement: float) -> list[float]:
     """The means in (low, high] at which the slope falls through 0."""
     peaks = []
-    tangents = np.empty(len(points))
+    tangents = np.empty(len(sample.points))
     mean = low
-    weight, slope = _profile(points, counts, n, mean, 0.0, tangents)
+    weight, slope = _profile(sample, mean, 0.0, tangents)
     while mean < high:
         left, was_rising = mean, slope > 0
         mean = min(mean + max(_GRID_STEP, _RELATIVE_GRID_STEP * abs(mean)) / refinement, high)
-        weight, slope = _profile(points, counts, n, mean, weight, tangents)
+        weight, slope = _profile(sample, mean, weight, tangents)
         if was_rising and slope <= 0:
             right = mean
             while right - left > _MEAN_TOLERANCE * max(1.0, abs(right)):
                 middle = (left + right) / 2
-                weight, middle_slope = _profile(points, counts, n, middle, weight, tangents)
+                weight, middle_slope = _profile(sample, middle, weight, tangents)
                 left, right = (middle, right) if middle_slope > 0 else (left, middle)
             peaks.append(right)
     return peaks
@@ -146,39 +192,44 @@ def _peaks(
 
 @kernel
 def _maximise(
-    points: Floats, counts: Floats, least: float, most: float, refinement: float
+    sample: CentredSample, least: float, most: float, refinement: float
 ) -> tuple[float, float, float]:
     """L_n, the weight and the mean of the best mixture with least <= mean <= most."""
-    n = total = 0.0
+    points, total = sample.points, 0.0
     low = high = points[0]
     for i in range(len(points)):
-        n, total = n + counts[i], total + counts[i] * points[i]
+        total += sample.excess[i] * points[i]
         low, high = min(low, points[i]), max(high, points[i])
     low, high = min(max(low, least), most), min(max(high, least), most)
     tangents = np.empty(len(points))
-    means = _peaks(points, counts, n, low, high, refinement)
+    means = _peaks(sample, low, high, refinement)
     # The peak at the sample's mean, where the weight is 1, is only about 1 / sqrt(n) wide.
-    for mean in (low, high, min(max(total / n, low), high)):
+    for mean in (low, high, min(max(total / sample.n, low), high)):
         means.append(mean)
 
     best = (0.0, 0.0, 0.0)
     for mean in means:
-        weight, _ = _profile(points, counts, n, mean, 0.0, tangents)
-        value = 0.0
-        for i in range(len(points)):
-            value += counts[i] * _log_density_ratio(points[i], weight, mean)
+        weight, _ = _profile(sample, mean, 0.0, tangents)
+        value = _value(sample, weight, mean)
         if weight > 0 and value > best[0]:
             best = (value, weight, mean)
     return best
 
 
-def maximise(sample: CompressedSample, bound: float = math.inf) -> Supremum[HartiganMixture]:
+def as_centred(sample: CompressedSample | CentredSample) -> CentredSample:
+    """Plain counts are an excess over nothing."""
+    if isinstance(sample, CentredSample):
+        return sample
+    return CentredSample(*sample, np.zeros(len(sample.counts)), float(sample.counts.sum()), 0.0)
+
+
+def maximise(sample: CompressedSample | CentredSample, bound: float = math.inf) -> Supremum[HartiganMixture]:
     """The best mixture with |mean| <= bound for weighted points, and its L_n on those points."""
-    bound = float(bound)
-    value, weight, mean = _maximise(*sample, -bound, bound, 1.0)
-    if abs(mean) > _RIPPLES_BEYOND:
+    sample, bound = as_centred(sample), float(bound)
+    value, weight, mean = _maximise(sample, -bound, bound, 1.0)
+    if abs(mean) > _RIPPLES_BEYOND and not sample.edge:  # a normal sample is too dense for ripples
         least, most = max(mean - 0.1 * abs(mean), -bound), min(mean + 0.1 * abs(mean), bound)
-        value, weight, mean = max((value, weight, mean), _maximise(*sample, least, most, _RIPPLE_REFINEMENT))
+        value, weight, mean = max((value, weight, mean), _maximise(sample, least, most, _RIPPLE_REFINEMENT))
     return Supremum(value, False, HartiganMixture(weight, mean))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -114,7 +115,10 @@ def _choose(manifest: Manifest, model: Any, settings: Mapping[str, Any]) -> str:
         return matching[0]
     # A key leaves out the defaults, which may be just what tells two models apart.
     shown = matching or list(entries)
-    varied = [name for name in known if len({repr(entries[key].settings.get(name)) for key in shown}) > 1]
+    values = {
+        (entries[key].model, name, repr(entries[key].settings.get(name))) for key in shown for name in known
+    }
+    varied = [name for (_, name), count in Counter(value[:2] for value in values).items() if count > 1]
     choices = (
         label(
             entry.model + json.dumps({k: v for k, v in entry.settings.items() if k in [*varied, *settings]})

@@ -52,7 +52,7 @@ class Replay:
         what = "sup Lₙ" if self.model.is_supremum else "value"
         found = f"{place}\n{what} {'=' if self.exact else '≥'} {self.value:.6g}, as stored"
         if isinstance(self.sample, Spike):
-            return f"{found}\nA far sample: it assumes a local maximiser, and the rest was never drawn."
+            return f"{found}\nA far sample: apart from what decides sup Lₙ, it was never drawn."
         return found
 
     def table(self) -> pd.DataFrame:

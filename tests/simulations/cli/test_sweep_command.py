@@ -9,8 +9,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import simulations
-from simulations import models
 from asymptotics.numerics.sizes import size_label
+from simulations import models
 from simulations.cli import main
 
 COMMAND = Path(sys.executable).with_name("asymptotics")

@@ -121,6 +121,10 @@ def test_rows_are_those_of_a_local_run_although_workers_come_and_go(dask, study,
         with cluster.connect(client, probe_jobs(study)) as (_, threads, memory):
             assert (threads, memory) == (1, 1_600_000_000)
 
+        far = Study("synthetic", n="1e2..1e100:3", replicates=5)
+        remote = sweep(far, "far", client=client, progress=False)
+        assert_frame_equal(remote, sweep(far, "far here", progress=False), check_exact=True)
+
         scale = 3.0
         closure = Study(lambda n, generator, settings: scale * generator.random(), n=9, replicates=20)
         remote = sweep(closure, "closure", client=client, progress=False)

@@ -52,8 +52,8 @@ def test_large_replicates_take_turns_and_small_ones_do_not(tmp_path, monkeypatch
 
 
 def test_the_stated_limit_is_enforced():
-    with pytest.raises(ValueError, match=f"at most {Interval.largest_n:,}"):
-        Study("interval", n=Interval.largest_n + 1, replicates=1)
+    with pytest.raises(ValueError, match="at most 1,000,000,000, not 1,000,000,001"):
+        Study("interval", n=10**9 + 1, replicates=1, settings={"sampler": "direct"})
 
 
 @pytest.mark.parametrize(

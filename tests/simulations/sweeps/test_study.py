@@ -101,7 +101,7 @@ UNIT = {"a": [1], "b": [1], "c": [0]}
         ({"model": "regular", "n": 2}, "too few for dimension"),
         ({"model": "steps", "n": 1e6, "settings": {"hidden": "sqrt"}}, "hidden × n must be at most"),
         ({"model": "bell", "settings": {"centres": 1000}}, "centres must be at most"),
-        ({"n": 1e8, "settings": {"upper": True}}, "with upper, n must be at most"),
+        ({"n": 1e8, "settings": {"upper": True, "sampler": "direct"}}, "with upper, n must be at most"),
         ({"seed": -1}, "seed must be"),
     ],
 )
