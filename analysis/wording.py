@@ -52,7 +52,8 @@ FAR_SAMPLES = (
     "A far sample draws only what decides the supremum. Except for one step and Hartigan's mixture, far "
     "samples assume a local maximiser, a narrow spike, and so does any δ that rests on them."
 )
-_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_WRITTEN_OUT = 10**9
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
 
 
@@ -109,6 +110,10 @@ def _critical_case(settings: Mapping[str, Any]) -> str:
     return ", ".join(words + ([FLAWS[settings["flaw"]]] if settings.get("flaw") in FLAWS else []))
 
 
+def _power_of_ten(exponent: int) -> str:
+    return f"10{str(exponent).translate(_SUPERSCRIPT)}"
+
+
 def estimate(value: float, se: float, digits: int = 2) -> str:
     """Such as 1.08 ± 0.01, with more digits if the error would otherwise read as 0.
 
@@ -116,6 +121,10 @@ def estimate(value: float, se: float, digits: int = 2) -> str:
     """
     if pd.isna(value):
         return "–"
+    if _WRITTEN_OUT < abs(value) < math.inf:
+        exponent = math.floor(math.log10(abs(value)))
+        factor = estimate(value / 10.0**exponent, se / 10.0**exponent, max(digits, 2))
+        return f"{f'({factor})' if '±' in factor else factor}×{_power_of_ten(exponent)}"
     if pd.isna(se) or se == 0:
         text = f"{value:z.{digits}f}"
     else:
@@ -158,8 +167,8 @@ def chance_text(chance: float, se: float) -> str:
 def size_text(n: float) -> str:
     """10⁴ for a power of ten, and otherwise 3,162 or, above 10⁹, such as 8.11×10¹⁹."""
     factor, exponent = f"{n:.2e}".split("e")
-    power = f"10{str(int(exponent)).translate(_SUPERSCRIPT)}"
-    if n > 10**9:
+    power = _power_of_ten(int(exponent))
+    if n > _WRITTEN_OUT:
         return power if factor == "1.00" else f"{float(factor):g}×{power}"
     return power if n >= 100 and n == 10 ** int(exponent) else f"{n:,.0f}"
 

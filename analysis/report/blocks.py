@@ -56,7 +56,7 @@ def _interval(low: float, high: float) -> str:
     if math.isinf(high - low):
         return "unbounded"
     digits = 2 if high - low >= 0.05 else 3
-    return f"{low:z.{digits}f} to {high:z.{digits}f}".replace("-", "−")
+    return " to ".join(estimate(end, 0, digits) for end in (low, high))
 
 
 def growth_columns(data: pd.DataFrame) -> dict[str, object]:

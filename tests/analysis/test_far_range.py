@@ -7,7 +7,7 @@ import pytest
 import analysis
 from analysis.figures import plot_growth, plot_laws
 from analysis.figures.replay import plot_replay
-from analysis.wording import size_text
+from analysis.wording import estimate, size_text
 
 SIZES = np.array([1e2, 1e4, 1e6, 1e12, 1e30, 1e60, 1e100])
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -53,7 +53,8 @@ def test_a_narrow_spike_gets_a_close_view():
     assert 680 < low < 699 < 701 < high < 720
 
 
-def test_huge_sizes_are_short():
+def test_huge_numbers_are_short():
+    assert (estimate(-4.653e46, 2.5e45), estimate(2e10, 0)) == ("(−4.65 ± 0.25)×10⁴⁶", "2.00×10¹⁰")
     assert list(map(size_text, (1e100, 10**100, 8.1113e19, 31_623))) == [
         "10¹⁰⁰",
         "10¹⁰⁰",
