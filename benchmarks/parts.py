@@ -1,7 +1,7 @@
 """The parts of `python -m benchmarks`, in the order in which they run."""
 
 from benchmarks.goals import (
-    hartigan_samplers,
+    far,
     large_n,
     mixtures,
     regulariser,
@@ -19,6 +19,7 @@ USUAL: dict[str, tuple[Table, ...]] = {
     "mixtures": (mixtures.real, mixtures.factors, mixtures.large, mixtures.iteration, mixtures.synthetic),
     "regulariser": (regulariser.training, regulariser.prediction),
     "sweeps": (sweeps.rates, sweeps.speed_up),
+    "far": (far.far_samples,),
     "selection": (selection.mixtures, selection.network),
     "startup": (startup.startup,),
     "vectors": (vectors.vectors,),
@@ -27,6 +28,5 @@ USUAL: dict[str, tuple[Table, ...]] = {
 ON_REQUEST: dict[str, tuple[Table, ...]] = {
     "first-verify": (startup.first_verify,),
     "large-n": (large_n.large_n,),
-    "hartigan-samplers": (hartigan_samplers.samplers,),
 }
 PARTS = USUAL | ON_REQUEST

@@ -20,7 +20,7 @@ from scipy.special import ndtri
 from asymptotics.numerics.checks import Floats, whole_number
 from asymptotics.suprema.hartigan.compression import CompressedSample
 
-LARGEST_N = 10**15  # counts are held in doubles, which are whole numbers up to 9e15
+LARGEST_COUNTED = 10**15  # counts are held in doubles, which are whole numbers up to 9e15
 _EXTREMES = 64
 _PANEL_WIDTH = 0.5
 _NODES_IN_A_PANEL = 6
@@ -52,8 +52,8 @@ def discrete_normal(n: int) -> DiscreteNormal:
 def draw_compressed(n: int, generator: Generator) -> CompressedSample:
     """n standard normal observations as at most about 300 weighted points, whose counts add up to n."""
     n = whole_number("n", n, 1)
-    if n > LARGEST_N:
-        raise ValueError(f"n must be at most {LARGEST_N:,}, not {n:,}")
+    if n > LARGEST_COUNTED:
+        raise ValueError(f"n must be at most {LARGEST_COUNTED:,}, not {n:,}")
     if n <= _EXTREMES:
         return CompressedSample(generator.standard_normal(n), np.ones(n))
     law = discrete_normal(n)

@@ -9,7 +9,12 @@ from benchmarks.tables import Options, Rows, at_most, number
 from benchmarks.timing import draw_seconds, resident_bytes, stopwatch
 from simulations import models
 
-MODELS, N = {"interval": {}, "steps": {"hidden": 1}, "residual-step": {}}, 10**9
+N, _DIRECT = 10**9, {"sampler": "direct"}
+MODELS: dict[str, dict[str, object]] = {
+    "interval": {**_DIRECT},
+    "steps": {"hidden": 1, **_DIRECT},
+    "residual-step": {},
+}
 
 
 def _replicate(name: str, seed: int) -> tuple[float, float]:

@@ -7,7 +7,8 @@ from numpy.random import Generator
 from pydantic import Field
 
 from asymptotics.networks.tanh import Network
-from asymptotics.suprema.far.levels import LARGEST_N, SMALLEST_N
+from asymptotics.numerics.sizes import LARGEST_N
+from asymptotics.suprema.far.levels import SMALLEST_N
 from asymptotics.suprema.far.smooth import SmoothClass, unrefined_value
 from simulations.model import Model, Sampler, Whole
 from simulations.modelling.input_laws import STOCK
@@ -23,7 +24,6 @@ class FarSampled(Model):
     far_above: ClassVar[int] = 10**7
     """Unless a sampler is forced, a larger n is drawn by the far one."""
     largest_direct: ClassVar[int] = 10**9
-    largest_far: ClassVar[int] = LARGEST_N
 
     sampler: Literal["auto", "direct", "far"] = Field(
         "auto",
@@ -54,7 +54,7 @@ class FarSampled(Model):
 
     @property
     def largest_n(self) -> int:  # type: ignore[override]
-        return self.largest_direct if self.sampler == "direct" or self.far_needs else self.largest_far
+        return self.largest_direct if self.sampler == "direct" or self.far_needs else LARGEST_N
 
     def drawn(self, n: int) -> Sampler:
         if self.sampler != "auto":
@@ -103,9 +103,9 @@ class FarSmooth(FarRegression):
 
     largest_direct = 10**8
 
-    refinement: Whole = Field(
-        1,
-        ge=1,
+    refinement: Whole | None = Field(
+        None,
+        ge=2,
         le=64,
         description="makes a far sample's net this many times as dense, and its windows as many",
     )
@@ -117,7 +117,7 @@ class FarSmooth(FarRegression):
     def far_replicate(self, n: int, generator: Generator) -> Outcome:
         best, *_ = clumps = self.smooth_class.draw(float(n), generator)
         witness = Network.from_weights(best.witness.weights() * (self.sigma, 1, 1))
-        measures = {"unrefined": unrefined_value(clumps)} if self.refinement > 1 else {}
+        measures = {"unrefined": unrefined_value(clumps)} if self.refinement else {}
         return Outcome(best.value, False, measures, best.spike().scaled(self.sigma), witness)
 
     def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:

@@ -12,7 +12,7 @@ import pyarrow as pa
 _HARTIGAN_COMPRESSED_ABOVE = 10**4
 _FAR: dict[str, Any] = {"sampler": "auto"}
 _REGRESSION = _FAR | {"noise": "gaussian", "unknown_sigma": False}
-_SMOOTH = _REGRESSION | {"bound": None, "refinement": 1}
+_SMOOTH = _REGRESSION | {"bound": None, "refinement": None}
 _SETTINGS_GAINED: dict[str, dict[str, Any]] = {
     "hartigan": _FAR,
     "interval": _REGRESSION,

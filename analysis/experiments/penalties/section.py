@@ -133,7 +133,7 @@ def _against_rivals(case: Comparison) -> str:
     pairs = tables.differences(case).query("method == 'conic'")
     parts = []
     for row in pairs.itertuples():
-        count = row.replicates - row.failures
+        count = row.wins + row.losses  # a sign test leaves ties out
         parts.append(
             f"{standing(row.wins - count / 2, count**0.5 / 2)} {_RIVALS[row.minus]} "
             f"(it wins {row.wins} of {count}; difference {mean_text(row.mean / UNIT, row.se / UNIT)})"

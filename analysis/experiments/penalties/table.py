@@ -95,7 +95,7 @@ def differences(case: Comparison) -> pd.DataFrame:
     return pd.DataFrame(
         {"truth": case.truth, "method": second, "minus": first}
         | mean_with_error(errors[second] - errors[first])
-        | {"wins": (errors[second] < errors[first]).sum()}
+        | {"wins": (errors[second] < errors[first]).sum(), "losses": (errors[second] > errors[first]).sum()}
         | case.counts
         for first, second in combinations((NONE, "decay", "conic"), 2)
     )

@@ -6,19 +6,11 @@ with T_1 < T_2 < ... the times of a unit Poisson process, the j-th highest solve
 
 import math
 
-from asymptotics.numerics.checks import whole_number
 from asymptotics.numerics.jit import formula, kernel
 
-SMALLEST_N, LARGEST_N = 10**4, 10**100  # below, the high windows of a sample are not independent
+SMALLEST_N = 10**4  # below, the high windows of a sample are not independent
 
 _ROOT_2, _ROOT_2PI = math.sqrt(2), math.sqrt(2 * math.pi)
-
-
-def checked_size(n: int) -> float:
-    n = whole_number("n", n, SMALLEST_N)
-    if n > LARGEST_N:
-        raise ValueError(f"n must be at most {LARGEST_N:.0e} for a far sample")
-    return float(n)
 
 
 @formula

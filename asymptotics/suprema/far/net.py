@@ -259,4 +259,4 @@ def next_window(
             window = _planted(generator, atom, score, 2 * half + 2)
             is_highest, unrefined = _compared(generator, net, window, atom, score)
             if is_highest:
-                return Found(time, gain, chance, unrefined * unrefined / 2, window, atom_tangent(window.x, atom))
+                return Found(time, gain, chance, unrefined**2 / 2, window, atom_tangent(window.x, atom))

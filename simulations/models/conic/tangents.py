@@ -12,7 +12,7 @@ from asymptotics.conic.process import TangentFamily
 from asymptotics.conic.sequences import MOST_CHOSEN, Name, members, sequence
 from asymptotics.conic.stock_tangents import hartigan_scores
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.compressed_normal import LARGEST_N, draw_compressed
+from asymptotics.suprema.compressed_normal import LARGEST_COUNTED, draw_compressed
 from simulations.model import Law, SweepModel, Whole
 from simulations.models.conic.limit import Scores
 from simulations.models.mixtures.hartigan import COMPRESSED_ABOVE
@@ -29,7 +29,7 @@ def _chosen(name: Name, count: int) -> TangentFamily:
 class Tangents(SweepModel):
     name = "tangents"
     summary = "max U_n²/2 over m almost uncorrelated tangents: eq. 10's approximation, not the ratio itself."
-    largest_n = LARGEST_N
+    largest_n = LARGEST_COUNTED
 
     family: Name = Field("bell", description='the sequence: "bell", "rbf", "hartigan" or "compact"')
     tangents: Whole = Field(4, ge=1, le=MOST_CHOSEN, description="m, the number of tangents")

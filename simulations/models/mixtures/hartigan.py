@@ -6,8 +6,7 @@ from numpy.random import Generator
 from pydantic import Field
 
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.compressed_normal import LARGEST_N as LARGEST_COUNTED
-from asymptotics.suprema.compressed_normal import draw_compressed
+from asymptotics.suprema.compressed_normal import LARGEST_COUNTED, draw_compressed
 from asymptotics.suprema.hartigan import HartiganMixture, maximise, sup_hartigan
 from asymptotics.suprema.hartigan.centred import CentredSample, draw_centred
 from asymptotics.suprema.hartigan.compression import CompressedSample

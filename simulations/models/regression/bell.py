@@ -76,7 +76,7 @@ class Bell(FarSmooth, NetworkRegression):
 
     @property
     def smooth_class(self) -> SmoothClass:
-        return SmoothClass(partial(best_bell, grid=self.grid()), None, self.refinement)
+        return SmoothClass(partial(best_bell, grid=self.grid()), None, self.refinement or 1)
 
     def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
         return tilted_replicate(self, lambda x: BellSpan(), n, generator, aim)

@@ -128,7 +128,7 @@ class FittedNetwork(FarSmooth, NetworkRegression):
     @cached_property
     def smooth_class(self) -> SmoothClass:
         background = Background.of(self.true_network, stock_quantiles(self.inputs, MIDDLES))
-        return SmoothClass(partial(best_network, hidden=2, form=Form()), background, self.refinement)
+        return SmoothClass(partial(best_network, hidden=2, form=Form()), background, self.refinement or 1)
 
     def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
         return tilted_replicate(self, partial(NetworkSpan, truth=self.true_network), n, generator, aim)

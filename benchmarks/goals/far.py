@@ -1,0 +1,41 @@
+"""Far samples at their largest n."""
+
+import numpy as np
+
+from asymptotics.numerics.sizes import size_label
+from benchmarks.tables import Options, Rows, at_most, mean_and_error
+from benchmarks.timing import stopwatch
+from simulations import models
+
+# The model, its settings, n, the replicates timed, and the goal in ms.
+JOBS: dict[str, tuple[str, dict[str, int], int, int, float | None]] = {
+    "interval": ("interval", {}, 10**100, 2000, 2),
+    "one step": ("steps", {"hidden": 1}, 10**100, 1000, 2),
+    "two steps": ("steps", {"hidden": 2}, 10**100, 200, None),
+    "three steps": ("steps", {"hidden": 3}, 10**100, 200, None),
+    "four steps": ("steps", {"hidden": 4}, 10**100, 200, 10),
+    "Hartigan": ("hartigan", {}, 10**100, 1000, 2),
+    "bell": ("bell", {}, 10**100, 400, 25),
+    "network": ("network", {}, 10**30, 150, 150),
+    "network, further": ("network", {}, 10**100, 50, None),
+}
+
+
+def far_samples(options: Options) -> Rows:
+    """The mean time of a replicate, ± its standard error."""
+    yield "model", "n", "ms", "goal"
+    generator = np.random.default_rng(options.seed)
+    for label in filter(options.wants, JOBS):
+        name, settings, n, replicates, goal = JOBS[label]
+        model, times = models.build(name, settings), []
+        model.replicate(n, generator)
+        for _ in range(replicates):
+            with stopwatch() as elapsed:
+                model.replicate(n, generator)
+            times.append(1e3 * elapsed.cpu)
+        yield (
+            label,
+            size_label(n),
+            mean_and_error(times),
+            at_most(float(np.mean(times)), goal) if goal else "",
+        )
