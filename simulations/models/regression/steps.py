@@ -8,8 +8,9 @@ from numpy.random import Generator
 from pydantic import Field, field_validator
 
 from analysis.growth.conjectures import conjecture
+from asymptotics.suprema.far.levels import SMALLEST_N
 from asymptotics.suprema.far.steps.sampling import MOST_JUMPS, draw_steps
-from asymptotics.suprema.far.steps.tail import draw_steps_tail
+from asymptotics.suprema.far.steps.tail import FOUR_JUMPS_FROM, draw_steps_tail
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.scans.stream import NormalStream, Zoom, zoom
 from asymptotics.suprema.steps import MAX_TABLE, segment, sup_steps
@@ -78,6 +79,10 @@ class Steps(FarRegression, Scanned):
     def far_replicate(self, n: int, generator: Generator) -> Outcome:
         value, spike = draw_steps(float(n), self.jumps(n), generator)
         return Outcome(value, True, {}, spike.scaled(self.sigma))
+
+    def reaches_tail(self, n: int) -> bool:
+        whole = n <= SMALLEST_N and self.sampler != "far"
+        return super().reaches_tail(n) and (whole or self.hidden != 4 or n >= FOUR_JUMPS_FROM)
 
     def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
         value, weight = draw_steps_tail(float(n), self.jumps(n), generator, aim)

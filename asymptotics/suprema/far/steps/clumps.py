@@ -15,7 +15,7 @@ from asymptotics.numerics.checks import Floats, Integers
 from asymptotics.suprema.far.runs import HighRun, high_runs, longest_run
 from asymptotics.suprema.far.spike import Spike
 from asymptotics.suprema.far.steps.grid import Grid, draw_nodes, flank_length
-from asymptotics.suprema.far.steps.intensity import Runs, clumps_above, level_with
+from asymptotics.suprema.far.steps.intensity import Runs, clumps_above, keeps_partner, level_with
 from asymptotics.suprema.far.steps.lattice import best_in_flank, flank
 from asymptotics.suprema.steps import segment
 
@@ -46,9 +46,7 @@ class Clumps(NamedTuple):
 
     def spike(self, clump: int, cuts: int, generator: Generator) -> Spike:
         if clump >= len(self.planted):
-            return _drawn_spike(
-                *(float(column[clump - len(self.planted)]) for column in self.lower), generator
-            )
+            return _drawn_spike(self.lower, clump - len(self.planted), generator)
         run = self.planted[clump]
         edges = [run.start, run.stop] if cuts == 2 else _window_fit(run.residuals, cuts)[1]
         fitted = np.zeros(len(run.residuals))
@@ -57,8 +55,9 @@ class Clumps(NamedTuple):
         return Spike(np.arange(float(len(fitted))), run.residuals, fitted)
 
 
-def _drawn_spike(score: float, length: float, second: float, other: float, generator: Generator) -> Spike:
+def _drawn_spike(runs: Runs, row: int, generator: Generator) -> Spike:
     """Residuals given the runs' sums. Of a long second run, only the start is shown."""
+    score, length, second, other = (float(column[row]) for column in runs)
     shown = int(min(other, 4 * length + _SHOWN))
     sizes = [_SHOWN, int(length), shown, _SHOWN if shown == other else 0]
     fitted = np.repeat([0.0, score / math.sqrt(length), second / math.sqrt(max(other, 1.0)), 0.0], sizes)
@@ -79,9 +78,11 @@ def _window_fit(residuals: Floats, cuts: int) -> tuple[float, list[int]]:
 
 
 def _flank_gain(run: HighRun, margin: Floats, score: float, n: float, generator: Generator) -> float:
-    """A second run that is higher than the first is planted itself, unless it is too long for that."""
+    """It is 0 if the second run belongs to another clump: it is planted itself, or has a better partner."""
     gain, length = best_in_flank(flank(flank_length(n)), margin, score, generator)
-    return 0.0 if gain > run.value and length <= longest_run(n) else gain
+    if gain == 0 or (gain > run.value and length <= longest_run(n)):
+        return 0.0
+    return gain if generator.random() < keeps_partner(generator, run.value, gain / length) else 0.0
 
 
 def _planted_gains(
@@ -108,7 +109,7 @@ def _planted_gains(
 def is_uncounted(pairs: Runs, n: float, lowest_planted: float, lowest_single: float) -> np.ndarray:
     """Whether a pair is neither part of a planted clump, nor a single run with a spare cut on the grid."""
     score, length, second, other = pairs
-    joined = (score * np.sqrt(length) + second * np.sqrt(other)) ** 2 / (length + other)
+    joined = (score * np.sqrt(length) + second * np.sqrt(other)) ** 2 / np.maximum(length + other, 1)
     highest = np.maximum(score**2, np.maximum(second**2, joined) * (other <= longest_run(n))) / 2
     return np.where(other > flank_length(n), score**2 / 2 < lowest_single, highest < lowest_planted)
 

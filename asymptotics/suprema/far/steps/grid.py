@@ -11,7 +11,8 @@ from asymptotics.numerics.jit import formula, kernel
 from asymptotics.suprema.far.steps.lattice import OVERSHOOT, flank
 
 CELLS = 1024
-NEAR = 8  # cells. A spare cut nearer than this to a clump or an end is in that one's flank
+NEAR = 8  # cells. A spare cut nearer than this to a clump is in that clump's own flank
+_LEVELLED = 128  # the cuts of an end's flank that are far enough in for the level beyond them to matter
 
 
 class Choice(NamedTuple):
@@ -23,39 +24,56 @@ class Choice(NamedTuple):
     second: int
 
 
+class Walk(NamedTuple):
+    """The sample from one end, in units of a cell: each cut's distance, partial sum and overshoot.
+
+    The last `CELLS - 2 NEAR + 1` cuts are the nodes. `outer` is the gain of the best cut before the first.
+    """
+
+    distance: Floats
+    total: Floats
+    overshoot: Floats
+    outer: float
+
+
 def flank_length(n: float) -> float:
     return n * NEAR // CELLS
 
 
+def draw_nodes(count: int, generator: Generator) -> Integers:
+    return generator.integers(2 * NEAR, CELLS - 2 * NEAR + 1, count)
+
+
 @formula
-def _spare_gain(path: Floats, start: int, stop: int, correction: float) -> float:
-    """The gain of the best cut between two nodes."""
-    best, cells = 0.0, stop - start
-    slope = (path[stop] - path[start]) / cells
-    for step in range(NEAR, cells - NEAR + 1):
-        square = (abs(path[start + step] - path[start] - slope * step) + correction) ** 2
-        if square > best * (step * (cells - step)):
-            best = square / (step * (cells - step))
-    return best * cells / 2
+def _sum_to(walk: Walk, node: int) -> float:
+    return walk.total[node + NEAR - CELLS - 1]
+
+
+@formula
+def _spare_gain(walk: Walk, node: int) -> float:
+    """The gain of the best cut between the end and the flank of a node."""
+    distance, total, overshoot, outer = walk
+    best, level = 2 * outer / node, _sum_to(walk, node) / node
+    for cut in range(len(total) + node - CELLS):
+        square = (abs(total[cut] - level * distance[cut]) + overshoot[cut]) ** 2
+        if square > best * (distance[cut] * (node - distance[cut])):
+            best = square / (distance[cut] * (node - distance[cut]))
+    return best * node / 2
 
 
 @kernel
 def _choose(
-    path: Floats, ends: Floats, nodes: Integers, gains: Floats, hidden: int, correction: float
+    forward: Walk, backward: Walk, nodes: Integers, gains: Floats, hidden: int, spare_cuts: bool
 ) -> tuple[float, int, int, int]:
-    cells = len(path) - 1
-    left, right = np.empty(len(nodes)), np.empty(len(nodes))
+    sums, left, right = np.empty(len(nodes)), np.empty(len(nodes)), np.empty(len(nodes))
     best = -np.inf, -1, 0, -1
     for i in range(len(nodes)):
-        node = nodes[i]
-        left[i], right[i] = (
-            path[node] ** 2 / (2 * node),
-            (path[cells] - path[node]) ** 2 / (2 * (cells - node)),
-        )
+        node, sums[i] = nodes[i], _sum_to(forward, nodes[i])
+        left[i] = sums[i] ** 2 / (2 * node)
+        right[i] = _sum_to(backward, CELLS - node) ** 2 / (2 * (CELLS - node))
         before = after = 0.0
-        if len(ends):
-            before = max(ends[0], _spare_gain(path, 0, node, correction))
-            after = max(ends[1], _spare_gain(path, node, cells, correction))
+        if spare_cuts:
+            before, after = _spare_gain(forward, node), _spare_gain(backward, CELLS - node)
         for cuts in range(2, hidden + 1):
             spare = 0.0 if cuts == hidden else max(before, after) if cuts == hidden - 1 else before + after
             value = left[i] + gains[i, cuts - 2] + right[i] + spare
@@ -63,15 +81,11 @@ def _choose(
                 best = value, i, cuts, -1
         for j in range(i if hidden == 4 else 0):
             first, last = (i, j) if node < nodes[j] else (j, i)
-            between = (path[node] - path[nodes[j]]) ** 2 / (2 * max(abs(node - nodes[j]), 1))
+            between = (sums[i] - sums[j]) ** 2 / (2 * max(abs(node - nodes[j]), 1))
             value = left[first] + gains[i, 0] + between + gains[j, 0] + right[last]
             if value > best[0]:
                 best = value, j, 2, i
     return best
-
-
-def draw_nodes(count: int, generator: Generator) -> Integers:
-    return generator.integers(NEAR + 1, CELLS - NEAR, count)
 
 
 class Grid:
@@ -86,24 +100,27 @@ class Grid:
     def groups_before(self, node: int) -> int:
         return len(self._flank.before) + node - NEAR
 
-    def path(self) -> Floats:
-        """The partial sums at the nodes, in units of a cell's standard deviation. Flanks have no nodes."""
-        sums, path = self.total.cumsum() / math.sqrt(self._cell), np.zeros(CELLS + 1)
-        path[NEAR:-NEAR] = sums[self.groups_before(NEAR) - 1 : self.groups_before(CELLS - NEAR)]
-        path[CELLS] = sums[-1]
-        return path
+    def _walk(self, total: Floats) -> Walk:
+        groups, deviation = len(self._flank.before), math.sqrt(self._cell)
+        first, inner = max(groups - _LEVELLED, 0), np.arange(NEAR + 1, CELLS - NEAR + 1)
+        overshoot = np.append(self._flank.overshoot[first:], np.full(len(inner), OVERSHOOT * (deviation - 1)))
+        return Walk(
+            np.append(self._flank.before[first:] / self._cell, inner),
+            total.cumsum()[first : len(total) - groups] / deviation,
+            overshoot / deviation,
+            float(self._flank.gains(np.append(total[:groups], 0.0))[:first].max(initial=0.0)),
+        )
 
     def flank_scores(self, nodes: Integers) -> Floats:
-        """(nodes, 2): the score of the flank before each node, and of that after it."""
-        path = self.path()
-        # Within a flank's length of an end's flank, the nodes that exist stand for the whole.
-        bounds = np.clip(nodes[:, None] + (-NEAR, 0, NEAR), NEAR, CELLS - NEAR)
-        return np.diff(path[bounds]) / np.sqrt(np.diff(bounds))
+        """(nodes, 2): the scores of the cuts a flank's length before and after each node."""
+        scores = []
+        for total, reach in (self.total, nodes), (self.total[::-1], CELLS - nodes):
+            sums = total.cumsum()[self.groups_before(0) - 1 + np.array([reach - NEAR, reach])]
+            excess = sums[1] - sums[0] - sums[1] * NEAR / reach
+            scores.append(excess / np.sqrt(self._cell * NEAR * (1 - NEAR / reach)))
+        return np.column_stack(scores)
 
     def best_fit(self, nodes: Integers, gains: Floats, hidden: int, spare_cuts: bool) -> Choice:
         """`gains` (clumps, 3) is for two, three and four cuts."""
-        groups = len(self._flank.before)
-        ends = (self.total[:groups], self.total[::-1][:groups]) if spare_cuts else ()
-        at_ends = np.array([self._flank.gains(np.append(end, 0.0)).max() for end in ends])
-        correction = OVERSHOOT * (1 - 1 / math.sqrt(self._cell))
-        return Choice(*_choose(self.path(), at_ends, nodes, gains, hidden, correction))
+        walks = self._walk(self.total), self._walk(self.total[::-1])
+        return Choice(*_choose(*walks, nodes, gains, hidden, spare_cuts))

@@ -2,7 +2,7 @@
 
 Given the runs' sums, a cut between levels that differ by Δ beats all cuts near it with the chance
 Δ² ν(Δ) / 2, where ν is Siegmund's overshoot factor. So the clumps are all the choices of runs, with their
-normal scores, thinned by that chance for each cut. For one run this gives `laws.IntervalScan`.
+normal scores, thinned by that chance for each cut. For one run this is close to `laws.IntervalScan`.
 """
 
 import math
@@ -43,9 +43,13 @@ def _overshoots() -> Floats:
 
 
 @formula
-def _holds(jump: float, overshoots: Floats) -> float:
-    """The chance that a cut with this jump in level beats all cuts near it."""
-    size = min(abs(jump), _TABLE_END)
+def _holds(jump: float, variance: float, overshoots: Floats) -> float:
+    """The chance that a cut beats all cuts near it, given the jump in level and that one's variance.
+
+    Moving the cut also refits the levels. For an Ornstein-Uhlenbeck process that takes 2 from the squared
+    score, and without it the intensity would be too high by about 1 / l.
+    """
+    size = min(math.sqrt(max(jump * jump - 2 * variance, 0.0)), _TABLE_END)
     row = int(size / _TABLE_STEP)
     factor = overshoots[row] + (size / _TABLE_STEP - row) * (overshoots[row + 1] - overshoots[row])
     return size * size * factor / 2
@@ -67,6 +71,17 @@ def _any_length(uniform: float, knee: float, n: float) -> tuple[float, float]:
 
 
 @kernel
+def keeps_partner(generator: Generator, partner: float, density: float) -> float:
+    """A draw whose mean is the chance that a long run has no better short one beside it than its `partner`.
+
+    `partner` is a gain, and `density` the long run's gain for each point. As an end of that run moves, its
+    gain is a Brownian motion with drift, whose exponential integrates to 1 / Exp(1) (Dufresne's identity).
+    """
+    zone = (2 / generator.standard_exponential() + 2 / generator.standard_exponential()) / density
+    return math.exp(-zone * _RUN_RATE * math.sqrt(partner) * math.exp(-partner))
+
+
+@kernel
 def _propose(generator: Generator, n: float, gains: Floats, paired: bool, overshoots: Floats) -> Floats:
     """For each gain l, the rows of `Runs` and a weight, whose mean is exp(l) times the intensity at l."""
     drawn = np.zeros((5, len(gains)))
@@ -82,15 +97,12 @@ def _propose(generator: Generator, n: float, gains: Floats, paired: bool, oversh
             score, second = score * math.cos(angle), score * math.sin(angle)
             near, far = score / math.sqrt(length), second / math.sqrt(other)
             weight *= spread * (2.0 if other > length else 1.0) * max(n - length - other, 0.0)
-            weight *= _holds(near, overshoots) * _holds(near - far, overshoots) * _holds(far, overshoots)
-            # A long run may find a better partner near either end. As an end moves, the run's gain is a
-            # Brownian motion with drift, whose exponential has a reciprocal exponential integral (Dufresne).
-            zone = 2 / generator.standard_exponential() + 2 / generator.standard_exponential()
-            rate = _RUN_RATE * abs(score) / math.sqrt(2) * math.exp(-score * score / 2)
-            weight *= math.exp(-rate * zone * 2 / (far * far))
+            weight *= _holds(near, 1 / length, overshoots) * _holds(far, 1 / other, overshoots)
+            weight *= _holds(near - far, 1 / length + 1 / other, overshoots)
+            weight *= keeps_partner(generator, score * score / 2, far * far / 2)
             drawn[2, i], drawn[3, i] = second, other
         else:
-            weight *= max(n - length, 0.0) * _holds(score / math.sqrt(length), overshoots) ** 2
+            weight *= max(n - length, 0.0) * _holds(score / math.sqrt(length), 1 / length, overshoots) ** 2
             weight /= math.sqrt(math.pi * gain)
             score = score if generator.random() < 0.5 else -score
         drawn[0, i], drawn[1, i], drawn[4, i] = score, length, weight

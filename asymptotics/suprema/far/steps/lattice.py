@@ -25,7 +25,7 @@ class Stretch:
         self.before, self.after = _either_side(count)
         self._error = np.sqrt(1 / self.before + 1 / self.after)
         spacing = np.minimum(count[:-1], count[1:])
-        self._correction = OVERSHOOT * (np.sqrt(spacing) - 1) * self._error
+        self.overshoot = OVERSHOOT * (np.sqrt(spacing) - 1)
         self.span = spacing * self._error**2
         """The range of log distance that each cut stands for."""
 
@@ -40,7 +40,7 @@ class Stretch:
 
     def gains(self, total: Floats) -> Floats:
         """What the best cut at or near each one adds to L_n."""
-        return (np.abs(self.scores(total)) + self._correction) ** 2 / 2
+        return (np.abs(self.scores(total)) + self.overshoot * self._error) ** 2 / 2
 
     def raise_score(self, total: Floats, cut: int, change: float) -> None:
         """Add `change` to one cut's score, and leave all that is independent of it."""
@@ -77,7 +77,7 @@ def flank(length: float) -> Stretch:
 
 
 def best_in_flank(stretch: Stretch, known: Floats, score: float, generator: Generator) -> tuple[float, float]:
-    """The gain and the distance of the best cut beyond the `known` residuals, given the whole flank's score."""
+    """The gain and distance of the best cut beyond the `known` residuals, given the whole flank's score."""
     total, first = stretch.draw(generator), int(np.searchsorted(stretch.before, len(known), side="right"))
     if first == len(stretch.before):
         return 0.0, 0.0

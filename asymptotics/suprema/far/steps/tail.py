@@ -20,6 +20,7 @@ from asymptotics.suprema.far.steps.lattice import Stretch, best_in_flank, flank,
 from asymptotics.suprema.far.steps.sampling import has_spare_cuts
 from asymptotics.suprema.far.thinning import Weighted
 
+FOUR_JUMPS_FROM = 10**6  # at a smaller n, too much of the tail is from fits that are not two separate runs
 _PROPOSALS = 512  # they estimate the intensity at one gain
 
 
@@ -38,7 +39,7 @@ def _tilt_cut(pieces: list[tuple[Stretch, Floats]], variance: float, generator: 
 
 
 def _tilt_grid(grid: Grid, nodes: Integers, spare: bool, excess: float, generator: Generator) -> float:
-    """The same for the levels between the nodes, and perhaps a spare cut, so that they gain up to `excess`."""
+    """The same for the levels between the nodes, and perhaps a spare cut, to gain up to `excess`."""
     bounds = [0, *(grid.groups_before(node) for node in np.unique(nodes)), len(grid.count)]
     parts = [(grid.count[start:stop], grid.total[start:stop]) for start, stop in pairwise(bounds)]
     variance, log_weight = 1.5 + 2 * max(excess, 0.0) / (len(parts) + spare + 2), 0.0
