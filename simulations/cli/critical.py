@@ -33,7 +33,7 @@ def critical(
         str | None, Option(help="Plain replicates.  [default: 2000, or 10000 if exact and n is at most 1e4]")
     ] = None,
     relative_error: Annotated[
-        float | None, Option(help="What importance sampling aims for in a tail probability.  [default: 0.08]")
+        float | None, Option(help="What importance sampling aims for in a tail probability.  [default: 0.09]")
     ] = None,
     parameters: Annotated[
         int | None, Option(help="The parameters that AIC and BIC count.  [default: the model's]")

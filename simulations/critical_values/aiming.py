@@ -14,23 +14,28 @@ from simulations.critical_values.estimates import Estimate, weighted_critical, w
 
 SMALLEST_LEVEL = 1e-12
 _PILOT, _FIRST, _GROWTH = 200, 2000, 1.25
-_LARGEST_VARIANCE = 80  # of a weight, over its squared mean: with more, the error is left above its goal
-_MARGIN = 0.6  # the aim lies about this far below the critical value
+_LARGEST_VARIANCE = 120  # of a weight, over its squared mean: with more, the error is left above its goal
+_MARGIN = 0.4  # the aim lies about this far below the critical value
 _ATTEMPTS = 12
 
 
 def tail_critical(source: Source, plain: Floats, level: float, relative_error: float) -> Estimate:
     aim = _aim_for(source, plain, level)
 
+    def is_too_high(draws: Draws) -> bool:
+        """The weights hold only above the aim."""
+        return weighted_tail(draws, aim).value <= level
+
     def enough(draws: Draws) -> bool:
-        value = weighted_critical(draws, level).value
-        return value < aim or _is_precise(weighted_tail(draws, value), relative_error)
+        if is_too_high(draws):
+            return True
+        return _is_precise(weighted_tail(draws, weighted_critical(draws, level).value), relative_error)
 
     for _ in range(_ATTEMPTS):
-        found = weighted_critical(_until(enough, source, aim, relative_error), level)
-        if found.value >= aim:
-            return found
-        aim = _rounded(max(found.value, aim - 1) - _MARGIN)  # the weights hold only above the aim
+        draws = _until(enough, source, aim, relative_error)
+        if not is_too_high(draws):
+            return weighted_critical(draws, level)
+        aim = _rounded(aim + _step(source, weighted_tail(draws, aim).value, level) - _MARGIN)
     raise ValueError(f"Importance sampling did not find the level {level:g} of {source.name}")
 
 

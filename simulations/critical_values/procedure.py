@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from simulations.sweeps.quotas import probe_jobs
 from simulations.sweeps.study import MAX_ROWS, Cell, Study
 
 LEVELS = (0.1, 0.05, 0.01)
-RELATIVE_ERROR = 0.08
+RELATIVE_ERROR = 0.09
 _PLENTY_BEYOND = (
     150  # plain replicates; with fewer, importance sampling is the better way to any level up to `_SMALL`
 )
@@ -90,7 +90,11 @@ def critical(
 def _numbers(name: str, given: Any) -> list[float]:
     listed = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
     for number in listed:
-        if isinstance(number, bool) or not isinstance(number, Real) or not abs(number) < 1e300:
+        if (
+            isinstance(number, bool)
+            or not isinstance(number, Real)
+            or not -1e300 < cast(float, number) < 1e300
+        ):
             raise ValueError(f"A {name} must be a finite number, not {reprlib.repr(number)}")
     if len(listed) > _MOST_NUMBERS:
         raise ValueError(f"Give at most {_MOST_NUMBERS:,} {name}s, not {len(listed):,}")
@@ -109,7 +113,7 @@ def _require_reach(source: Source, levels: list[float], count: int) -> None:
             if level < SMALLEST_LEVEL:
                 limit = f"importance sampling reaches levels down to {SMALLEST_LEVEL:g}"
                 raise ValueError(f"{source.name}: {limit}, not {level:g}")
-        elif (needed := FEWEST_BEYOND / min(level, 1 - level) - 1e-6) > count:
+        elif (needed := FEWEST_BEYOND / min(level, 1 - level) - 1e-3) > count:
             least = FEWEST_BEYOND / count
             reach = f"levels from {least:.3g} to {1 - least:.9g}" if least <= 0.5 else "no level"
             number = f"{math.ceil(needed):,}" if needed <= MAX_ROWS else f"{needed:.3g}"

@@ -39,9 +39,7 @@ def _kind(curve: Series) -> tuple[str, int, int] | None:
 def _curves(run: Run) -> dict[tuple[str, int, int], Series]:
     """One curve of each kind. Studies may share streams, so each n comes from only the largest."""
     found: dict[tuple[str, int, int], list[Series]] = {}
-    for curve in run.curves(
-        [study for study in run.tables if study.removesuffix("-far") in STUDIES] or STUDIES
-    ):
+    for curve in run.curves(STUDIES):
         if kind := _kind(curve):
             found.setdefault(kind, []).append(curve)
     merged = {}

@@ -15,7 +15,8 @@ from asymptotics.networks.tanh import Network, tanh_units
 from asymptotics.numerics.checks import Floats
 
 _NARROWEST, _OCTAVE = 0.1, math.log(2)
-_APART = 0.2  # the share of spikes whose edges are as likely at one scale of distance as at another
+# Shares of the spikes: with edges that nearly cancel, and with all scales of distance equally likely.
+_CLOSE, _APART = 0.4, 0.2
 _FAR = 1e6  # sample ranges: the ranks go on linearly beyond the ends, this far
 
 
@@ -42,9 +43,12 @@ class Ranks:
         return np.column_stack([np.clip((low + high) / 2, -width, len(self.x) - 1 + width), np.log(width)])
 
 
-def _usual_distance(first: Floats, second: Floats) -> Floats:
-    """Between the two edges of a spike, given their widths."""
-    return 1.5 + 0.2 * (first + second)
+def _distances(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """The usual distance between a spike's edges of these widths, and that between edges that nearly cancel.
+
+    The second kind makes dipoles, which are many where the inputs are unevenly spaced.
+    """
+    return 2.0 + 0.3 * (first + second), 0.12 * (first + second)
 
 
 def _cauchy(distance: Floats, scale: Floats) -> Floats:
@@ -78,10 +82,11 @@ class PairLaw(NamedTuple):
         spike = generator.random() < self.spikes
         cell = generator.choice(count**2, p=self.octaves.ravel() if spike else None)
         widths = _NARROWEST * 2.0 ** (np.array(divmod(cell, count)) + generator.random(2))
-        scale = _usual_distance(*widths)
+        scale, close = _distances(*widths)
         if spike:
             first = generator.uniform(-1 - widths[0], self.n + widths[0])
-            second = first + scale * generator.standard_cauchy()
+            spread = close if generator.random() < _CLOSE / (1 - _APART) else scale
+            second = first + spread * generator.standard_cauchy()
         else:
             first, second = (self._draw_from_end(width, generator) for width in widths)
         if generator.random() < (_APART if spike else 0.5):
@@ -93,14 +98,15 @@ class PairLaw(NamedTuple):
         count, place, width = len(self.octaves), edges[:, 0], np.exp(edges[:, 1])
         octave = np.floor(np.log2(width / _NARROWEST)).astype(int)
         inside, octave = (octave >= 0) & (octave < count), octave.clip(0, count - 1)
-        distance, scale = abs(place[:, None] - place), _usual_distance(width[:, None], width)
+        distance, (scale, close) = abs(place[:, None] - place), _distances(width[:, None], width)
         reach = self.n + 1 + 2 * width
         anywhere = ((place >= -1 - width) & (place <= self.n + width)) / reach
         from_end = sum(
             _reciprocal(inward + width, 1 + width, reach) / 2 for inward in (place + 1, self.n - place)
         )
         apart = _reciprocal(distance, scale, self.n) / 2
-        beside = (1 - _APART) * _cauchy(distance, scale) + _APART * apart
+        beside = (1 - _CLOSE - _APART) * _cauchy(distance, scale) + _CLOSE * _cauchy(distance, close)
+        beside += _APART * apart
         spikes = self.octaves[octave][:, octave] * anywhere[:, None] * beside
         others = np.c_[from_end] * (from_end + apart) / (2 * count**2)
         return np.outer(inside, inside) * (self.spikes * spikes + (1 - self.spikes) * others) / _OCTAVE**2

@@ -25,7 +25,7 @@ from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.tails.edges import Neighbours, Ranks, pair_law
 
-_EDGES = 64
+_EDGES = 96
 _FLAT = 1e-7  # a direction of smaller squared length is lost in rounding, and its pair is not tilted
 
 
@@ -85,7 +85,7 @@ class NetworkSpan(Span):
         units = tanh_units(truth.a, truth.c, x[:, None])
         slopes = tanh_slope(units)
         self._regular = orth(np.vstack([np.ones(len(x)), units, slopes, slopes * x]).T)
-        self.dimension, self.gain = self._regular.shape[1] + 2, 1.3 + truth.hidden
+        self.dimension, self.gain = self._regular.shape[1] + 2, 1.9 + 0.7 * truth.hidden
 
     def half_squares(self, outputs: Floats, residuals: Floats) -> Floats:
         rest = outputs - outputs @ self._regular @ self._regular.T
