@@ -65,9 +65,10 @@ def _draw_bounds(factor: Floats, table: Floats, generator: Generator) -> list[in
     return bounds
 
 
-def _draw_gain(runs: int, variance: float, aim: float, generator: Generator) -> tuple[float, float]:
+def _draw_gain(n: int, runs: int, variance: float, aim: float, generator: Generator) -> tuple[float, float]:
     """Half the sum of the squared scores, and a weight. Mostly it is drawn given that it is near the aim."""
-    low, high = gammainc(runs / 2, np.array([max(aim - 2 * runs, 0.0), aim + 2]) / variance)
+    least = max(aim - 2 * runs - math.log(n), 0.0)  # moved cuts and a run of the noise can add the rest
+    low, high = gammainc(runs / 2, np.array([least, aim + 2]) / variance)
     chance = generator.uniform(low, high) if generator.random() < _NEAR_AIM else generator.random()
     density = 1 - _NEAR_AIM + _NEAR_AIM * (low <= chance <= high) / (high - low)
     return float(variance * gammaincinv(runs / 2, chance)), float(1 / density)
@@ -79,7 +80,7 @@ def with_steps(n: int, hidden: int, generator: Generator, aim: float) -> tuple[F
     runs = hidden + 1
     variance = max(2 * aim / runs, 1.0)
     factor, chances = _partition_chances(n, hidden, variance / 2)
-    gain, weight = _draw_gain(runs, variance, aim, generator)
+    gain, weight = _draw_gain(n, runs, variance, aim, generator)
     scores, residuals = generator.standard_normal(runs), generator.standard_normal(n)
     scores *= math.sqrt(2 * gain / (scores @ scores))
     for score, (stop, start) in zip(scores, pairwise(_draw_bounds(factor, chances, generator)), strict=True):
