@@ -13,6 +13,11 @@ STREAMED = [("interval", {}), ("steps", {"hidden": 1}), ("residual-step", {"true
 IN_MEMORY = [("steps", {"hidden": 3}), ("bell", {}), ("network", {}), ("regular", {"dimension": 8})]
 
 
+def drawn_directly(name, settings):
+    model = models.build(name, settings)
+    return models.build(name, settings | {"sampler": "direct"}) if hasattr(model, "sampler") else model
+
+
 @pytest.mark.parametrize("n", [1, 500, HELD + 1])
 @pytest.mark.parametrize(("name", "settings"), [*STREAMED, IN_MEMORY[0]])
 def test_a_replicate_and_its_zoom_agree_with_the_whole_sample(name, settings, n):
@@ -46,7 +51,7 @@ def test_a_replicate_stays_within_the_memory_that_it_states(name, settings, n):
 
 @pytest.mark.parametrize(("name", "settings"), STREAMED)
 def test_streamed_models_accept_a_billion_points_and_no_more(name, settings):
-    model = models.build(name, settings)
+    model = drawn_directly(name, settings)
     model.check(10**9)
     assert model.memory(10**9) < 2e9
     with pytest.raises(ValueError, match="at most 1,000,000,000"):
@@ -56,4 +61,4 @@ def test_streamed_models_accept_a_billion_points_and_no_more(name, settings):
 @pytest.mark.parametrize(("name", "settings"), IN_MEMORY)
 def test_other_models_state_their_limit(name, settings):
     with pytest.raises(ValueError, match="must be at most"):
-        models.build(name, settings).check(10**8 + 1)
+        drawn_directly(name, settings).check(10**8 + 1)
