@@ -9,7 +9,7 @@ from analysis.experiments.far.table import agreement, pairs, refinement_gains
 from analysis.report.blocks import GROWTH_MODEL, estimates, growth_columns, growth_of, shown
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
-from analysis.wording import FAR_SAMPLES, size_text
+from analysis.wording import size_text
 
 POSITION = 11
 STUDIES = ("interval", "one-step", "steps", "bell", "network", "network-true-unit")
@@ -80,4 +80,4 @@ def sections(run: Run) -> Iterator[Section]:
     for describe in (_agreement, _refinement):
         blocks += (block for study, table in run.tables.items() for block in describe(study, table))
     if blocks:
-        yield Section("Far samples", [Paragraph(FAR_SAMPLES), *blocks] if run.verdicts else blocks)
+        yield Section("Far samples", blocks)

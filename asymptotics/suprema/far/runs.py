@@ -95,6 +95,8 @@ def next_run(generator: Generator, n: float, longest: int, time: float) -> tuple
     while True:
         time += generator.standard_exponential()
         score = score_at(time / (n * longest), score)
+        if score == 0:
+            raise ArithmeticError("the sample has no more clumps")
         length = 1 + int(generator.random() * longest)
         depth = min((length - 1) // 2, ends.shape[1])
         if not _ends_hold(generator, score, length, depth, ends):

@@ -35,6 +35,11 @@ def test_runs_fall_and_each_is_the_best_in_its_window(n):
         assert fitted @ (residual - fitted / 2) == pytest.approx(run.value)
 
 
+def test_a_sample_runs_out_of_clumps():
+    with pytest.raises(ArithmeticError, match="no more clumps"):
+        list(high_runs(100.0, np.random.default_rng(1)))
+
+
 def test_planted_and_direct_samples_have_one_law():
     generator, x = np.random.default_rng(2), np.arange(10_000.0)
     direct = [sup_interval(x, generator.standard_normal(len(x))).value for _ in range(3000)]
