@@ -21,8 +21,8 @@ from analysis.figures.style import (
     band,
     key,
     less_logs,
+    log_axis,
     log_log_axis,
-    size_axis,
     themed,
     wrap,
 )
@@ -134,7 +134,7 @@ def _details(figure: FigureBase, cells: dict[Series, pd.DataFrame], main: Axes, 
                 _draw(ax, curve, own)
         for dimension in wilks:
             ax.axhline(dimension / 2, **_WILKS)
-        size_axis(ax, sizes)
+        log_axis(ax, sizes)
         ax.set(title="Sampled directly", xlabel=_SIZE, ylabel=MEAN, ylim=(min(0, ax.dataLim.y0), None))
     far = {curve: own[own["n"] >= 10] for curve, own in cells.items() if is_far_reaching([curve])}
     for curve, own in far.items():
@@ -184,7 +184,7 @@ def plot_growth(table: Data, dimension: int | None = None) -> Figure:
     figure = Figure(figsize=(WIDTH, 4.0), layout="constrained")
     grid = figure.add_gridspec(2) if is_far_reaching(series) else None
     ax = (figure.add_subfigure(grid[0]) if grid else figure).add_subplot(xlabel=_SIZE, ylabel=MEAN)
-    size_axis(ax, sizes)
+    log_axis(ax, sizes)
     cells = {curve: means(curve.rows).dropna(subset="mean") for curve in series}
     for curve, own in cells.items():
         _draw(ax, curve, own)

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from analysis.figures.series import Data, drawable
-from analysis.figures.style import INK, MEAN, SOFT, key, log_log_axis, panels, size_axis, themed
+from analysis.figures.style import INK, MEAN, SOFT, key, log_axis, log_log_axis, panels, themed
 from analysis.growth.regression import regress
 from analysis.growth.replicates import Replicates, log_log
 from analysis.summaries import means
@@ -32,7 +32,7 @@ def plot_log_log(data: Data) -> Figure:
             ax.plot(grid, fits[law](grid), **line)  # type: ignore[arg-type]
         margin = cells["high"] - cells["mean"]
         ax.errorbar(sizes, cells["mean"], margin, fmt="o", ms=4, color=curve.colour, zorder=3)
-    size_axis(bent, sizes)
+    log_axis(bent, sizes)
     log_log_axis(straight, sizes)
     intercept, coefficient = fits["loglog"].coefficients[:2]
     entries = {

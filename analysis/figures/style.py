@@ -25,6 +25,7 @@ INK, SOFT = "#1c2127", "#5f6670"
 SOLID: dict[str, Any] = {"color": INK, "lw": 1.1}
 DASHED: dict[str, Any] = {"color": INK, "lw": 1.1, "ls": "--"}
 MEAN = "mean of sup Lₙ"
+_MOST_ON_A_LOG_AXIS = 1e20  # the largest n over the smallest
 
 _THEME: dict[Any, Any] = {
     **sns.axes_style("ticks"),
@@ -103,6 +104,12 @@ def _marked_decades(decades: range) -> Sequence[int]:
 
 
 def size_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
+    """An axis of n. Over very many decades it is of log log n, or the small sizes would crowd together."""
+    wide = float(sizes.min()) >= 3 and float(sizes.max()) > _MOST_ON_A_LOG_AXIS * float(sizes.min())
+    (log_log_axis if wide else log_axis)(ax, sizes)
+
+
+def log_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
     """A logarithmic axis of n, marked at the powers of ten, or at its ends if it spans too few."""
     low, high = float(sizes.min()), float(sizes.max())
     decades = _marked_decades(range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1))
@@ -113,7 +120,7 @@ def size_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
 
 
 def log_log_axis(ax: Axes, sizes: pd.Series | np.ndarray) -> None:
-    """An axis of n on which log log n is straight. The sizes are at least 10."""
+    """An axis of n on which log log n is straight. The sizes are at least 3."""
     low, high = float(sizes.min()), float(sizes.max())
     stretch = (math.log(high) / math.log(low)) ** 0.035 if high > low else 1.1
     ax.set_xscale(

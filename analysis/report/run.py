@@ -65,5 +65,6 @@ class Run:
         """The curves that stand for the run: a sweep's suprema, and one of each kind from `verify`."""
         if not self.verdicts:
             return [curve for curve in self.curves() if self.is_supremum(curve)]
-        kinds = self.joined(["network", "bell", "interval", "one-step", "hartigan", "hartigan-far", "regular"])
+        studies = ["network", "bell", "interval", "one-step", "hartigan", "hartigan-far", "regular"]
+        kinds = self.joined(studies)
         return [curve for curve in kinds if curve.has("value") and not curve.settings.get("true_units")]
