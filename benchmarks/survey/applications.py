@@ -102,11 +102,13 @@ def _data_file(kind: str, n: int, generator: Generator) -> TemporaryDirectory[st
 
 
 _SWEEP = "sweep --model interval --n 100,300,1000 --workers 1 --out {out} --replicates "
+_CRITICAL = "critical --model interval --n 1000 --level 0.1,1e-9 --workers 1 --quiet --replicates "
 _SELECT = "select {folder}/data.csv --draws 19 --max-size 2 --workers 1 --quiet"
 
 COMMANDS = [
     Case("models", 1, lambda _: _command("models"), just_size, PLAIN, ""),
     Case("sweep", 300, lambda count: _command(_SWEEP + str(count)), just_size, PLAIN, "replicates"),
+    Case("critical", 2000, lambda count: _command(_CRITICAL + str(count)), just_size, PLAIN, "replicates"),
     _of_sweep("report", partial(_command, "report {folder}")),
     _of_sweep("replay", partial(_command, "replay {folder} --n 1000 --replicate 0 --out {out}")),
     Case("select, 19 draws", 1000, lambda folder: _command(_SELECT, folder.name), _data_file, PLAIN),

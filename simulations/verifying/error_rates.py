@@ -20,10 +20,10 @@ RUNS = 200
 
 
 def _is_model_of(case: Case, model: SweepModel) -> bool:
-    """A table calls the setting `upper` `with_upper`, and leaves out a setting that is None."""
-    settings = case.settings
+    """A table calls the setting `upper` `with_upper`, and may leave out a setting that has its default."""
+    settings, fields = case.settings, type(model).model_fields
     return settings["model"] == model.name and all(
-        settings.get(f"with_{name}", settings.get(name)) == value
+        settings.get(f"with_{name}", settings.get(name, fields[name].default)) == value
         for name, value in model.model_dump(mode="json").items()
     )
 

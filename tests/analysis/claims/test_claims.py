@@ -123,8 +123,9 @@ def test_a_control_that_could_not_be_judged_blocks_support(control):
 
 
 def test_a_control_whose_study_is_missing_blocks_support():
-    (verdict,) = judge({"interval": curve("log").assign(model="interval")})
-    assert [case.subject for case in verdict.rests_on] == ["Interval scan"]
+    studies = ("interval", "bell", "network", "network-true-unit")
+    (verdict,) = judge({name: curve("log").assign(model="interval", true_units=0) for name in studies})
+    assert [case.subject for case in verdict.rests_on] == ["Interval scan"] * 4
     assert (verdict.claim, verdict.verdict, verdict.rejected_controls) == ("theorem-4", "inconclusive", ())
 
 

@@ -32,5 +32,6 @@ def test_only_log_log_growth_passes(mean, exact, outcome):
 
 def test_log_log_growth_is_straight_in_the_second_panel_only():
     figure = plot_log_log(curve(lambda n: 10 * np.log(np.log(n))))
-    (n, means), (place, _) = (np.array(ax.containers[0][0].get_data(), float) for ax in figure.axes)
-    assert np.corrcoef(place, means)[0, 1] > 0.9999 > 0.99 > np.corrcoef(np.log(n), means)[0, 1]
+    points = [np.array(ax.containers[0][0].get_data(), float) for ax in figure.axes]
+    bent, straight = (ax.transData.transform(own.T).T for ax, own in zip(figure.axes, points, strict=True))
+    assert np.corrcoef(straight)[0, 1] > 0.9999 > 0.99 > np.corrcoef(bent)[0, 1]

@@ -31,7 +31,7 @@ def test_coverage_is_measured_and_a_wrong_delta_shows():
     twice = pd.DataFrame({"n": n, "value": np.random.default_rng(0).gumbel(2 * np.log(n))})
     found = delta_coverage({"interval": twice}, seed=0, share=0.1)
     exact, wrong = (found[found["samples"] == kind] for kind in ("fresh", "resampled"))
-    assert len(exact) == 10 and np.average(exact["probability"], weights=exact["repeats"]) >= 0.93
+    assert len(exact) == 12 and np.average(exact["probability"], weights=exact["repeats"]) >= 0.93
     assert wrong["first_count"].tolist() == [30, 10_000] and wrong["probability"].iloc[1] == 0
     (section,) = sections(Run("", {}, illustrations={"delta-coverage": found}))
     assert "covers δ in 0.0% to 100.0% of repeats" in section.blocks[0].text
@@ -41,7 +41,7 @@ def test_error_rates_are_those_of_the_smaller_design_and_a_miss_is_named(tmp_pat
     def studies(count):
         common = {"n": "1e2..3e3:4", "replicates": count}
         return {
-            "interval": simulations.Study("interval", **common),
+            "bernoulli-interval": simulations.Study("interval", **common),
             "synthetic-below-log": simulations.Study(
                 "synthetic", settings={"scale": 50.0, "log_power": [0.5, 1.0]}, **common
             ),
@@ -56,8 +56,7 @@ def test_error_rates_are_those_of_the_smaller_design_and_a_miss_is_named(tmp_pat
         *[["control", "fresh"]] * 2,
     ]
     assert found["probability"][0] < 0.5 and found["probability"].tolist()[1:] == [0, 1]
-    verdict = Verdict("theorem-4", "Theorem 4", "", "", (Evidence("", "supported", "", 1, 0),), ())
+    verdict = Verdict("theorem-4-bernoulli", "Theorem 4", "", "", (Evidence("", "supported", "", 1, 0),), ())
     (section,) = sections(Run("", {}, verdicts=[verdict], illustrations={"rule-errors": found}))
-    assert (
-        "missed for Synthetic, 50 log n (theorem-4) and Interval scan (theorem-4)" in section.blocks[0].text
-    )
+    missed = "Synthetic, 50 log n (theorem-4-bernoulli) and Interval scan (theorem-4-bernoulli)"
+    assert f"missed for {missed}" in section.blocks[0].text
