@@ -1,4 +1,4 @@
-"""δ in  mean = a + δ log n + c log log n + terms that vanish.
+"""δ in  mean = a + δ log n + c log log n + slower terms.
 
 The plain slope on log n is not δ: the second term adds about c / log n to it.
 """
@@ -6,10 +6,12 @@ The plain slope on log n is not δ: the second term adds about c / log n to it.
 import numpy as np
 from scipy import special
 
-from analysis.growth.regression import FittedMean, regress, regress_widening
+from analysis.growth.regression import VANISHING, FittedMean, regress, regress_widening
 from analysis.growth.replicates import Replicates, log_log
 
 TERMS = (np.log, log_log)
+# Darling and Erdős's law has ½ log log log n, which over a hundred decades would bias a narrow interval.
+ALLOWANCE = (*VANISHING, (lambda n: np.log1p(log_log(n)), 1.0))
 FEWEST_SIZES = len(TERMS) + 1
 _DOUBLINGS = 3  # with more, a chance misfit among few replicates would throw δ far off
 
@@ -27,7 +29,7 @@ def allowance_scale(curve: Replicates) -> float:
 
 def fit_delta(curve: Replicates) -> FittedMean:
     """Its `estimate(0)` is δ, and its `estimate(1)` is c. It takes at least three sizes."""
-    return regress_widening(curve, TERMS, allowance_scale(curve), _DOUBLINGS)
+    return regress_widening(curve, TERMS, allowance_scale(curve), _DOUBLINGS, ALLOWANCE)
 
 
 def interval(fit: FittedMean, curve: Replicates) -> tuple[float, float]:

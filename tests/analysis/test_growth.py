@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.growth.coefficient import fit_delta, interval
+from analysis.growth.coefficient import ALLOWANCE, fit_delta, interval
 from analysis.growth.fit import fit_growth, growth_table
 from analysis.growth.power import power_of_log
 from analysis.growth.regression import regress, slope

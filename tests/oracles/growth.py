@@ -5,11 +5,12 @@ from scipy.optimize import curve_fit
 
 
 def generalised_least_squares(n, mean, error, scale):
-    """a + δ log n + c log log n, with the vanishing terms as part of the covariance."""
+    """a + δ log n + c log log n, with the slower terms as part of the covariance."""
     design = np.array([[1, np.log(size), np.log(np.log(size))] for size in n])
     effects = np.array(
         [[1.25 / np.log(size), 0.25 / size**0.5, max(np.log10(100 / size), 0) ** 2] for size in n]
     )
+    effects = np.column_stack([effects, np.log(1 + np.log(np.log(n)))])
     precision = np.linalg.inv(np.diag(error**2) + scale**2 * effects @ effects.T)
     covariance = np.linalg.inv(design.T @ precision @ design)
     coefficients = covariance @ design.T @ precision @ mean
