@@ -76,7 +76,7 @@ def test_the_interval_scan_is_measured_to_within_a_tenth():
 @pytest.mark.parametrize("scale", [0.0, 0.7, 5.0])
 def test_the_regression_is_generalised_least_squares(scale):
     curve = Replicates.of(sweep(MEANS["log"], [50, 90, 40, 30, 20, 10], 4, 10 ** np.arange(1, 7)))
-    found = regress(curve, [np.log, log_log], scale)
+    found = regress(curve, [np.log, log_log], scale, ALLOWANCE)
     coefficients, errors, misfit = oracle.generalised_least_squares(curve.n, curve.mean, curve.error, scale)
     assert found.coefficients[:3] == pytest.approx(coefficients)
     assert (found.errors[:3], found.misfit) == (pytest.approx(errors), pytest.approx(misfit))
