@@ -26,7 +26,7 @@ VERIFY_TITLE = "The likelihood ratio of unidentifiable models, checked by simula
 
 
 def _calibration(tables: Tables, preset: str, seed: int) -> dict[str, pd.DataFrame]:
-    share = 1.0 if preset == "full" else 0.5
+    share = 1.0 if preset == "full" else 0.4
     with threadpool_limits(1):
         return {
             "delta-coverage": delta_coverage(tables, seed, share),

@@ -10,8 +10,9 @@ from analysis.growth.regression import VANISHING, FittedMean, regress, regress_w
 from analysis.growth.replicates import Replicates, log_log
 
 TERMS = (np.log, log_log)
-# Darling and Erdős's law has ½ log log log n, which over a hundred decades would bias a narrow interval.
-ALLOWANCE = (*VANISHING, (lambda n: np.log1p(log_log(n)), 1.0))
+# The slope on log log n drifts: down for one step, and up for Hartigan's mixture. Over a hundred decades that
+# would bias a narrow interval. The square is centred in the far range, so that c is the slope there.
+ALLOWANCE = (*VANISHING, (lambda n: (log_log(n) - 4) ** 2, 0.04))
 FEWEST_SIZES = len(TERMS) + 1
 _DOUBLINGS = 3  # with more, a chance misfit among few replicates would throw δ far off
 

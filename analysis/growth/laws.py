@@ -12,8 +12,8 @@ from typing import Literal
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from analysis.growth.coefficient import TERMS
-from analysis.growth.regression import FittedMean, Term, regress, slope
+from analysis.growth.coefficient import ALLOWANCE, TERMS
+from analysis.growth.regression import VANISHING, FittedMean, Term, regress, slope
 from analysis.growth.replicates import Replicates, log_log
 from asymptotics.numerics.checks import Floats
 
@@ -75,7 +75,10 @@ def _misfit_if_rising(fit: FittedMean) -> float:
 def plausible_laws(curve: Replicates, terms: dict[GrowthLaw, tuple[Term, ...]]) -> tuple[GrowthLaw, ...]:
     """The best law, then the rivals that are not ruled out."""
     alone = {law: _misfit_if_rising(regress(curve, terms[law][:1])) for law in terms}
-    full = {law: _misfit_if_rising(regress(curve, terms[law], curve.spread)) for law in terms}
+    full = {
+        law: _misfit_if_rising(regress(curve, own, curve.spread, ALLOWANCE if own else VANISHING))
+        for law, own in terms.items()
+    }
     rising = [
         law for law in ("log", "loglog", "power", "constant") if law == "constant" or alone[law] < np.inf
     ]

@@ -28,7 +28,8 @@ def far_samples(options: Options) -> Rows:
     for label in filter(options.wants, JOBS):
         name, settings, n, replicates, goal = JOBS[label]
         model, times = models.build(name, settings), []
-        model.replicate(n, generator)
+        for _ in range(10):  # some kernels are loaded only when a sample needs them
+            model.replicate(n, generator)
         for _ in range(replicates):
             with stopwatch() as elapsed:
                 model.replicate(n, generator)

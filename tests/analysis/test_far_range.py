@@ -61,3 +61,13 @@ def test_huge_numbers_are_short():
         "8.11×10¹⁹",
         "31,623",
     ]
+
+
+def test_a_drifting_slope_on_log_log_n_is_not_taken_for_log_n():
+    """The means have the shape of Hartigan's, whose slope rises from 0.2 to 0.4."""
+    n = np.repeat([1e2, 1e3, 1e4, 1e6, 1e9, 1e15, 1e30, 1e60, 1e100], 20_000)
+    slow = np.log(np.log(n))
+    values = np.random.default_rng(1).normal(0.5 + 0.13 * slow + 0.027 * slow**2)
+    fit = analysis.fit_growth(pd.DataFrame({"n": n, "value": values}))
+    assert fit.law == "loglog"
+    assert fit.interval[0] < 0 < fit.interval[1] < 0.003

@@ -10,7 +10,7 @@ def generalised_least_squares(n, mean, error, scale):
     effects = np.array(
         [[1.25 / np.log(size), 0.25 / size**0.5, max(np.log10(100 / size), 0) ** 2] for size in n]
     )
-    effects = np.column_stack([effects, np.log(1 + np.log(np.log(n)))])
+    effects = np.column_stack([effects, 0.04 * (np.log(np.log(n)) - 4) ** 2])
     precision = np.linalg.inv(np.diag(error**2) + scale**2 * effects @ effects.T)
     covariance = np.linalg.inv(design.T @ precision @ design)
     coefficients = covariance @ design.T @ precision @ mean

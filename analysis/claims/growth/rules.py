@@ -113,7 +113,7 @@ def _at_most_log(curve: Replicates, side: Side) -> Finding:
     text = f"{power_text}, against {limit:.2f}. s = {estimate(*whole)} and s′ = {estimate(*recent)}."
     numbers |= {"power_limit": limit, "slope": whole.value, "slope_se": whole.se}
     numbers |= {"late_slope": recent.value, "late_slope_se": recent.se}
-    passed = is_flat(curve) or (p.high <= limit and recent.low(ERRORS) <= ABOVE_LOG * whole.value)
+    passed = is_flat(curve) or (p.high < limit and recent.low(ERRORS) <= ABOVE_LOG * whole.value)
     return _finding(passed, refuted, text, numbers)
 
 
@@ -164,7 +164,7 @@ grows_like_log = Rule(
     partial(_decide, _at_least_log, SMALLEST_N),
 )
 at_most_log = Rule(
-    f"From n = {SMALLEST_N} on, exact suprema or upper bounds are supported if they are flat, or if p₊ ≤ "
+    f"From n = {SMALLEST_N} on, exact suprema or upper bounds are supported if they are flat, or if p₊ < "
     f"min({ABOVE_LOG:g}, q) and s′ − {ERRORS:g} se ≤ {ABOVE_LOG:g} s, where q is the p of log n · log log n "
     "over the same sizes. Exact suprema or lower bounds are contradicted if they rise, with p₋ > "
     f"{FAR_ABOVE_LOG:g}. An upper bound that the search exceeds in any sample is not judged.",
