@@ -49,7 +49,8 @@ def _coverage(data: pd.DataFrame) -> Iterator[Block]:
         "Slope covers": data["slope_coverage"].map("{:.0%}".format),
         "Repeats": [f"{row.repeats:,} {row.samples}" for row in data.itertuples()],
     }
-    caption = f"Coverage of the 95% interval for δ, with one n in each decade, or four far sizes after 10⁴. {_SAMPLES}"
+    sizes = "one n in each decade, or four far sizes after 10⁴"
+    caption = f"Coverage of the 95% interval for δ, with {sizes}. {_SAMPLES}"
     yield Table("delta-coverage", caption, data, pd.DataFrame(readable))
 
 

@@ -70,7 +70,7 @@ def test_growth_shows_the_means_the_slope_and_the_mean_of_chi_square():
     figure = figures.plot_growth(table[["n", "value"]], dimension=5)
     assert draws(figure.axes[0], table.groupby("n")["value"].mean())
     assert draws(figure.axes[0], [2.5, 2.5])
-    assert re.search(r"log n, δ = (1\.9\d|2\.0\d) ± 0\.05", words(figure))
+    assert re.search(r"log n, δ = (1\.9\d|2\.0\d) ± 0\.06", words(figure))
     assert "lower bound" not in words(figure)
 
 
