@@ -21,6 +21,7 @@ from asymptotics.suprema.steps import segment
 
 _SURROUNDINGS = 1e12  # points, with a sum of 0, on either side of a window
 _SHOWN = 12  # points beside the runs of a clump that was drawn without residuals
+_MOST_SHOWN = 10_000
 _PLANTED_WORK = 400.0  # over log n. The larger n is, the longer the windows and the truer the intensity
 
 
@@ -56,8 +57,13 @@ class Clumps(NamedTuple):
 
 
 def _drawn_spike(runs: Runs, row: int, generator: Generator) -> Spike:
-    """Residuals given the runs' sums. Of a long second run, only the start is shown."""
+    """Residuals given the runs' sums. Of a long second run, only the start is shown.
+
+    The first run can be of any length too, so a long one is shown as the means of equal groups.
+    """
     score, length, second, other = (float(column[row]) for column in runs)
+    group = math.ceil(length / _MOST_SHOWN)
+    length, other = length // group, other // group
     shown = int(min(other, 4 * length + _SHOWN))
     sizes = [_SHOWN, int(length), shown, _SHOWN if shown == other else 0]
     fitted = np.repeat([0.0, score / math.sqrt(length), second / math.sqrt(max(other, 1.0)), 0.0], sizes)
@@ -66,7 +72,7 @@ def _drawn_spike(runs: Runs, row: int, generator: Generator) -> Spike:
     first -= first.mean()
     if shown:
         rest -= rest.mean() * (1 - math.sqrt(1 - shown / other))
-    return Spike(np.arange(float(len(fitted))), fitted + noise, fitted)
+    return Spike(group * np.arange(float(len(fitted))), fitted + noise, fitted).scaled(group**-0.5)
 
 
 def _window_fit(residuals: Floats, cuts: int) -> tuple[float, list[int]]:

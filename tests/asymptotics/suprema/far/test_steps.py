@@ -7,9 +7,9 @@ import pytest
 from scipy.stats import ks_2samp
 
 from asymptotics.laws import IntervalScan, OneStep
-from asymptotics.suprema.far.steps.clumps import Depth
+from asymptotics.suprema.far.steps.clumps import Depth, _drawn_spike
 from asymptotics.suprema.far.steps.grid import CELLS, Grid, draw_nodes, flank_length
-from asymptotics.suprema.far.steps.intensity import clumps_above, propose
+from asymptotics.suprema.far.steps.intensity import Runs, clumps_above, propose
 from asymptotics.suprema.far.steps.lattice import Stretch, whole_sample
 from asymptotics.suprema.far.steps.sampling import draw_steps
 from asymptotics.suprema.far.steps.tail import draw_steps_tail
@@ -124,3 +124,12 @@ def test_the_model_states_its_limits():
     assert [four.reaches_tail(10**power) for power in (4, 5, 6)] == [True, False, True]
     with pytest.raises(ValueError, match="hidden × n must be at most"):
         models.build("steps", {"hidden": 4, "sampler": "direct"}).check(10**8)
+
+
+def test_a_very_long_run_is_shown_in_bounded_memory():
+    runs = Runs(*np.array([[20.0], [1e12], [3.0], [1e40]]))
+    x, residual, fitted = _drawn_spike(runs, 0, np.random.default_rng(0))
+    inside = fitted == fitted.max()
+    assert len(x) < 60_000
+    assert inside.sum() * (x[1] - x[0]) == 1e12
+    assert residual[inside].mean() == pytest.approx(20.0 / 1e6)
