@@ -15,6 +15,7 @@ from simulations.runner import Outcome
 
 Whole = Annotated[int, Strict()]
 Sampler = Literal["direct", "far"]
+WEIGHT = "weight"  # the measure that holds an importance-sampled replicate's likelihood ratio
 
 
 class Law(NamedTuple):
@@ -22,6 +23,11 @@ class Law(NamedTuple):
 
     growth: Literal["constant", "loglog", "log", "power"] | None
     formula: str
+
+
+def weighted(value: float, exact: bool, weight: float, witness: Any = None) -> Outcome:
+    """What `tail_replicate` returns."""
+    return Outcome(value, exact, {WEIGHT: weight}, witness=witness)
 
 
 class SweepModel(BaseModel):

@@ -78,6 +78,12 @@ class Network(Layer):
     def _outputs_of(self, j: int, points: Floats) -> Floats:
         return tanh_units(self.a[j], self.c[j], points)
 
+    def tangents(self, x: Floats) -> Floats:
+        """(1 + 3 H, n): the derivatives in d, each b, each c and each a, up to factors, for one input."""
+        units = tanh_units(self.a, self.c, x[:, None])
+        slopes = tanh_slope(units)
+        return np.vstack([np.ones(len(x)), units, slopes, slopes * x])
+
     def _own_weights(self) -> Floats:
         return np.column_stack([self.c, self.a])
 

@@ -10,7 +10,7 @@ import numpy as np
 from asymptotics.numerics.checks import Floats
 from asymptotics.numerics.sizes import size_label
 from asymptotics.suprema.far.levels import SMALLEST_N
-from simulations.model import SweepModel
+from simulations.model import WEIGHT, SweepModel
 from simulations.modelling.far import FarSampled
 from simulations.runner import Execution, Job
 from simulations.runner.pool import Pool
@@ -82,7 +82,7 @@ class Source:
                 batch = finished[1]
                 values[batch.replicate - start] = batch.value
                 if weighted:
-                    weights[batch.replicate - start] = batch.measures.get("weight", np.nan)
+                    weights[batch.replicate - start] = batch.measures.get(WEIGHT, np.nan)
                 errors |= {r: error for r, error in zip(batch.replicate, batch.error, strict=True) if error}
                 self.exact &= bool(batch.exact[np.isfinite(batch.value)].all())
                 self.drawn += len(batch.replicate)

@@ -10,7 +10,7 @@ from asymptotics.networks.tanh import Network
 from asymptotics.numerics.sizes import LARGEST_N
 from asymptotics.suprema.far.levels import SMALLEST_N
 from asymptotics.suprema.far.smooth import SmoothClass, unrefined_value
-from simulations.model import Model, Sampler, Whole
+from simulations.model import Model, Sampler, Whole, weighted
 from simulations.modelling.input_laws import STOCK
 from simulations.modelling.regression import Regression
 from simulations.runner import Outcome
@@ -122,4 +122,4 @@ class FarSmooth(FarRegression):
 
     def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
         value, weight = self.smooth_class.draw_tail(float(n), generator, aim)
-        return Outcome(value, False, {"weight": weight})
+        return weighted(value, False, weight)

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.tails.pairs import Span, with_high_pair
+from simulations.model import weighted
 from simulations.modelling.input_laws import draw_stock
 from simulations.modelling.regression import Pairs, Regression
 from simulations.runner import Outcome
@@ -23,4 +24,4 @@ def tilted_replicate(
         generator,
         aim,
     )
-    return Outcome(found.value, found.exact, {"weight": weight}, witness=found.witness)
+    return weighted(found.value, found.exact, weight, found.witness)

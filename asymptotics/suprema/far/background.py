@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from asymptotics.networks.tanh import Network, tanh_slope, tanh_units
+from asymptotics.networks.tanh import Network
 from asymptotics.numerics.checks import Floats
 
 CELLS = 1024
@@ -27,9 +27,7 @@ class Background:
     @classmethod
     def of(cls, truth: Network, x: Floats) -> "Background":
         """`x` holds the input law's quantiles at `MIDDLES`."""
-        units = tanh_units(truth.a, truth.c, x[:, None])
-        tangents = np.vstack([np.ones(CELLS), units, tanh_slope(units), tanh_slope(units) * x])
-        basis = np.linalg.qr(tangents.T)[0]
+        basis = np.linalg.qr(truth.tangents(x).T)[0]
         return cls(basis, np.arange(1, CELLS) - np.square(basis.cumsum(axis=0)[:-1]).sum(axis=1))
 
     def _gains(self, noise: Floats) -> Floats:

@@ -20,7 +20,7 @@ from numpy.random import Generator
 from scipy.linalg import orth
 from scipy.special import expit, log_expit, logit
 
-from asymptotics.networks.tanh import Network, tanh_slope, tanh_units
+from asymptotics.networks.tanh import Network
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.tails.edges import Neighbours, Ranks, pair_law
@@ -82,9 +82,7 @@ class NetworkSpan(Span):
     """Both units, the bias, and the derivatives of the true units in their weights."""
 
     def __init__(self, x: Floats, truth: Network) -> None:
-        units = tanh_units(truth.a, truth.c, x[:, None])
-        slopes = tanh_slope(units)
-        self._regular = orth(np.vstack([np.ones(len(x)), units, slopes, slopes * x]).T)
+        self._regular = orth(truth.tangents(x).T)
         self.dimension, self.gain = self._regular.shape[1] + 2, 1.9 + 0.7 * truth.hidden
 
     def half_squares(self, outputs: Floats, residuals: Floats) -> Floats:

@@ -12,7 +12,7 @@ from asymptotics.suprema.hartigan.centred import CentredSample, draw_centred
 from asymptotics.suprema.hartigan.compression import CompressedSample
 from asymptotics.suprema.hartigan.tails import tilted_supremum
 from asymptotics.suprema.result import Supremum
-from simulations.model import Law, Model
+from simulations.model import Law, Model, weighted
 from simulations.modelling.far import FarSampled
 from simulations.runner import Outcome
 
@@ -70,4 +70,4 @@ class Hartigan(FarSampled):
 
 
 def _weighted(found: Supremum, weight: float) -> Outcome:
-    return Outcome(found.value, found.exact, {"weight": weight}, witness=found.witness)
+    return weighted(found.value, found.exact, weight, found.witness)

@@ -9,7 +9,7 @@ from asymptotics.suprema.interval.streaming import scan_memory, scan_stream
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.scans.stream import HELD, NormalStream, Zoom, zoom
 from asymptotics.suprema.tails.runs import with_high_run
-from simulations.model import Law
+from simulations.model import Law, weighted
 from simulations.modelling.far import FarRegression
 from simulations.modelling.input_laws import STOCK
 from simulations.modelling.regression import OWN_INPUTS, NetworkRegression, Pairs
@@ -51,11 +51,11 @@ class Interval(FarRegression, Scanned, NetworkRegression):
 
     def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
         value, weight = draw_run_tail(float(n), generator, aim)
-        return Outcome(value, True, {"weight": weight})
+        return weighted(value, True, weight)
 
     def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
         residuals, weight = with_high_run(n, generator, aim)
-        return Outcome(scan(residuals, np.ones(n))[0], True, {"weight": weight})
+        return weighted(scan(residuals, np.ones(n))[0], True, weight)
 
     def scan_window(self, n: int, generator: Generator) -> Zoom:
         """The replicate's value, and the residuals and their fit around the best run, without holding all."""

@@ -16,7 +16,7 @@ from asymptotics.suprema.scans.stream import NormalStream, Zoom, zoom
 from asymptotics.suprema.steps import MAX_TABLE, segment, sup_steps
 from asymptotics.suprema.steps.streaming import segment_memory, segment_noise, segment_stream
 from asymptotics.suprema.tails.steps import with_steps
-from simulations.model import Law
+from simulations.model import Law, weighted
 from simulations.modelling.far import FarRegression
 from simulations.modelling.input_laws import STOCK
 from simulations.modelling.regression import OWN_INPUTS, Pairs
@@ -86,11 +86,11 @@ class Steps(FarRegression, Scanned):
 
     def far_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
         value, weight = draw_steps_tail(float(n), self.jumps(n), generator, aim)
-        return Outcome(value, True, {"weight": weight})
+        return weighted(value, True, weight)
 
     def direct_tail_replicate(self, n: int, generator: Generator, aim: float) -> Outcome:
         residuals, weight = with_steps(n, self.jumps(n), generator, aim)
-        return Outcome(segment(residuals, np.ones(n), self.jumps(n))[0], True, {"weight": weight})
+        return weighted(segment(residuals, np.ones(n), self.jumps(n))[0], True, weight)
 
     def scan_window(self, n: int, generator: Generator) -> Zoom:
         """The replicate's value, and the residuals and their fit around the shortest step."""
