@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 
 class Fitted(NamedTuple):
-    model: Any  # a Mixture or a Network, in the user's units
+    model: Any  # a Mixture, a Network or a step function, in the user's units
     log_likelihood: float
     parameters: int
 
@@ -14,6 +14,14 @@ class Fitted(NamedTuple):
 class Statistics(NamedTuple):
     ratio: float  # 2 log LR of size k + 1 against k; never negative
     evidence: float  # what the test ranks: the ratio, unless the family has reason to look further
+
+
+class Estimate(NamedTuple):
+    part: int | None  # the component, unit or segment, from 1; None for what they share
+    column: str | None
+    parameter: str
+    value: float
+    standard_error: float  # NaN where the data do not determine one
 
 
 class Null(Protocol):
