@@ -39,6 +39,6 @@ _NAMES = {
     "hierarchy.lda": ["LDA", "LDASegment"],
     "estimators.mixture": ["SplitMixture"],
     "estimators.mlp": ["ConicMLPRegressor", "ConicMLPClassifier"],
-    "mixtures.families.gaussian.diagnostics": ["MixtureWarning"],
+    "mixtures.fitted.diagnostics": ["MixtureWarning"],
 }
 __getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs=_NAMES)

@@ -13,7 +13,7 @@ from pathlib import Path
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from asymptotics.mixtures.families.gaussian.diagnostics import MixtureWarning
+from asymptotics.mixtures.fitted.diagnostics import MixtureWarning
 from benchmarks.parts import ON_REQUEST, PARTS, USUAL
 from benchmarks.tables import Options, captioned, markdown, section, tally, with_section
 from benchmarks.timing import stopwatch

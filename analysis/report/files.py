@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib
-import pandas as pd
 
 from analysis.report.document import Document, Figure, Table
 from analysis.report.latex import table_to_latex
 from analysis.report.markdown import to_markdown
 from analysis.report.page import to_html
+from analysis.tables.text import check_writable, to_csv
 
 PAGE, MARKDOWN, MANIFEST = "index.html", "report.md", ".report-files"
 _REPORT_FILE = r"index\.html|report\.md|(figures|tables)/[a-z0-9-]+\.[a-z]+"
@@ -29,17 +29,6 @@ _SAVING: dict[Any, Any] = {
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
 }
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would run text that opens like a formula; an apostrophe stops it."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
-
-
-def to_csv(data: pd.DataFrame) -> str:
-    return str(
-        data.astype(object).map(_as_text).rename(columns=_as_text).to_csv(index=False, lineterminator="\n")
-    )
 
 
 def _images(block: Figure) -> tuple[bytes, bytes]:
@@ -83,13 +72,6 @@ def _written_before(folder: Path) -> set[str]:
     manifest = folder / MANIFEST
     names = manifest.read_text(encoding="utf-8").splitlines() if manifest.exists() else []
     return {name for name in names if fullmatch(_REPORT_FILE, name)}
-
-
-def check_writable(folder: Path) -> None:
-    """Raise PermissionError unless the folder can be written, or made."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not os.access(nearest, os.W_OK):
-        raise PermissionError(f"You may not write in {nearest}. Choose another place with --out.")
 
 
 def check_folder(folder: str | os.PathLike[str], names: Iterable[str] = (PAGE, MARKDOWN)) -> None:

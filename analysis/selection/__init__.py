@@ -1,16 +1,39 @@
-"""The result of `simulations.select`, in words and as a page."""
+"""The result of `simulations.select`: in words, as an estimator, as labels and as a page."""
 
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from analysis.selection.findings import Findings
+from analysis.selection.labels import labelled, write_labels
 
 
 class Selection(Findings):
-    def write(self, out: str | PathLike[str]) -> Path:
-        """Write a page with the fits over the data and each null distribution. Returns its path.
+    @cached_property
+    def model(self) -> Any:
+        """The selected model, as a fitted scikit-learn estimator."""
+        from analysis.selection import estimators  # scikit-learn is slow to load
 
-        `out` is a folder, which also gets the figures and the table as files, or a name that ends in .html.
+        of_mixture = estimators.SelectedMixture if self.y is None else estimators.SelectedRegressions
+        made = of_mixture if self.kind == "mixture" else estimators.SelectedCurve
+        return made(self.kind, self.selected, self.data.coding, self.options).with_fit(self.predictor)
+
+    @property
+    def labels(self) -> pd.DataFrame:
+        """Every row of the user's table, with its class and probabilities, or its fitted value."""
+        return labelled(self)
+
+    def write_labels(self, path: str | PathLike[str]) -> Path:
+        """Write `labels` as CSV. It replaces only an earlier file of labels."""
+        return write_labels(self, Path(path))
+
+    def write(self, out: str | PathLike[str]) -> Path:
+        """Write a page with the estimates, the fits and each null distribution. Returns its path.
+
+        `out` is a folder, which also gets the figures and the tables as files, or a name that ends in .html.
         """
         from analysis.selection.page import write_selection  # Matplotlib is slow to load
 

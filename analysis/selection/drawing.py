@@ -63,7 +63,7 @@ def scatter(ax: Axes, x: Floats, y: Floats, across: tuple[float, float] | None =
 
 def size_panels(selection: Findings, xlabel: str, ylabel: str) -> tuple[Figure, Mapping[Axes, Any]]:
     """A panel for each size that was tested and the next, with the fit to draw in it."""
-    sizes = [size for size in selection.fits if size <= selection.tests[-1].null + 1]
+    sizes = [size for size in selection.fits if size <= selection.selected + selection.settled]
     figure, axes = panels([KINDS[selection.kind].count(size) for size in sizes], xlabel, ylabel)
     for ax, size in zip(axes, sizes, strict=True):
         ax.locator_params(nbins=4)

@@ -8,12 +8,23 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from analysis.selection.data import Variables
+from analysis.selection.estimates import side_by_side
 from asymptotics.numerics.checks import Floats
-from asymptotics.selection.criteria import aic, bic, chi_square_p
+from asymptotics.selection.criteria import aic, bic, chi_square_p, icl
 from asymptotics.selection.kinds import KINDS
-from asymptotics.selection.ladder import Fitted
+from asymptotics.selection.ladder import Candidate, Estimate, Fitted
 
 RULES = {"chi_square": "χ²", "aic": "AIC", "bic": "BIC"}
+_MOST_PRINTED, _MOST_CANDIDATES = 30, 10
+
+
+def _plain(record: Mapping[str, Any]) -> dict[str, Any]:
+    """JSON has no NaN."""
+    return {
+        name: None if isinstance(value, float) and not math.isfinite(value) else value
+        for name, value in record.items()
+    }
 
 
 def _decimals(p: float, level: float) -> int:
@@ -33,7 +44,7 @@ class SizeTest(NamedTuple):
 
     null: int
     statistic: float  # 2 log LR
-    evidence: float  # what is ranked among the draws; for mixtures, the statistic itself
+    evidence: float  # what is ranked among the draws
     p_value: float  # (1 + reached) / (1 + draws)
     standard_error: float  # of the p-value, from the finite number of draws
     draws: int
@@ -46,30 +57,53 @@ class SizeTest(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
     kind: str  # a name in `KINDS`
-    family: str  # the model in words
+    family: str  # its name
+    description: str  # the model in words
+    options: Mapping[str, Any]  # those that were given for the ladder
+    candidates: Sequence[Candidate]  # the families that BIC weighed, the chosen one first
     selected: int
+    settled: bool  # False if `selected` was not tested against one more, and so is only a lower bound
     fits: Mapping[int, Fitted]  # the maximum likelihood fit of every size
-    nulls: Mapping[int, Any]  # the model that each test drew from: a network's resists outliers
+    nulls: Mapping[int, Any]  # the model that each test drew from
+    predictor: Any  # the selected fit
+    parameters: Sequence[Estimate]  # its own
     tests: Sequence[SizeTest]
     level: float
     seed: int
-    x: pd.DataFrame  # the rows and columns that were used
-    y: pd.Series | None
-    notes: Sequence[str]  # what was left out of the data
+    n: int  # the rows, or with weights their count or effective number
+    data: Variables
     cautions: Sequence[str]
 
+    @property
+    def x(self) -> pd.DataFrame:
+        """The rows and columns that were used."""
+        return self.data.x
+
+    @property
+    def y(self) -> pd.Series | None:
+        return self.data.y
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.data.notes
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        """The selected model's parameters with their standard errors. `part` counts from 1."""
+        return pd.DataFrame(self.parameters, columns=Estimate._fields).astype({"part": "Int64"})
+
+    @property
+    def shown_estimates(self) -> pd.DataFrame:
+        return side_by_side(self.parameters, KINDS[self.kind].part)
+
     def model_of(self, size: int) -> Any:
-        """The Mixture or Network that stands for a size: the one that was tested, or else the best fit."""
+        """The fit that stands for a size: the one that was tested, or else the best."""
         return self.nulls.get(size, self.fits[size].model)
 
     @property
-    def model(self) -> Any:
-        return self.model_of(self.selected)
-
-    @property
-    def settled(self) -> bool:
-        """False if every test rejected, so that `selected` is only a lower bound."""
-        return self.tests[-1].p_value > self.level
+    def ranks_ratio(self) -> bool:
+        """Whether every test ranked 2 log LR itself."""
+        return all(test.evidence == test.statistic for test in self.tests)
 
     def freedom(self, size: int) -> int:
         """The degrees of freedom that χ² would have for this size against the next."""
@@ -81,14 +115,19 @@ class Findings:
         rows, tests = [], {test.null: test for test in self.tests}
         for size, fit in self.fits.items():
             row = {"size": size, "parameters": fit.parameters, "log_likelihood": fit.log_likelihood}
-            row |= {"aic": aic(fit), "bic": bic(fit, len(self.x))}
+            row |= {"aic": aic(fit), "bic": bic(fit, self.n)}
+            if not math.isnan(fit.entropy):
+                entropy = 1 - fit.entropy / (self.n * math.log(size)) if size > 1 else math.nan
+                row |= {"icl": icl(fit, self.n), "entropy": entropy}
             if larger := self.fits.get(size + 1):
                 row["statistic"] = 2 * (larger.log_likelihood - fit.log_likelihood)
                 row["chi_square_p"] = chi_square_p(fit, larger)
             if test := tests.get(size):
                 row |= {name: getattr(test, name) for name in test._fields[2:-2]}
             rows.append(row)
-        return pd.DataFrame(rows).astype(dict.fromkeys(("draws", "reached", "failures"), "Int64"))
+        table = pd.DataFrame(rows)
+        table = table.reindex(columns=[*dict.fromkeys([*table, *SizeTest._fields[2:-2]])])
+        return table.astype(dict.fromkeys(("draws", "reached", "failures"), "Int64"))
 
     @property
     def rivals(self) -> dict[str, int]:
@@ -100,19 +139,36 @@ class Findings:
 
     @property
     def subject(self) -> str:
-        names = [*map(repr, self.x.columns)]
+        names = [*map(repr, self.data.coding.names)]
         columns = ", ".join(names if len(names) <= 8 else [*names[:6], f"and {len(names) - 6} more columns"])
         of = f"of {columns}" if self.y is None else f"for {self.y.name!r} from {columns}"
-        return f"{self.family} {of}: {len(self.x):,} rows, seed {self.seed}."
+        weighted = "" if self.data.weights is None else f" that count as {self.n:,}"
+        return f"{self.description} {of}: {len(self.data.used):,} rows{weighted}, seed {self.seed}."
+
+    @property
+    def choice(self) -> str:
+        """The family, and if BIC chose it, what came second."""
+        if not self.candidates:
+            return ""
+        (first, *others), count = self.candidates, KINDS[self.kind].count
+        if not others:
+            return f"The family is {first.description}."
+        second = others[0]
+        return (
+            f"BIC chose the family: {first.description} ({first.bic:.1f}, with {count(first.size)}). "
+            f"Second came {second.description} ({second.bic:.1f}, with {second.size})."
+        )
 
     @property
     def answer(self) -> str:
         size = KINDS[self.kind].count(self.selected)
-        finding = (
-            f"{size}, with too little evidence for more (p = {p_text(self.tests[-1].p_value, self.level)})"
-            if self.settled
-            else f"at least {size}, the most that were tried"
-        )
+        if self.settled:
+            p = p_text(self.tests[-1].p_value, self.level)
+            finding = f"{size}, with too little evidence for more (p = {p})"
+        elif self.selected == max(self.fits):
+            finding = f"at least {size}, the most that were tried"
+        else:
+            finding = f"at least {size}. No valid fit with more was found, so more could not be tested"
         return f"At the {100 * self.level:g}% level the data need {finding}; {KINDS[self.kind].meaning}."
 
     @property
@@ -150,24 +206,31 @@ class Findings:
 
         columns = {"size": text("size", "{:.0f}"), "log likelihood": text("log_likelihood", "{:.2f}")}
         columns["statistic"] = text("statistic", "{:z.2f}")
-        if not KINDS[self.kind].ranks_ratio:
+        if not self.ranks_ratio:
             columns["evidence"] = text("evidence", "{:.2f}")
         p_values = {test.null: self._p_with_error(test) for test in self.tests}
         columns |= {"p": table["size"].map(p_values).fillna(""), "draws": text("draws", "{:,.0f}")}
         columns["χ² p"] = text("chi_square_p", "{:.4f}").mask(table["chi_square_p"] < 1e-4, "<0.0001")
-        return pd.DataFrame(columns | {"AIC": text("aic", "{:.1f}"), "BIC": text("bic", "{:.1f}")})
+        columns |= {"AIC": text("aic", "{:.1f}"), "BIC": text("bic", "{:.1f}")}
+        if "icl" in table:
+            columns |= {"ICL": text("icl", "{:.1f}"), "entropy": text("entropy", "{:.2f}")}
+        return pd.DataFrame(columns)
 
     def to_json(self) -> dict[str, Any]:
         """Plain values, for `json.dumps`."""
-        sizes = self.table[["size", "parameters", "log_likelihood", "aic", "bic"]]
+        sizes = self.table.filter(["size", "parameters", "log_likelihood", "aic", "bic", "icl", "entropy"])
         return {
             "selected": self.selected,
             "settled": self.settled,
             "answer": self.answer,
             "model": self.kind,
-            "rows": len(self.x),
-            "columns": list(self.x.columns),
-            "target": None if self.y is None else self.y.name,
+            "family": self.family,
+            "covariance": getattr(self.predictor, "covariance_type", None),
+            "candidates": [candidate._asdict() for candidate in self.candidates[:_MOST_CANDIDATES]],
+            "rows": len(self.data.used),
+            "n": self.n,
+            "columns": list(self.data.coding.names),
+            "target": self.data.target,
             "level": self.level,
             "seed": self.seed,
             "tests": [
@@ -175,15 +238,34 @@ class Findings:
                 | {"chi_square_p": chi_square_p(self.fits[test.null], self.fits[test.null + 1])}
                 for test in self.tests
             ],
-            "sizes": sizes.to_dict("records"),
+            "sizes": [*map(_plain, sizes.to_dict("records"))],
+            "estimates": [_plain(estimate._asdict()) for estimate in self.parameters],
             "would_choose": self.rivals,
             "notes": [*self.notes, *self.remarks],
         }
 
     def __repr__(self) -> str:
-        opening, *closing = (
-            textwrap.fill(text, 100) for text in (self.subject, self.answer, self.comparison, *self.remarks)
+        def lines(*texts: str) -> list[str]:
+            return [textwrap.fill(text, 100) for text in texts if text]
+
+        def printed(table: pd.DataFrame, **options: Any) -> str:
+            widths = {name: 1 + max(len(name), table[name].str.len().max()) for name in table.columns[1:]}
+            return str(table.to_string(col_space=widths, **options))
+
+        estimates = self.shown_estimates.set_index("estimate").rename_axis(None)
+        few = estimates[~estimates.index.str.contains(": correlation with ", regex=False)]
+        few = (estimates if len(estimates) <= _MOST_PRINTED // 2 else few)[:_MOST_PRINTED]
+        more = f"The JSON and the page have {len(estimates) - len(few):,} more." * (len(few) < len(estimates))
+        return "\n".join(
+            [
+                *lines(self.subject, self.choice),
+                "",
+                printed(self.shown, index=False),
+                "",
+                *lines(self.answer, self.comparison, *self.remarks),
+                "",
+                "Estimates ± standard errors:",
+                printed(few, line_width=110),
+                *lines(more),
+            ]
         )
-        shown = self.shown
-        widths = {name: 1 + max(len(name), shown[name].str.len().max()) for name in shown.columns[1:]}
-        return "\n".join([opening, "", shown.to_string(index=False, col_space=widths), "", *closing])

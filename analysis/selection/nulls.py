@@ -17,7 +17,6 @@ from analysis.selection.drawing import (
 )
 from analysis.selection.findings import Findings, SizeTest, p_text
 from asymptotics.numerics.checks import Floats
-from asymptotics.selection.kinds import KINDS
 
 _DASHED: dict[str, Any] = {"color": INK, "lw": 1.0, "ls": (0, (5, 3))}
 
@@ -51,7 +50,11 @@ def _null(ax: Axes, test: SizeTest, freedom: int, with_ratios: bool) -> None:
 @themed
 def plot_nulls(selection: Findings) -> Figure:
     """For each test a histogram of the draws, the χ² density, and the observed value."""
-    apart = not KINDS[selection.kind].ranks_ratio
+    apart = any(
+        (test.drawn_evidence > test.drawn_statistics).any()
+        or (test.drawn_evidence < test.drawn_statistics).any()
+        for test in selection.tests
+    )
     titles = [
         f"{test.null} against {test.null + 1}: p = {p_text(test.p_value, selection.level)}\n"
         f"{test.draws:,} draw{'s' * (test.draws > 1)}; χ²({selection.freedom(test.null)})"

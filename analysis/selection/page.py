@@ -5,10 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from analysis.report.document import Block, Document, Figure, Paragraph, Section, Table
-from analysis.report.files import check_folder, check_writable, write_report
+from analysis.report.files import check_folder, write_report
 from analysis.selection import mixture_fits, network_fits
 from analysis.selection.findings import Findings
 from analysis.selection.nulls import plot_nulls
+from analysis.tables.text import check_writable
 from asymptotics.selection.kinds import KINDS
 
 _FITS = {"mixture": mixture_fits, "network": network_fits}

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from asymptotics.mixtures.columns import point_masses
 from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
-from asymptotics.mixtures.families.gaussian.diagnostics import MixtureWarning, cautions, flags
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.fitted.diagnostics import MixtureWarning, cautions, flags
+from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.mixtures.online import online_em, online_path
 from asymptotics.mixtures.path import DEFAULT_EFFORT
 from asymptotics.mixtures.problem import Problem, check_limits

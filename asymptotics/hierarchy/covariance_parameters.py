@@ -8,7 +8,7 @@ from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES,
 from asymptotics.numerics.checks import Floats
 
 # A component's parameters are its own, so none is shared. A covariance may also be held fixed.
-TYPES = {name: kind for name, kind in COVARIANCE_TYPES.items() if not kind.shared}
+TYPES = {name: COVARIANCE_TYPES[name] for name in ("full", "diag", "spherical", "ppca", "fa")}
 TYPES["fixed"] = TYPES["full"]
 
 

@@ -26,15 +26,23 @@ def rounding_step(column: Floats) -> float:
     Where values repeat, the lower quartile of the gaps is used, which a few unrounded values do not spoil.
     """
     gaps, count, least = np.empty(len(column)), 0, np.inf
-    for i in range(1, len(column)):
+    size = len(column)
+    while size and np.isnan(column[size - 1]):
+        size -= 1
+    for i in range(1, size):
         gap = column[i] - column[i - 1]
         if gap > 1e-14 * abs(column[i]):
             gaps[count], count, least = gap, count + 1, min(least, gap)
     if count == 0:
         return 0.0
-    if count + 1 < (1 - _REPEATS) * len(column):
+    if count + 1 < (1 - _REPEATS) * size:
         return float(gaps[np.argsort(gaps[:count])[(count - 1) // 4]])
     return least
+
+
+def rounding_steps(rows: Floats) -> Floats:
+    """That of each column's observed values."""
+    return np.array([rounding_step(column) for column in np.sort(np.ascontiguousarray(rows.T))])
 
 
 def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
@@ -54,33 +62,22 @@ def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
     return masses
 
 
-def require_spread(rows: Floats, names: Sequence[object]) -> None:
-    """Name a constant column, or one whose variance or precision would overflow."""
-    lows, highs = rows.min(axis=0).tolist(), rows.max(axis=0).tolist()
-    for name, low, high in zip(names, lows, highs, strict=True):
-        if high - low <= 1e-14 * abs(high):
-            raise ValueError(f"column {name!r} is constant, so no normal density fits it: leave it out")
-        if not 1e-100 <= high - low <= 1e100:
-            raise ValueError(f"column {name!r} spans {high - low:.3g}, outside 1e-100 to 1e100: rescale it")
+def require_range(rows: Floats, names: Sequence[object]) -> None:
+    """Name a column whose variance or precision would overflow."""
+    for name, span in zip(names, np.fmax.reduce(rows) - np.fmin.reduce(rows), strict=True):
+        if span > 1e100 or 0 < span < 1e-100:
+            raise ValueError(f"column {name!r} spans {span:.3g}, outside 1e-100 to 1e100: rescale it")
 
 
-def require_independence(standardised: Floats, names: Sequence[object]) -> None:
-    """Name the first column that earlier ones determine. Columns have mean 0 and variance 1."""
-    if np.linalg.eigvalsh(standardised.T @ standardised)[0] > 1e-6 * len(standardised):
-        return  # far from dependent, which spares the factorisation of the whole sample
-    left = np.abs(np.linalg.qr(standardised, mode="raw")[0].diagonal()) / np.sqrt(len(standardised))
-    _refuse_first(left < 1e-7, names, "repeats or combines earlier columns")
-
-
-def require_no_copies(standardised: Floats, names: Sequence[object]) -> None:
-    """Name the first column that is an earlier one in other units."""
-    correlations = np.tril(standardised.T @ standardised, -1) / len(standardised)
-    _refuse_first(np.abs(correlations).max(axis=1) > 1 - 1e-13, names, "repeats an earlier column")
-
-
-def _refuse_first(faulty: NDArray[np.bool_], names: Sequence[object], fault: str) -> None:
-    if faulty.any():
-        raise ValueError(
-            f"column {names[int(faulty.argmax())]!r} {fault}, so the likelihood is unbounded: "
-            'leave it out, or use the covariance type "diag"'
-        )
+def dependent_columns(rows: Floats) -> NDArray[np.bool_]:
+    """Which columns are linear combinations of earlier ones, in the complete rows, if those are enough."""
+    rows = rows[~np.isnan(rows).any(axis=1)]
+    dependent, basis = np.zeros(rows.shape[1], bool), np.empty(rows.T.shape)
+    for j, column in enumerate(rows.T if len(rows) > rows.shape[1] + 1 else ()):
+        earlier, left = basis[: j - dependent.sum()], column - column.mean()
+        length = np.linalg.norm(left)
+        for _ in range(2):  # once loses orthogonality
+            left = left - earlier @ left @ earlier
+        dependent[j] = (remainder := np.linalg.norm(left)) <= 1e-7 * length
+        basis[len(earlier)] = left / (remainder or 1.0)
+    return dependent

@@ -2,7 +2,7 @@
 
 Both work on `statistics`, (K, rows, columns): what an E step gives an M step. Entry [k, 0, 0] is the size of
 component k in points, and the others are the family's own. A family may keep its components above a floor.
-A component at its floor pays a BIC penalty when fits are compared, so that a chance spike does not win.
+A small one at its floor pays a BIC penalty when fits are compared, so that a chance spike does not win.
 """
 
 from typing import Any, NamedTuple, Protocol, Self
@@ -11,17 +11,17 @@ from asymptotics.mixtures.tiles import Tiles
 from asymptotics.numerics.checks import Floats, Integers
 from asymptotics.numerics.jit import borrowing, interface
 
-IMPLEMENTED_IN = "asymptotics.mixtures.families"
+IMPLEMENTED_IN = "asymptotics.mixtures.families.product"
 
 
 class Fit(NamedTuple):
     """Components, their likelihood, and the statistics that the next EM step starts from."""
 
     components: Any  # in the family's own form
-    at_floor: Floats  # (K,) 1 or 0
+    at_floor: Floats  # (K,) 0 above the floor; at it, the share of the BIC penalty that is due
     statistics: Floats
     likelihood: float
-    score: float  # the likelihood less the BIC penalty of each component at its floor
+    score: float  # the likelihood less those penalties
     passes: int
     converged: bool
 
@@ -49,7 +49,7 @@ class Family(Protocol):
     def patience(self) -> int:
         """A factor on the passes of a trial, for a family whose EM is slow."""
 
-    def _replace(self, *, total: float) -> Self: ...
+    def _replace(self, *, total: float = ..., bic_penalty: float = ...) -> Self: ...
 
     def new_components(self, tiles: Tiles, size: int) -> Any:
         """Room for `size` components."""
@@ -73,19 +73,19 @@ class Family(Protocol):
         """
 
     def is_admissible(self, ahead: Floats, last: Floats) -> bool:
-        """Whether EM may go on from statistics that were extrapolated beyond `last`."""
+        """Whether EM may go on from statistics that were extrapolated beyond `last`. It may clip them."""
 
     def responsibilities(self, tiles: Tiles, components: Any) -> tuple[Floats, Floats]:
         """The weighted responsibilities (tiles, K, length), and the log density (tiles, length)."""
 
-    def steepest_splits(self, tiles: Tiles, share: Floats, fit: Fit, k: int) -> list[Floats]:
-        """Statistics of two children of component k, at a few distances along the top eigenvector of R.
+    def splits(
+        self, tiles: Tiles, share: Floats, fit: Fit, k: int, rows: Integers
+    ) -> tuple[list[Floats], list[Floats]]:
+        """Statistics of two children of component k: at a few steps along R's top eigenvector, and others.
 
-        `tiles` hold that component's points, and `share` their weighted responsibilities, flat.
+        `tiles` hold that component's points, and `share` their weighted responsibilities, flat. Among the
+        others is one for each of `rows`, which are flat positions in `tiles`.
         """
-
-    def other_splits(self, tiles: Tiles, fit: Fit, k: int, rows: Integers) -> list[Floats]:
-        """More of them, one for each of `rows` among others. These are flat positions in `tiles`."""
 
     def merge_scores(self, fit: Fit) -> Floats:
         """For the pair j > k, at j K + k, about what merging it gains in likelihood. The rest is -inf."""

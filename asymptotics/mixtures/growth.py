@@ -14,7 +14,7 @@ ROUGH = 0.02  # the tolerance of EM while splits compete
 _BLENDS = (0.25, 0.7)
 
 
-@kernel
+@pasted
 def _best_climb(family: Family, tiles: Tiles, starts: list[Floats], fallback: Fit, tolerance: float) -> Fit:
     best, scores = fallback, np.empty(len(starts))
     rivals = [climb(family, tiles, start, family.patience * 13, ROUGH) for start in starts]
@@ -48,22 +48,28 @@ def _relaxed(family: Family, tiles: Tiles, fit: Fit, blend: float) -> Floats:
 @kernel
 def grown(family: Family, tiles: Tiles, fit: Fit, effort: Effort, passes: int, tolerance: float) -> Fit:
     """The best fit with one more component, after a last `climb`, or `fit` itself if none is better."""
-    best = _best_climb(family, tiles, promising_splits(family, tiles, fit, effort), fit, effort.tolerance)
-    size, tried = len(best.at_floor), 0
-    for attempt in range(3 * effort.merges if size > max(len(fit.at_floor), 2) else 0):
-        pairs = best_of(family.merge_scores(best), size * size, 0.0)
-        if tried >= min(effort.merges, len(pairs)):
+    best, parent, trying, size = fit, fit, effort, len(fit.at_floor) + 1
+    merges, tried, relaxing = 0, -1, False
+    while True:  # one loop for all three stages, so that what is pasted in is compiled once
+        if relaxing:
+            starts = [_relaxed(family, tiles, best, blend) for blend in _BLENDS]
+        else:
+            starts = promising_splits(family, tiles, parent, trying)
+        before = best.score
+        best = _best_climb(family, tiles, starts, best, effort.tolerance)
+        if len(best.at_floor) < size:
+            return fit
+        if relaxing or not effort.merges:
             break
-        start = family.merged(best.statistics, pairs[tried] % size, pairs[tried] // size)
-        smaller = climb(family, tiles, start, any_int(3), ROUGH)
-        phase = effort.phase + 0.37 * (attempt + 1)
-        again = Effort(effort.starts // 2, max(1, effort.best_starts // 2), 0, phase, effort.tolerance)
-        before, starts = best.score, promising_splits(family, tiles, smaller, again)
-        best = _best_climb(family, tiles, starts, best, effort.tolerance)
         tried = 0 if best.score > before + 0.5 else tried + 1
-    if size == len(fit.at_floor):
-        return fit
-    if tiles.x.shape[1] > 2 and effort.merges:
-        starts = [_relaxed(family, tiles, best, blend) for blend in _BLENDS]
-        best = _best_climb(family, tiles, starts, best, effort.tolerance)
+        pairs = best_of(family.merge_scores(best), size * size, 0.0)
+        if size > 2 and merges < 3 * effort.merges and tried < min(effort.merges, len(pairs)):
+            start = family.merged(best.statistics, pairs[tried] % size, pairs[tried] // size)
+            parent, merges = climb(family, tiles, start, any_int(3), ROUGH), merges + 1
+            phase = effort.phase + 0.37 * merges
+            trying = Effort(effort.starts // 2, max(1, effort.best_starts // 2), 0, phase, effort.tolerance)
+        elif tiles.x.shape[1] > 2:
+            relaxing = True
+        else:
+            break
     return climb(family, tiles, best.statistics, passes, tolerance)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics.mixtures.em import step
-from asymptotics.mixtures.families.gaussian.family import GaussianFamily
 from asymptotics.mixtures.families.gaussian.merges import merged
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.families.product.family import ProductFamily
 from asymptotics.mixtures.family import Effort, Fit
+from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.mixtures.path import DEFAULT_EFFORT, improves
 from asymptotics.mixtures.problem import Problem
 from asymptotics.mixtures.tiles import NOTHING, gathered
@@ -35,16 +35,19 @@ DEFAULT_SCHEDULE = Schedule()
 
 
 @kernel
-def _one_pass(rows: Floats, moments: Floats, family: GaussianFamily, rates: Floats) -> None:
+def _one_pass(rows: Floats, weights: Floats, moments: Floats, family: ProductFamily, rates: Floats) -> None:
     """Update `moments` once for each rate, on equal batches of `rows` (n, d, 1)."""
-    side = moments.shape[1]
-    pair = np.empty((2, side, side))
+    _, height, side = moments.shape
+    pair = np.empty((2, height, side))
     for t in range(len(rates)):
         chosen = np.arange(t * len(rows) // len(rates), (t + 1) * len(rows) // len(rates))
-        weight, background = np.full(len(chosen), family.total / len(chosen)), np.full(len(chosen), NOTHING)
+        weight, background = np.empty(len(chosen)), np.full(len(chosen), NOTHING)
+        mass = weights[chosen[0] : chosen[-1] + 1].sum()
+        for i in range(len(chosen)):
+            weight[i] = weights[chosen[i]] * family.total / mass
         fresh = step(family, gathered(rows, chosen, weight, background), moments).statistics
         for k in range(len(moments)):
-            for a in range(side):
+            for a in range(height):
                 for b in range(side):
                     pair[0, a, b], pair[1, a, b] = moments[k, a, b], fresh[k, a, b]
             for b in range(1, side):
@@ -53,7 +56,7 @@ def _one_pass(rows: Floats, moments: Floats, family: GaussianFamily, rates: Floa
             pair[0, 0, 0] *= 1 - rates[t]
             pair[1, 0, 0] *= rates[t]
             both = merged(pair, any_int(0), any_int(1))
-            for a in range(side):
+            for a in range(height):
                 for b in range(side):
                     moments[k, a, b] = both[0, a, b]
 
@@ -70,7 +73,10 @@ def online_moments(
     first = min(n / batches / (_MEMORY * len(start) * problem.family.constraints.least), _FASTEST_RATE)
     for done in range(passes):
         rates = first * (1 + first * (done * batches + np.arange(batches))) ** -schedule.decay
-        _one_pass(problem.rows[generator.permutation(n)].reshape(n, -1, 1), moments, problem.family, rates)
+        order = generator.permutation(n)
+        _one_pass(
+            problem.rows[order].reshape(n, -1, 1), problem.weights[order], moments, problem.family, rates
+        )
     return moments
 
 

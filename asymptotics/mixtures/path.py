@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from copy import copy
 from operator import attrgetter
 from typing import Any
 
@@ -27,6 +28,7 @@ class Fitter(ABC):
 
     family: Family
     rows: Floats  # (n, d), in an order that does not depend on the user's
+    weights: Floats  # (n,)
     tiles: Tiles
     tolerance: float
     max_iterations: int
@@ -74,6 +76,13 @@ class Fitter(ABC):
                 larger = self._restarted(fit)
             fit = larger if improves(larger, fit) else self.twinned(fit)
 
+    def is_blocked(self, fit: Fit) -> bool:
+        """Whether it is the floor that keeps `fit` from growing, and not the data."""
+        unpenalised = copy(self)
+        unpenalised.family = self.family._replace(bic_penalty=0.0)
+        larger = unpenalised._grown(fit._replace(score=fit.likelihood), DEFAULT_EFFORT)
+        return bool(fit.at_floor.any() or larger.likelihood > fit.likelihood + 1)
+
     def twinned(self, fit: Fit) -> Fit:
         """The same density with its largest component in two halves: the middle of a critical segment."""
         size, largest = len(fit.at_floor), int(np.argmax(fit.statistics[:, 0, 0]))
@@ -98,7 +107,7 @@ class Fitter(ABC):
         return fit
 
     def _searched_rows(self, fit: Fit) -> int:
-        wanted = _SEARCHED_ROWS + 20 * fit.statistics.shape[0] * fit.statistics.shape[1]
+        wanted = _SEARCHED_ROWS + 20 * len(fit.statistics) * self.rows.shape[1]
         return wanted if len(self.rows) > 1.5 * wanted else len(self.rows)
 
     def _grown(self, fit: Fit, effort: Effort) -> Fit:
@@ -128,9 +137,10 @@ class Fitter(ABC):
         """Half of the rows are spread evenly, and half go to those that the fit finds surprising."""
         surprise = -self.family.responsibilities(self.tiles, fit.components)[1].ravel()[: len(self.rows)]
         surprise = (surprise - surprise.min()) ** 2 + 1e-9
-        chance = np.minimum(wanted / 2 * (1 / len(surprise) + surprise / surprise.sum()), 1.0)
+        surprise /= surprise @ self.weights
+        chance = np.minimum(wanted / 2 * self.weights * (1 / self.family.total + surprise), 1.0)
         chosen = np.diff(np.floor(np.cumsum(chance)), prepend=0) > 0
-        weight = 1 / chance[chosen]
+        weight = (self.weights / chance)[chosen]
         return tiled(self.rows[chosen], weight / weight.mean())
 
 

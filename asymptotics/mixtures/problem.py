@@ -1,4 +1,4 @@
-"""One sample and one covariance type, prepared for fitting Gaussian mixtures of any size."""
+"""One sample and one specification, prepared for fitting mixtures of any size."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,22 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics.mixtures.columns import require_independence, require_no_copies, require_spread
-from asymptotics.mixtures.families.gaussian.covariances import FA, TIED, covariance_named
-from asymptotics.mixtures.families.gaussian.e_step import Densities
-from asymptotics.mixtures.families.gaussian.family import GaussianFamily, Gaussians
-from asymptotics.mixtures.families.gaussian.m_step import Constraints
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
-from asymptotics.mixtures.families.gaussian.standardise import standardised
+from asymptotics.mixtures.columns import require_range, rounding_steps
+from asymptotics.mixtures.families.discrete.table import estimate
+from asymptotics.mixtures.families.gaussian.covariances import AXES, FA, covariance_named
+from asymptotics.mixtures.families.gaussian.m_step import MOST_ROUNDING, Constraints
+from asymptotics.mixtures.families.product.components import Components
+from asymptotics.mixtures.families.product.family import ProductFamily
+from asymptotics.mixtures.families.student import FIRST_FREEDOM
 from asymptotics.mixtures.family import Effort, Fit
+from asymptotics.mixtures.fitted.mixture import Mixture, as_rows
 from asymptotics.mixtures.path import DEFAULT_EFFORT, Fitter, resized
-from asymptotics.numerics.checks import Floats, finite_array, positive_number, whole_number
+from asymptotics.mixtures.specification import Column, Specification
+from asymptotics.mixtures.standardise import centre_columns, distinct_rows
+from asymptotics.mixtures.tiles import tiled
+from asymptotics.numerics.checks import Floats, positive_number, whole_number
 
+CONSTANT_VARIANCE = 1e-6  # what a constant column is given, in its own units
 MOST_COLUMNS, MOST_COMPONENTS = 1024, 256
 MOST_MEANS = 8192  # K d: a fit holds K d^2 numbers, and its path (K d)^2 / 2
 MOST_SHARES = 250_000_000  # n K: the responsibilities, at 8 bytes each
@@ -38,81 +43,135 @@ def check_limits(n: int, d: int, size: int) -> None:
 
 
 class Problem(Fitter):
-    """Holds the sample centred, scaled and in its own order, so that units and row order do not matter."""
+    """Holds the distinct rows centred, scaled and in their own order, so units and row order do not matter.
 
-    family: GaussianFamily
+    `model` is a Specification, or the covariance type of a normal mixture. NaN is a missing cell. `weights`
+    are positive, and count rows. `steps` are those to which the columns are rounded, by default as they seem.
+    """
+
+    family: ProductFamily
 
     def __init__(
         self,
         x: ArrayLike,
-        covariance_type: str = "full",
+        model: str | Specification = "full",
         rank: int | None = None,
         *,
+        weights: Floats | None = None,
+        steps: Floats | None = None,
+        added_variance: float = 0.0,
         tolerance: float = 1e-3,
         max_iterations: int = 1000,
         names: Sequence[object] | None = None,
     ) -> None:
-        rows = finite_array("x", x)
-        rows = rows[:, None] if rows.ndim == 1 else rows
-        if rows.ndim != 2 or not 1 <= rows.shape[1] <= MOST_COLUMNS:
+        rows = as_rows(x)
+        if not 1 <= rows.shape[1] <= MOST_COLUMNS or not len(rows):
             raise ValueError(f"x must have shape (n, d) with d from 1 to {MOST_COLUMNS}, not {np.shape(x)}")
-        n, d = rows.shape
-        kind = covariance_named(covariance_type)
-        self.covariance_type, self.rank = covariance_type, kind.checked_rank(rank, d)
+        if not isinstance(model, Specification):
+            rank = covariance_named(model).checked_rank(rank, rows.shape[1])
+            model = Specification((Column(),) * rows.shape[1], model, rank)
+        self.specification, self.names = model, range(rows.shape[1]) if names is None else names
         self.tolerance = positive_number("tolerance", tolerance)
         self.max_iterations = whole_number("max_iterations", max_iterations, 1)
-        least = 1 + (d if kind.free else self.rank + 1)
-        if n < least:
-            raise ValueError(
-                f"a {covariance_type} covariance of {d} column{'s' * (d != 1)} needs {least} rows, "
-                f"but the data have {n} sample{'s' * (n != 1)}"
-            )
-        self.names = range(d) if names is None else names
-        columns = rows.T.copy()
-        columns.sort()
-        require_spread(columns[:, :: n - 1].T, self.names)  # the extremes suffice
-        summaries, self.rows, self.tiles = standardised(np.ascontiguousarray(rows), columns, kind.isotropic)
-        self.steps, self.centre, self.scale, floor = summaries[0], summaries[1], summaries[2], summaries[3]
-        if kind.free and d > 1:
-            require_independence(self.rows, self.names)
-        elif kind.code == FA:
-            require_no_copies(self.rows, self.names)
-        penalty = (1 + d + kind.parameters(d, self.rank)) * math.log(n) / 2
-        patience = 3 if kind.code == FA else 1  # a factor analyser's noise takes one small step a pass
-        constraints = Constraints(kind.code, self.rank, floor, float(least))
-        self.family = GaussianFamily(constraints, float(n), penalty, patience)
+        if steps is None:
+            require_range(rows, self.names)
+        self.steps = rounding_steps(rows) if steps is None else steps
+        cells, table, log_jacobian = model.encoded(rows)
+        weights = np.ones(len(rows)) if weights is None else weights
+        self.rows, self.weights, self.places = distinct_rows(cells, weights)
+        d, total = len(model.measured), float(self.weights.sum())
+        self.centre, variances, gaps = centre_columns(self.rows, self.weights, d)
+        constraints = self._scaled(variances, added_variance)
+        self.tiles = tiled(self.rows, self.weights)
+        observed = self.weights @ ~np.isnan(self.rows[:, :d]) if gaps else np.full(d, total)
+        outputs = slice(model.inputs, None)
+        self._log_jacobian = float(weights @ log_jacobian - observed[outputs] @ np.log(self.scale[outputs]))
+        penalty = (model.parameters(2) - model.parameters(1)) * math.log(max(total, 2)) / 2
+        patience = 3 if model.covariance.code == FA else 1  # a factor analyser's noise takes small steps
+        self.family = ProductFamily(
+            constraints, table, model.heavy_tails, gaps, model.width, total, penalty, patience
+        )
+
+    def _scaled(self, variances: Floats, added: float) -> Constraints:
+        """Scale the measurements, and give the constraints in their new units."""
+        model, kind, d = self.specification, self.specification.covariance, len(variances)
+        steps, slope = self.steps[model.measured], np.zeros(d)
+        for a, _ in model.logged:
+            steps[a], slope[a] = steps[a] * math.exp(-self.centre[a]), 1.0
+        rounding = np.minimum(steps**2 / 2, MOST_ROUNDING * variances)
+        if kind.isotropic and d:
+            variances, rounding = np.full(d, variances.mean()), np.full(d, rounding.mean())
+        constant = variances == 0
+        variances[constant], rounding[constant] = 1.0, added or CONSTANT_VARIANCE
+        self.scale = np.sqrt(variances)
+        self.rows[:, :d] /= self.scale
+        return Constraints(
+            *(kind.code, kind.shared, kind.change, model.rank, model.inputs, float(model.fewest_rows)),
+            rounding=np.maximum(rounding / variances, 1e-24),
+            slope=slope * self.scale * (not kind.isotropic),
+            units=self.scale / self.scale.max(initial=0.0),
+            added=added / variances,
+        )
 
     def check_size(self, size: int) -> None:
-        check_limits(len(self.rows), len(self.scale), size)
+        check_limits(len(self.places), len(self.scale), size)
 
     def moments(self, shares: Floats) -> Floats:
-        """The moments that responsibilities (K, n) give on `rows`."""
-        moments = np.zeros((len(shares), len(self.scale) + 1, len(self.scale) + 1))
-        for one, share in zip(moments, shares, strict=True):
+        """The statistics that responsibilities (K, rows) give, with missing cells at their means."""
+        family, d = self.family, len(self.scale)
+        turning = family.constraints.covariance == AXES
+        moments = np.zeros((len(shares), d + 1 + d * turning - (-family.width // (d + 1)), d + 1))
+        x, cells = self.rows[:, :d], self.rows[:, d:].astype(int)
+        for one, share in zip(moments, shares * self.weights, strict=True):
             one[0, 0] = size = max(share.sum(), 1e-9)
-            one[1:, 0] = share @ self.rows / size
-            centred = (self.rows - one[1:, 0]) * np.sqrt(share / size)[:, None]
-            one[1:, 1:] = centred.T @ centred
-            one[0, 1:] = np.diag(one[1:, 1:]) / 2
+            if family.gaps:
+                seen = ~np.isnan(self.rows[:, :d])
+                x = np.where(seen, x, share @ np.where(seen, x, 0.0) / (share @ seen + 1e-9))
+            one[1 : d + 1, 0] = mean = share @ x / size
+            centred = (x - mean) * np.sqrt(share / size)[:, None]
+            one[1 : d + 1, 1:] = centred.T @ centred + np.diag(family.constraints.added)
+            if family.gaps:
+                one[1 : d + 1, 1:] += np.diag(share @ ~seen / size)
+            one[0, 1:] = one[1 : d + 1, 1:].diagonal() / 2
+            parameters = one.reshape(-1)[one.size - family.width :]
+            if cells.size:
+                counts = np.bincount(
+                    cells.ravel(), share.repeat(cells.shape[1]), len(family.table.values) + 1
+                )
+                parameters[:] = 0.5
+                estimate(family.table, counts.astype(float), parameters)
+            if family.heavy_tails:
+                parameters[:2] = 1 / FIRST_FREEDOM, 0.0
+        if turning:
+            units, pooled = (
+                family.constraints.units,
+                np.tensordot(moments[:, 0, 0], moments[:, 1 : d + 1, 1:], 1),
+            )
+            moments[:, d + 1 : 2 * d + 1, 1:] = np.linalg.eigh(pooled * np.outer(units, units))[1].T
         return moments
 
     def whole(self) -> Floats:
-        n, d = self.rows.shape
-        moments, covariance = np.zeros((1, d + 1, d + 1)), self.rows.T.dot(self.rows) / n
-        moments[0, 0, 0], moments[0, 0, 1:], moments[0, 1:, 1:] = n, covariance.diagonal() / 2, covariance
-        return moments
+        return self.moments(np.ones((1, len(self.rows))))
 
     def from_random_start(self, size: int, generator: np.random.Generator) -> Floats:
-        """Moments of equal components on random rows, each with the covariance of the whole sample."""
-        moments = np.repeat(self.whole(), size, axis=0)
-        moments[:, 1:, 0] = generator.choice(self.rows, size, replace=False)
+        """Equal components on random rows, each with the covariance of the whole sample."""
+        moments, d = np.repeat(self.whole(), size, axis=0), len(self.scale)
+        chosen = generator.choice(len(self.rows), size, replace=size > len(self.rows))
+        if self.specification.discrete:
+            alone = np.arange(len(self.rows)) == chosen[:, None]
+            moments[:, d + 1 :] = self.moments(1 + alone * self.family.total / self.weights)[:, d + 1 :]
+        moments[:, 1 : d + 1, 0] = np.nan_to_num(self.rows[chosen, :d])
         return resized(moments, self.family.total)
 
-    def halved(self, components: Gaussians, k: int) -> Gaussians:
-        (level, mean, whitener, diagonal), covariances = components
-        index = np.r_[: len(level), k]
-        level = level[index] - math.log(2) * (index == k)
-        return Gaussians(Densities(level, mean[index], whitener[index], diagonal), covariances[index])
+    def halved(self, components: Components, k: int) -> Components:
+        densities, *arrays, heavy_tails, gaps = components
+        index = np.r_[: len(densities.level), k]
+        level = densities.level[index] - math.log(2) * (index == k)
+        densities = densities._replace(
+            level=level, mean=densities.mean[index], whitener=densities.whitener[index]
+        )
+        covariances, parameters, log_masses = (array[index] for array in arrays)
+        return Components(densities, covariances, parameters, log_masses, heavy_tails, gaps)
 
     def adapted(self, effort: Effort) -> Effort:
         """A factor analyser has local maxima of its own, in which columns its factors serve."""
@@ -120,33 +179,48 @@ class Problem(Fitter):
             return effort
         return Effort(2 * effort.starts, 2 * effort.best_starts, 3 * effort.merges // 2, *effort[3:])
 
+    def shares(self, fit: Fit) -> tuple[Floats, Floats]:
+        """The responsibilities (K, rows) and the log density (rows,)."""
+        shares, log_density = self.family.responsibilities(self.tiles, fit.components)
+        return np.hstack(list(shares))[:, : len(self.rows)] / self.weights, log_density.ravel()[
+            : len(self.rows)
+        ]
+
     def further_start(self, fit: Fit) -> Floats | None:
-        """The least likely row as a component. It narrows a tied covariance, which a trial split cannot."""
-        if self.family.constraints.covariance != TIED:
+        """The least likely row as a component. It narrows a shared covariance, which a trial split cannot."""
+        if not self.family.constraints.shared:
             return None
-        n, (shares, log_density) = len(self.rows), self.family.responsibilities(self.tiles, fit.components)
-        alone = np.arange(n) == log_density.ravel()[:n].argmin()
-        return self.moments(np.vstack([np.hstack(list(shares))[:, :n] * ~alone, alone]))
+        shares, log_density = self.shares(fit)
+        alone = np.arange(len(self.rows)) == log_density.argmin()
+        return self.moments(np.vstack([shares * ~alone, alone]))
 
     def path(self, effort: Effort = DEFAULT_EFFORT) -> Iterator[Mixture]:
         """`fits` in the user's units."""
         return map(self.mixture, self.fits(effort))
 
+    def log_likelihood(self, fit: Fit) -> float:
+        """In the user's units."""
+        return fit.likelihood + self._log_jacobian
+
     def mixture(self, fit: Fit) -> Mixture:
-        """The fit in the user's units."""
-        (densities, covariances), scale = fit.components, self.scale
-        order = np.lexsort(densities.mean.T[::-1].round(9))
-        log_weights = densities.level - np.log(np.diagonal(densities.whitener, axis1=1, axis2=2)).sum(axis=1)
+        """The fit in the user's units, with its components in rising order of their means."""
+        mixture = self.unsorted(fit)
+        return mixture.reordered(mixture.order)
+
+    def unsorted(self, fit: Fit) -> Mixture:
+        (densities, covariances, parameters, *_), scale = fit.components, self.scale
+        roots = np.diagonal(densities.whitener, axis1=1, axis2=2)[:, densities.inputs :]
+        log_weights = densities.level - np.log(roots).sum(axis=1)
         weights = np.exp(log_weights - log_weights.max())
         return Mixture(
-            self.covariance_type,
-            self.rank,
-            weights[order] / weights.sum(),
-            densities.mean[order] * scale + self.centre,
-            covariances[order] * np.outer(scale, scale),
-            fit.statistics[order, 0, 1:] * scale**2,
-            fit.likelihood - len(self.rows) * float(np.log(scale).sum()),
-            fit.at_floor[order] > 0,
+            self.specification,
+            weights / weights.sum(),
+            densities.mean * scale + self.centre,
+            covariances * np.outer(scale, scale),
+            fit.statistics[:, 0, 1:] * scale**2,
+            parameters,
+            fit.at_floor > 0,
+            self.log_likelihood(fit),
             fit.converged,
             fit.passes,
         )

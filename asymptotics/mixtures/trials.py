@@ -47,10 +47,9 @@ def _site(family: Family, tiles: Tiles, fit: Fit, k: int, shares: Floats, log_de
 
 
 @pasted
-def steepest_split(family: Family, site: Site, fit: Fit, k: int) -> Floats:
-    """The split along R's top eigenvector, by the step that gains most."""
-    best, record = fit.statistics, np.nan
-    for children in family.steepest_splits(site.tiles, site.share, fit, k):
+def _line_search(family: Family, site: Site, steps: list[Floats]) -> Floats:
+    best, record = steps[0], np.nan
+    for children in steps:
         score = advance(family, site.tiles, children, site.rest, any_int(1), 0.0, site.space)[1]
         if not score <= record:
             best, record = children, score
@@ -84,15 +83,16 @@ def _replaced(statistics: Floats, k: int, children: Floats, total: float) -> Flo
     return result
 
 
-@kernel
+@pasted
 def promising_splits(family: Family, tiles: Tiles, fit: Fit, effort: Effort) -> list[Floats]:
     """Statistics with one component more: the best starts, after rounds of EM on the two children alone."""
     shares, log_density = family.responsibilities(tiles, fit.components)
     sites = [_site(family, tiles, fit, k, shares, log_density) for k in range(len(fit.at_floor))]
     starts = []
     for k, site in enumerate(sites):
-        starts.append((k, steepest_split(family, site, fit, k)))
-        for children in family.other_splits(site.tiles, fit, k, _spread_rows(site, fit, k, effort)):
+        steepest, others = family.splits(site.tiles, site.share, fit, k, _spread_rows(site, fit, k, effort))
+        starts.append((k, _line_search(family, site, steepest)))
+        for children in others:
             starts.append((k, children))
     for passes, count in ((3, max(len(starts) // 3, 2 * effort.best_starts)), (5, effort.best_starts)):
         gains = np.empty(len(starts))

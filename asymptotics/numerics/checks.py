@@ -9,8 +9,11 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 
-def finite_array(name: str, values: ArrayLike) -> Floats:
-    """A contiguous, writable float64 array (one compiled signature serves all); copied only if need be."""
+def finite_array(name: str, values: ArrayLike, missing: bool = False) -> Floats:
+    """A contiguous, writable float64 array (one compiled signature serves all); copied only if need be.
+
+    With `missing`, it may hold NaN.
+    """
     if np.iscomplexobj(values) or np.ma.is_masked(values):
         raise ValueError(f"{name} must hold real numbers, none of them masked")
     try:
@@ -19,8 +22,8 @@ def finite_array(name: str, values: ArrayLike) -> Floats:
         raise ValueError(f"{name} must hold numbers: {error}") from None
     if not array.flags.writeable:
         array = array.copy()
-    if not np.isfinite(array).all():
-        position = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0]
+    if (faulty := np.isinf(array) if missing else ~np.isfinite(array)).any():
+        position = np.argwhere(np.atleast_1d(faulty))[0]
         cause = "NaN" if np.isnan(np.atleast_1d(array)[tuple(position)]) else "infinity"
         raise ValueError(f"{name} contains {cause}, first at position {position[0]}")
     return array

@@ -15,6 +15,11 @@ def bic(fit: Fitted, n: int) -> float:
     return math.log(n) * fit.parameters - 2 * fit.log_likelihood
 
 
+def icl(fit: Fitted, n: int) -> float:
+    """BIC with a charge for overlapping components (Biernacki, Celeux and Govaert 2000)."""
+    return bic(fit, n) + 2 * fit.entropy
+
+
 def chi_square_p(smaller: Fitted, larger: Fitted) -> float:
     """The p-value that Wilks's theorem would give, on as many degrees of freedom as parameters are added."""
     ratio = 2 * (larger.log_likelihood - smaller.log_likelihood)

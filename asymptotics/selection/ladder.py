@@ -1,5 +1,6 @@
 """What a test of size k against k + 1 needs from a family of nested models."""
 
+import math
 from typing import Any, NamedTuple, Protocol
 
 from numpy.random import Generator
@@ -9,6 +10,7 @@ class Fitted(NamedTuple):
     model: Any  # a Mixture, a Network or a step function, in the user's units
     log_likelihood: float
     parameters: int
+    entropy: float = math.nan  # of a mixture's classification: -Σ p log p over rows and components
 
 
 class Statistics(NamedTuple):
@@ -22,6 +24,18 @@ class Estimate(NamedTuple):
     parameter: str
     value: float
     standard_error: float  # NaN where the data do not determine one
+
+
+class Candidate(NamedTuple):
+    """A family that BIC weighed, at its best size."""
+
+    description: str
+    size: int
+    bic: float
+
+
+class UntestableError(Exception):
+    """No valid larger fit was found. That says nothing of the evidence for one."""
 
 
 class Null(Protocol):
@@ -41,6 +55,7 @@ class Null(Protocol):
 class Ladder(Protocol):
     """One sample, and its fits of every size up to `largest`."""
 
+    family: str  # its name
     description: str  # the model in words
     n: int
     largest: int  # the last size that the sample can bear
@@ -50,6 +65,12 @@ class Ladder(Protocol):
 
     def model(self, size: int) -> Any:
         """The fit that stands for a size: the one that its null would draw from."""
+
+    def predictor(self, size: int) -> Any:
+        """The fit of that size for use on new rows."""
+
+    def estimates(self, size: int, generator: Generator) -> list[Estimate]:
+        """The predictor's parameters."""
 
     def cautions(self, size: int) -> list[str]:
         """What a reader who settles on this size must be told."""

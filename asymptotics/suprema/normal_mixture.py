@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from asymptotics.mixtures.em import climb
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.mixtures.problem import Problem
 from asymptotics.mixtures.tiles import tiled
 from asymptotics.numerics.checks import Floats
@@ -53,13 +53,16 @@ def _scan(problem: Problem, smaller: Mixture, split: Mixture) -> Floats:
     """The best moments on the bins, by EM from `split` and from each promising addition to `smaller`."""
     rows, scale, centre = problem.rows[:, 0], problem.scale, problem.centre
     unit = float(np.sqrt(smaller.weights @ smaller.covariances[:, 0, 0]) / scale[0])
-    _, which, sizes = np.unique(np.round(rows / (_BIN * unit)), return_inverse=True, return_counts=True)
-    points, counts = np.bincount(which, rows) / sizes, sizes.astype(float)
+    which = np.unique(np.round(rows / (_BIN * unit)), return_inverse=True)[1]
+    counts = np.bincount(which, problem.weights).astype(float)
+    points = np.bincount(which, rows * problem.weights) / counts
     log_density = smaller.evaluate(points * scale + centre)[0] + np.log(scale)
     kept, starts = _moments(problem, smaller), [_moments(problem, split)]
-    for width in unit * np.array([1.0] if problem.covariance_type == "tied" else _WIDTHS):
+    for width in unit * np.array([1.0] if problem.specification.covariance_type == "tied" else _WIDTHS):
         for weight, mean in _additions(points, counts, log_density, width):
-            start = np.concatenate([kept, [[[weight * len(rows), width**2 / 2], [mean, width**2]]]])
+            start = np.concatenate(
+                [kept, [[[weight * problem.family.total, width**2 / 2], [mean, width**2]]]]
+            )
             start[:-1, 0, 0] *= 1 - weight
             starts.append(start)
     # A component narrower than a bin would gain from the binning alone.
@@ -74,7 +77,7 @@ def _scan(problem: Problem, smaller: Mixture, split: Mixture) -> Floats:
 def _moments(problem: Problem, mixture: Mixture) -> Floats:
     variances = mixture.covariances[:, 0, 0] / problem.scale**2
     means = (mixture.means[:, 0] - problem.centre) / problem.scale
-    parts = [mixture.weights * len(problem.rows), variances / 2, means, variances]
+    parts = [mixture.weights * problem.family.total, variances / 2, means, variances]
     return np.column_stack(parts).reshape(-1, 2, 2)
 
 

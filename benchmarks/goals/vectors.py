@@ -23,7 +23,7 @@ HOT_LOOPS = {
     "suprema.bell.grid": ("_filtered", "_best_widths"),
     "suprema.hartigan": ("_weight_derivatives", "_profile"),
     "suprema.arma.likelihood": ("accumulate",),
-    "mixtures.families.gaussian.e_step": ("_log_densities", "_accumulate"),
+    "mixtures.families.gaussian.e_step": ("log_densities", "accumulate"),
     "mixtures.tiles": ("normalise",),
 }
 _X86 = re.compile(r"^\s*v?(?:add|sub|mul|div|fn?m(?:add|sub)\d+)p[sd]\s.*%([xyz])mm\d+", re.MULTILINE)

@@ -12,7 +12,7 @@ from asymptotics.numerics.checks import Floats
 from asymptotics.selection.criteria import aic, bic, chi_square_p
 from asymptotics.selection.kinds import Kind
 from asymptotics.selection.ladder import Null
-from asymptotics.selection.tally import FEWEST_DRAWS, LEVEL, tally
+from asymptotics.selection.tally import FEWEST_DRAWS, LEVEL, Tally, tally
 from simulations.model import Law, SweepModel, Whole
 from simulations.runner import Outcome
 
@@ -29,6 +29,11 @@ def _drawn(null: Null, generator: Generator) -> Iterator[float]:
             yield null.draw(generator).evidence
         except (ArithmeticError, ValueError):
             yield math.nan  # counted, and not redrawn
+
+
+def tested(null: Null, generator: Generator) -> Tally:
+    """With the fewest draws that attain the level."""
+    return tally(null.observed.evidence, _drawn(null, generator), FEWEST_DRAWS, LEVEL)
 
 
 class SizeStudy(SweepModel):
@@ -57,8 +62,7 @@ class SizeStudy(SweepModel):
         trial = self.draw(n, generator)
         ladder = self.kind.ladder(trial.x, trial.y)
         null = ladder.null(self.null_size)
-        drawn = _drawn(null, np.random.default_rng(trial.seed))
-        count = tally(null.observed.evidence, drawn, FEWEST_DRAWS, LEVEL)
+        count = tested(null, np.random.default_rng(trial.seed))
         smaller, larger = ladder.fitted(self.null_size), ladder.fitted(self.null_size + 1)
         measures = {
             "chi_square_p": chi_square_p(smaller, larger),

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.numerics.checks import Floats
 
 GROUPS = 8

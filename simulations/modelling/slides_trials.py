@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.mixtures.online import online_em, online_path
 from asymptotics.mixtures.path import DEFAULT_EFFORT
 from asymptotics.mixtures.problem import Problem

@@ -29,6 +29,7 @@ class DataFile:
     cells: pd.DataFrame
     decimal: str = "."
     notes: list[str] = field(default_factory=list)
+    row_names: pd.Series | None = None
 
     def __post_init__(self) -> None:
         if self.cells.empty:

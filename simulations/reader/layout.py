@@ -161,4 +161,6 @@ def split_text(text: str, name: str, expected: Sequence[str]) -> DataFile:
         raise ValueError(f"{name}, line {lines[-1]}: {records[-1][0]!r} looks like a summary row. Remove it.")
     # A single column has no separator to hint at its decimal mark.
     decimal = _decimal_mark(body, separator if width > 1 else "")
-    return DataFile(name, _without_unnamed(table, name, notes), decimal, notes)
+    cells = _without_unnamed(table, name, notes)
+    has_names = len(cells.columns) and cells.columns[0] != table.columns[0] and table.iloc[:, 0].ne("").any()
+    return DataFile(name, cells, decimal, notes, table.iloc[:, 0] if has_names else None)

@@ -1,8 +1,8 @@
-"""How many components or hidden units do the data need? Test k against k + 1, upward, by bootstrap."""
+"""How many components, hidden units or change points do the data need? Test k against k + 1, upward."""
 
 import logging
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from collections.abc import Generator as Yielding
 from concurrent import futures
 from contextlib import closing
@@ -14,17 +14,18 @@ from numpy.random import Generator
 from rich.console import Console
 
 from analysis.selection import Selection
+from analysis.selection.data import Variables
 from analysis.selection.findings import SizeTest
 from asymptotics.numerics.checks import positive_number, whole_number
-from asymptotics.selection.kinds import KINDS, Kind
-from asymptotics.selection.ladder import Null, Statistics
+from asymptotics.selection.kinds import KINDS, MIXTURE, NETWORK, Kind
+from asymptotics.selection.ladder import Null, Statistics, UntestableError
 from asymptotics.selection.tally import enough_to_stop, tally
 from simulations.messages import require_known
 from simulations.runner import Execution, Job, Outcome, threads
 from simulations.runner.pool import Pool, open_pool
 from simulations.runner.progress import COMPILING, PATIENCE_SECONDS, progress_bar
-from simulations.runner.streams import stream_key
-from simulations.selecting.variables import Variables, variables
+from simulations.runner.streams import stream, stream_key
+from simulations.selecting.variables import variables
 
 MOST_DRAWS = 1_000_000
 FEWEST_ROWS = 4  # two for each of two components; any network needs more
@@ -38,60 +39,101 @@ def select(
     *,
     model: str | None = None,
     columns: Sequence[str] | None = None,
+    exclude: Sequence[str] | None = None,
+    weights: Any = None,
+    family: str | Mapping[str, str] | None = None,
     covariance_type: str | None = None,
     rank: int | None = None,
+    trials: int | None = None,
     max_size: int = 8,
     level: float = 0.05,
     draws: int = 999,
+    stop_early: bool = True,
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
     client: Any = None,
     progress: bool = True,
 ) -> Selection:
-    """The smallest Gaussian mixture, or tanh regression network, that a bootstrap test does not reject.
+    """The smallest mixture, tanh network or step function that a bootstrap test does not reject.
 
-    `data` is an array, a DataFrame or a file's path. `target`, an array or a column's name, is what a
-    network predicts; `model` is by default "network" with a target and "mixture" without. A mixture's
-    `covariance_type` is "full" unless given. `workers`, `scheduler` and `client` are as for `sweep`.
+    `data` is an array, a DataFrame or a file's path. `target` and `weights` are arrays or columns' names.
+    `model` is "mixture", "network" or "steps"; by default a target means a network. BIC chooses a mixture's
+    `family` and `covariance_type` unless they are given; `family` may also map columns to their families.
+    `workers`, `scheduler` and `client` are as for `sweep`.
     """
-    options = {"covariance_type": covariance_type, "rank": rank}
+    options: dict[str, Any] = {
+        "family": family,
+        "covariance_type": covariance_type,
+        "rank": rank,
+        "trials": trials,
+    }
     options = {name: value for name, value in options.items() if value is not None}
-    kind, level = _kind(model, target, options), positive_number("level", level)
+    kind = _kind(model, target, [*options, *["weights"] * (weights is not None)])
+    level = positive_number("level", level)
     if whole_number("draws", draws, 1) > MOST_DRAWS:
         raise ValueError(f"draws must be at most {MOST_DRAWS:,}, not {draws:,}")
     enough_to_stop(draws, level)
     seed, max_size = whole_number("seed", seed, 0), whole_number("max_size", max_size, kind.smallest + 1)
-    given = variables(data, target, columns, kind)
+    given = variables(data, target, kind, columns, exclude, weights, independent=kind is MIXTURE and not rank)
     for note in given.notes:
         log.warning("%s", note)
-    if len(given.x) < FEWEST_ROWS:
+    if len(given.used) < (FEWEST_ROWS if given.weights is None else 2):
         raise _too_few(given, kind)
+    x, y = given.x.to_numpy(float), None if given.y is None else given.y.to_numpy(float)
+    options = _mixture_options(options, given, max_size) if kind is MIXTURE else options
+    of_rows = {} if given.weights is None else {"weights": given.weights.to_numpy(float)}
     with open_pool({}, workers, None, scheduler, client) as pool, threads(1) as aside:
         wait = partial(_wait, aside, progress)
-        x, y = given.x.to_numpy(float), None if given.y is None else given.y.to_numpy(float)
-        ladder = wait("Preparing the data", partial(kind.ladder, x, y, list(given.x.columns), **options))
+        ladder = wait(
+            "Preparing the model", partial(kind.ladder, x, y, given.coding.names, **options, **of_rows)
+        )
         if ladder.largest <= kind.smallest:
             raise _too_few(given, kind)
         sizes = range(kind.smallest, min(max_size, ladder.largest) + 1)
         fits = {size: wait(f"Fitting {kind.count(size)}", ladder.fitted, size) for size in sizes}
-        tests, nulls, selected = [], {}, sizes[-1]
-        for size in sizes[:-1]:
-            null = wait(f"Preparing {size} against {size + 1}", ladder.null, size)
-            key = stream_key(seed, f"select {kind.name} {size}", ladder.n)
-            memory = 100 * ladder.n * (given.x.shape[1] + size + 4)
-            job = Job(partial(_draw, null), ladder.n, key, np.arange(draws), memory)
-            tests.append(_test(size, null.observed, job, pool, level, progress))
-            nulls[size] = null.model
-            if tests[-1].p_value > level:
-                selected = size
+        tests, nulls, selected, settled = [], {}, sizes[0], False
+        while not settled and selected < sizes[-1]:
+            try:
+                null = wait(f"Preparing {selected} against {selected + 1}", ladder.null, selected)
+            except UntestableError:
                 break
+            key = stream_key(seed, f"select {kind.name} {selected}", ladder.n)
+            memory = 100 * max(ladder.n, len(x)) * (x.shape[1] + selected + 4)
+            job = Job(partial(_draw, null), ladder.n, key, np.arange(draws), memory)
+            tests.append(_test(selected, null.observed, job, pool, level, stop_early, progress))
+            nulls[selected], settled = null.model, tests[-1].p_value > level
+            selected += not settled
         if selected not in nulls:
             nulls[selected] = wait("Refitting", ladder.model, selected)
-        cautions = wait("Checking the fit", ladder.cautions, selected)
-    return Selection(
-        kind.name, ladder.description, selected, fits, nulls, tests, level, seed, *given, cautions
-    )
+        generator = stream(stream_key(seed, f"estimate {kind.name}", ladder.n), 0)
+        return Selection(
+            kind=kind.name,
+            family=ladder.family,
+            description=ladder.description,
+            options=options,
+            candidates=getattr(ladder, "candidates", ()),
+            selected=selected,
+            settled=settled,
+            fits=fits,
+            nulls=nulls,
+            predictor=wait("Refitting", ladder.predictor, selected),
+            parameters=wait("Finding standard errors", ladder.estimates, selected, generator),
+            tests=tests,
+            level=level,
+            seed=seed,
+            n=ladder.n,
+            data=given,
+            cautions=wait("Checking the fit", ladder.cautions, selected),
+        )
+
+
+def _mixture_options(options: dict[str, Any], given: Variables, max_size: int) -> dict[str, Any]:
+    options = options | {"max_size": max_size, "labels": given.coding.levels, "target": given.target}
+    if isinstance(family := options.get("family"), Mapping):
+        spelled = {name.casefold(): name for name in given.coding.names}
+        options["family"] = {spelled.get(str(key).strip().casefold(), key): family[key] for key in family}
+    return options
 
 
 def _too_few(given: Variables, kind: Kind) -> ValueError:
@@ -115,16 +157,15 @@ def _wait(
     return future.result()
 
 
-def _kind(model: str | None, target: Any, options: dict[str, Any]) -> Kind:
-    fitting = [name for name, kind in KINDS.items() if kind.has_target == (target is not None)]
-    name = fitting[0] if model is None else str(model).lower()
+def _kind(model: str | None, target: Any, options: Sequence[str]) -> Kind:
+    default = MIXTURE if target is None or "family" in options else NETWORK
+    name = default.name if model is None else str(model).lower()
     require_known("model", [name], KINDS)
-    if target is not None and name not in fitting:
-        raise ValueError(f"A {name} has no target: leave it out, or choose the model {fitting[0]!r}")
     for option in options:
         if option not in KINDS[name].options:
-            owner = next(kind.name for kind in KINDS.values() if option in kind.options)
-            raise ValueError(f"A {option.replace('_', ' ')} would belong to a {owner}, not to a {name}")
+            raise ValueError(
+                f"The {option.replace('_', ' ')} would belong to a mixture, not to the model {name!r}"
+            )
     return KINDS[name]
 
 
@@ -150,11 +191,13 @@ def _in_order(
                 given += 1
 
 
-def _test(size: int, observed: Statistics, job: Job, pool: Pool, level: float, progress: bool) -> SizeTest:
+def _test(
+    size: int, observed: Statistics, job: Job, pool: Pool, level: float, stop_early: bool, progress: bool
+) -> SizeTest:
     run, (ratios, values) = pool.start([job]), np.full((2, len(job.replicates)), np.nan)
     bar = progress_bar(progress, f"{size} against {size + 1}")
     with bar as show, closing(_in_order(run, ratios, values, show)) as drawn:
-        count = tally(observed.evidence, drawn, len(values), level)
+        count = tally(observed.evidence, drawn, len(values), level, stop_early)
         show(run, count.draws, count.draws)  # a test that stops early is finished too
     made = slice(count.draws)
     return SizeTest(size, *observed, count.p_value, count.standard_error, *count, ratios[made], values[made])

@@ -1,143 +1,126 @@
-"""From a user's file, DataFrame or arrays to the inputs and the target that `select` fits."""
+"""Which rows and columns of a user's table `select` fits, and as what numbers."""
 
-import csv
-import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from asymptotics.mixtures.columns import require_spread
+from analysis.selection.coding import Coding
+from analysis.selection.data import Variables
+from asymptotics.mixtures.columns import dependent_columns, require_range
 from asymptotics.selection.kinds import Kind
-from simulations.reader import DataFile, read_file
+from simulations.selecting.defaults import observations, positions
+from simulations.selecting.reading import Reading
+from simulations.selecting.source import Source, listed, source_of, split_names
 
 MOST_ROWS = 1_000_000
-
-
-class Variables(NamedTuple):
-    x: pd.DataFrame
-    y: pd.Series | None
-    notes: list[str]
-
-
-def _as_table(data: Any) -> pd.DataFrame:
-    if not (isinstance(data, pd.DataFrame | dict) or getattr(data, "name", None) is not None):
-        try:
-            data = np.asanyarray(data)  # masked values then become missing ones
-        except ValueError:
-            raise ValueError("the rows of data must all have the same length") from None
-        if data.ndim not in (1, 2):
-            raise ValueError(f"data must have shape (n,) or (n, columns), not {data.shape}")
-        if data.dtype.names is None:
-            width = 1 if data.ndim == 1 else data.shape[1]
-            return pd.DataFrame(data, columns=["x"] if width == 1 else [f"x{j + 1}" for j in range(width)])
-    table = pd.DataFrame(data)
-    return table.set_axis([*map(str, table.columns)], axis=1)
-
-
-def _split(text: str, whole: Sequence[str] = ()) -> list[str]:
-    """The names in "a,b", read as a line of CSV, unless it is itself among the names `whole`."""
-    if text.strip().casefold() in (name.strip().casefold() for name in whole):
-        return [text]
-    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
-    return [cell.strip() for cell in cells if cell.strip()] or [text]
-
-
-def _source(data: Any, target: Any, named: Sequence[str]) -> tuple[DataFile, str | None]:
-    """The cells, and the name of the target among them."""
-    by_name = target is None or np.isscalar(target)
-    if by_name and target is not None:
-        target = str(target)
-    if isinstance(data, str | os.PathLike):
-        if not by_name:
-            raise ValueError("with a file, target must be the name of one of its columns")
-        expected = [name for text in named for name in _split(text)]
-        return read_file(data, [*expected, *([target] if target else [])]), target
-    table = _as_table(data)
-    if not by_name:
-        if np.shape(target) not in ((len(table),), (len(table), 1)):
-            raise ValueError(
-                f"target must be a column's name or {len(table):,} numbers, but has shape {np.shape(target)}"
-            )
-        labelled = pd.DataFrame | pd.Series
-        if (
-            isinstance(target, labelled)
-            and isinstance(data, labelled)
-            and not target.index.equals(data.index)
-        ):
-            raise ValueError("data and target have different indexes, so their rows may not match")
-        values = _as_table(target).iloc[:, 0].set_axis(table.index)
-        target = str(values.name) if hasattr(target, "columns") or getattr(target, "name", None) else "y"
-        if target in table and not table[target].equals(values):
-            target = f"{target} (target)"
-        table = table.copy(deep=False)
-        table[target] = values
-    return DataFile("the data", table.set_axis(pd.RangeIndex(len(table), name="row"))), target
-
-
-def _counts_rows(column: pd.Series, lines: pd.Index) -> bool:
-    """`lines` are those of all rows, complete or not. The count may or may not include an empty line."""
-    steps = np.diff(column)
-    counted = (steps == np.diff(column.index)) | (steps == np.diff(lines.get_indexer(column.index)))
-    return bool(counted.all()) and column.iloc[0] % 1 == 0
-
-
-def _informative(x: pd.DataFrame, y: pd.Series, notes: list[str]) -> pd.DataFrame:
-    """A constant or a copy among a network's inputs would add parameters and nothing else."""
-    if y.nunique() == 1:
-        raise ValueError(f"The target {y.name!r} is constant, so there is nothing to explain")
-    kept, faults = [y], []
-    for name, column in x.items():
-        if column.min() == column.max():
-            faults.append(f"{name!r}, which is constant")
-        elif same := [other.name for other in kept if column.equals(other)]:
-            faults.append(f"{name!r}, which repeats {same[0]!r}")
-        else:
-            kept.append(column)
-    if len(kept) == 1:
-        raise ValueError(f"No input can predict {y.name!r}. There is only {', and '.join(faults)}.")
-    for column in kept:
-        require_spread(column.to_numpy()[:, None], [column.name])
-    notes += [f"Left out {fault}." for fault in faults]
-    return x[[column.name for column in kept[1:]]]
-
-
-def variables(data: Any, target: Any, columns: Sequence[str] | None, kind: Kind) -> Variables:
-    """The complete rows of the chosen columns, by default of all that hold numbers."""
-    named = [] if columns is None else [str(columns)] if np.isscalar(columns) else [*map(str, columns)]
-    if columns is not None and not named:
-        raise ValueError("columns is empty: name some, or leave it out to use all that hold numbers")
-    source, target = _source(data, target, named)
-    if kind.has_target and target is None:
-        if "y" not in map(str.casefold, source.columns):
-            raise ValueError(f"A {kind.name} needs a target: name one of {source.columns} with --target")
-        target = "y"
-    target = None if target is None else source.find(target)
-    inputs = [source.find(name) for text in named for name in _split(text, source.columns)]
-    if repeated := [name for name in inputs if name == target or inputs.count(name) > 1]:
-        raise ValueError(f"The column {repeated[0]!r} is named twice among the columns and the target")
-    _check_size(len(source.cells), "rows", MOST_ROWS, kind)
-    wanted = inputs or [name for name in source.number_columns if name != target]
-    _check_size(len(wanted), "columns", kind.most_columns, kind)
-    if target is not None and target not in source.number_columns:
-        source.numbers(target)  # a target of text is an error, not a column to leave out
-        inputs = wanted
-    table, notes = source.complete_numbers([*inputs, *filter(None, [target])] if inputs else None)
-    if not wanted:
-        raise ValueError(f"{source.name} has no column of numbers beside the target {target!r}")
-    x = table[wanted]
-    # An only column may well be a count of days.
-    if not inputs and x.shape[1] > 1 and len(x) > 9 and _counts_rows(x.iloc[:, 0], source.cells.index):
-        notes.append(
-            f"Left out {x.columns[0]!r}, which only counts the rows. Name it in the columns to keep it."
-        )
-        x = x.iloc[:, 1:]
-    if target is None:
-        return Variables(x, None, notes)
-    return Variables(_informative(x, table[target], notes), table[target], notes)
 
 
 def _check_size(count: int, what: str, most: int, kind: Kind) -> None:
     if count > most:
         raise ValueError(f"The data have {count:,} {what}, above the limit of {most:,} for a {kind.name}")
+
+
+def _target(source: Source, kind: Kind, free: Sequence[str]) -> str | None:
+    file = source.file
+    if source.target is not None or not kind.has_target:
+        return source.target
+    if "y" in map(str.casefold, file.columns):
+        return file.find("y")
+    if kind.name == "steps" and len(numbers := [name for name in free if name in file.number_columns]) == 1:
+        return numbers[0]
+    raise ValueError(f"The model {kind.name!r} needs a target: name one of {file.columns} with --target")
+
+
+def _informative(reading: Reading, x: pd.DataFrame, y: pd.Series | None, independent: bool) -> list[str]:
+    """A constant, a copy or a combination of other columns would add parameters and nothing else."""
+    if y is not None and y.nunique() == 1:
+        raise ValueError(f"The target {y.name!r} is constant, so there is nothing to explain")
+    kept, faults = [] if y is None else [y], []
+    for name, column in x.items():
+        if not column.min() < column.max():
+            faults.append(f"{name!r}, which is constant")
+        elif same := [other.name for other in kept if name not in reading.levels and column.equals(other)]:
+            faults.append(f"{name!r}, which repeats {same[0]!r}")
+        else:
+            kept.append(column)
+    names = [column.name for column in kept if column is not y]
+    if not names:
+        subject = "There is nothing to fit" if y is None else f"No input can predict {y.name!r}"
+        raise ValueError(f"{subject}. There is only {', and '.join(faults)}.")
+    require_range(np.column_stack(kept), [column.name for column in kept])
+    numbers = [name for name in names if independent and name not in reading.levels]
+    combined = np.array(numbers, object)[dependent_columns(x[numbers].to_numpy())].tolist() if numbers else []
+    faults += [f"{name!r}, which is a linear combination of the columns before it" for name in combined]
+    reading.notes.extend(f"Left out {fault}." for fault in faults)
+    return [name for name in names if name not in combined]
+
+
+def _inputs(
+    reading: Reading, source: Source, kind: Kind, named: list[str], free: list[str], plain: bool
+) -> pd.DataFrame:
+    file = source.file
+    if kind.name == "steps" and not named:
+        return positions(file, free, source.is_array)
+    _check_size(len(named or set(free) & set(file.number_columns)), "columns", kind.most_columns, kind)
+    if named:
+        return pd.DataFrame({name: (reading.either if plain else reading.numbers)(name) for name in named})
+    x = observations(reading, free, plain, source.weights is not None)
+    if x.columns.empty:
+        beside = "" if plain else " beside the target"
+        raise ValueError(f"{file.name} has no column of numbers{beside}; it has {file.columns}")
+    return x
+
+
+def _usable_rows(reading: Reading, every: pd.DataFrame, plain: bool) -> pd.Series:
+    lacking = every.isna().all(axis=1) if plain else every.isna().any(axis=1)
+    if lacking.all():
+        raise ValueError(f"{reading.file.name} has no row with a number in each of {list(every.columns)}")
+    if lacking.any():
+        reading.notes.append(
+            f"Left out {lacking.sum():,} of {len(every):,} rows for missing values, "
+            f"the first at {every.index.name} {lacking.idxmax()}."
+        )
+    if gaps := int(every[~lacking].isna().sum().sum()):
+        reading.notes.append(f"Missing cells: {gaps:,}. The fit uses the other cells of their rows.")
+    return ~lacking
+
+
+def variables(
+    data: Any,
+    target: Any,
+    kind: Kind,
+    columns: Any = None,
+    exclude: Any = None,
+    weights: Any = None,
+    independent: bool = False,
+) -> Variables:
+    """Without a target, rows may have missing cells. `independent` leaves out combinations of columns."""
+    named, unwanted = listed("columns", columns), listed("exclude", exclude)
+    source = source_of(data, target, weights, named)
+    file, reading = source.file, Reading(source.file)
+    _check_size(len(file.cells), "rows", MOST_ROWS, kind)
+    named, unwanted = (
+        [file.find(name) for text in texts for name in split_names(text, file.columns)]
+        for texts in (named, unwanted)
+    )
+    free = [name for name in file.columns if name not in (source.weights, *unwanted)]
+    target = _target(source, kind, free)
+    roles = [*named, *set(unwanted), *filter(None, (target, source.weights))]
+    if twice := [name for name in roles if roles.count(name) > 1]:
+        raise ValueError(f"The column {twice[0]!r} is named twice: it can have only one role")
+    x = _inputs(reading, source, kind, named, [name for name in free if name != target], target is None)
+    every = x if target is None else x.join(reading.target(target))
+    usable = _usable_rows(reading, every, target is None)
+    shares = None if source.weights is None else reading.weights(source.weights)
+    used, names = every.index[usable if shares is None else usable & (shares > 0)], list(x.columns)
+    if len(used) > 1:
+        names = _informative(reading, x.loc[used], every.loc[used, target] if target else None, independent)
+    given = [name for name in file.columns if source.is_array and name not in (target, source.weights)]
+    coding, every = (
+        Coding(names, given, reading.levels, reading.missing),
+        every[[*names, *filter(None, [target])]],
+    )
+    shares = None if shares is None else shares[used]
+    return Variables(source.table, file.decimal, every, used, coding, target, shares, reading.notes)

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.numerics.checks import Floats
 from simulations.model import Whole
 from simulations.modelling import slides_data

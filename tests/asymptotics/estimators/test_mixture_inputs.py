@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris, load_wine
 
 from asymptotics.estimators.mixture import SplitMixture
-from asymptotics.mixtures.families.gaussian.diagnostics import MixtureWarning
+from asymptotics.mixtures.fitted.diagnostics import MixtureWarning
 
 FAMILIES = ("full", "tied", "diag", "spherical", "ppca", "fa")
 IRIS = load_iris().data

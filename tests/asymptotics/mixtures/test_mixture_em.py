@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from asymptotics.mixtures.columns import point_masses
-from asymptotics.mixtures.families.gaussian.diagnostics import cautions, flags
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.fitted.diagnostics import cautions, flags
+from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.mixtures.problem import Problem
 from oracles.gaussian_mixtures import e_step, m_step
 

@@ -5,26 +5,47 @@ from typing import NamedTuple
 
 from asymptotics.numerics.checks import whole_number
 
-FULL, TIED, DIAG, SPHERICAL, PPCA, FA = range(6)
+FREE, AXES, SHAPE, DIAGONAL, SPHERE, PPCA, FA = range(7)
+# How the covariances of two children may differ.
+NO_CHANGE, VOLUME, VARIANCES, ANY_CHANGE = range(4)
 
 
 class CovarianceType(NamedTuple):
-    """A covariance is either free in all its entries, or F F' + diag(ψ) with `rank` columns in F."""
+    """A covariance is either `free`, which needs d + 1 rows, or F F' + diag(ψ) with `rank` columns in F."""
 
     code: int  # for kernels
-    free: bool = False
+    words: str
+    change: int
     shared: bool = False  # by all components
-    factors: bool = False  # it has a rank; otherwise F is empty
-    isotropic: bool = False  # ψ is one number
+
+    @property
+    def free(self) -> bool:
+        return self.code <= SHAPE
+
+    @property
+    def factors(self) -> bool:
+        """It has a rank; otherwise F is empty."""
+        return self.code >= PPCA
+
+    @property
+    def isotropic(self) -> bool:
+        """ψ is one number."""
+        return self.code in (SPHERE, PPCA)
 
     @property
     def diagonal(self) -> bool:
         return not (self.free or self.factors)
 
-    def parameters(self, d: int, rank: int) -> int:
-        """Of one covariance, not counting the rotations of F."""
+    @property
+    def depends_on_units(self) -> bool:
+        return self.isotropic or self.code in (AXES, SHAPE)
+
+    def parameters(self, d: int, rank: int, size: int) -> int:
+        """Of `size` covariances, not counting the rotations of F."""
         entries, loadings = d * (d + 1) // 2, d * rank - rank * (rank - 1) // 2
-        return entries if self.free else min(loadings + (1 if self.isotropic else d), entries)
+        one = entries if self.free else min(loadings + (1 if self.isotropic else d), entries)
+        common = one if self.shared else {AXES: entries - d, SHAPE: max(d - 1, 0)}.get(self.code, 0)
+        return common + size * (one - common)
 
     def checked_rank(self, rank: int | None, d: int) -> int:
         """0 for a type without factors, whatever is given."""
@@ -34,13 +55,20 @@ class CovarianceType(NamedTuple):
 
 
 COVARIANCE_TYPES = {
-    "full": CovarianceType(FULL, free=True),
-    "tied": CovarianceType(TIED, free=True, shared=True),
-    "diag": CovarianceType(DIAG),
-    "spherical": CovarianceType(SPHERICAL, isotropic=True),
-    "ppca": CovarianceType(PPCA, factors=True, isotropic=True),
-    "fa": CovarianceType(FA, factors=True),
+    "full": CovarianceType(FREE, "free covariances", ANY_CHANGE),
+    "tied": CovarianceType(FREE, "a shared covariance", NO_CHANGE, shared=True),
+    "diag": CovarianceType(DIAGONAL, "diagonal covariances", VARIANCES),
+    "tied-diag": CovarianceType(DIAGONAL, "a shared diagonal covariance", NO_CHANGE, shared=True),
+    "spherical": CovarianceType(SPHERE, "spherical covariances", VOLUME),
+    "tied-spherical": CovarianceType(SPHERE, "a shared spherical covariance", NO_CHANGE, shared=True),
+    "tied-orientation": CovarianceType(AXES, "covariances of a shared orientation", VOLUME),
+    "tied-shape": CovarianceType(SHAPE, "covariances of a shared shape", VOLUME),
+    "ppca": CovarianceType(PPCA, "probabilistic PCA covariances", NO_CHANGE),
+    "fa": CovarianceType(FA, "factor covariances", NO_CHANGE),
 }
+MCLUST_NAMES = dict(
+    zip(("vvv", "eee", "vvi", "eei", "vii", "eii", "vve", "vev"), COVARIANCE_TYPES, strict=False)
+)
 
 
 def covariance_named(name: str, known: Mapping[str, CovarianceType] = COVARIANCE_TYPES) -> CovarianceType:

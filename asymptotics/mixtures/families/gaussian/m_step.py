@@ -1,39 +1,43 @@
 """The M step: from each component's moments to the best covariance of its type that is valid.
 
-`moments` is (K, d + 1, d + 1). For each component, [0, 0] is its size in points, [1:, 0] its mean, [1:, 1:]
-its sample covariance, and [0, 1:] its noise variances, which only the factor types read back.
+`moments` is (K, d + 1 or more, d + 1). For each component, [0, 0] is its size in points, the next d rows hold
+its mean and then its sample covariance, and [0, 1:] its noise variances, which only some types read back.
 
 The likelihood is unbounded, so a covariance must stay above a floor that is free of units: half the squared
-rounding step of each column, plus a share of the pooled within-component covariance. Only a small component
-can be narrow by chance, so the share fades as a component grows.
+rounding step of each column, plus a share of the pooled within-component covariance. Above the first, density
+times step sums to 1 over the grid, within 1e-4. Only a small component can be narrow by chance, so the
+second, and the BIC penalty for lying at the floor, fade as a component grows.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from asymptotics.mixtures.families.gaussian.covariances import DIAG, FA, FULL, PPCA, TIED
+from asymptotics.mixtures.families.gaussian.covariances import AXES, DIAGONAL, FA, FREE, PPCA, SHAPE
 from asymptotics.mixtures.families.gaussian.e_step import Densities
-from asymptotics.mixtures.family import pool
+from asymptotics.mixtures.families.gaussian.spectral import share_axes, share_shape
+from asymptotics.mixtures.families.regression import bound_residual
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import (
-    allocating,
-    any_bool,
-    any_int,
-    pasted,
-)
+from asymptotics.numerics.jit import allocating, any_bool, pasted
 from asymptotics.numerics.linalg import eigen, product, whiten
 
 SMALL_SHARE, LEAST_SHARE = 5e-3, 1e-12
 SMALL_EXCESS = 8.0  # the share fades once a component has this many points more than it needs
+MOST_ROUNDING = 0.7  # of a column's variance: above e / 4, a fair coin gains nothing by being split
 _LOG_TWO_PI = float(np.log(2 * np.pi))
 
 
 class Constraints(NamedTuple):
     covariance: int  # the code of its type
+    shared: bool
+    change: int
     rank: int
-    rounding: Floats  # (d,) the least variance of each column
+    inputs: int  # of a regression
     least: float  # the fewest points that give a covariance of this type
+    rounding: Floats  # (d,) the least variance of each column, at its centre
+    slope: Floats  # (d,) how fast the log of its step falls as the mean rises: 0 but on a log scale
+    units: Floats  # (d,) the user's, relative to each other
+    added: Floats  # (d,) to every sample variance
 
 
 @allocating
@@ -85,7 +89,12 @@ def _factor_step(moments: Floats, floor: Floats, constraints: Constraints, covar
 
 @pasted
 def _constrain(
-    moments: Floats, floor: Floats, constraints: Constraints, covariance: Floats, scratch: Floats
+    moments: Floats,
+    floor: Floats,
+    constraints: Constraints,
+    covariance: Floats,
+    scratch: Floats,
+    spare: Floats,
 ) -> bool:
     """Fill in one component's covariance, and say whether it is at its floor."""
     d, at_floor, mean = len(covariance), False, 0.0
@@ -93,21 +102,22 @@ def _constrain(
         for a in range(d):
             at_floor |= moments[1 + a, 1 + a] < floor[a, a]
         return _factor_step(moments, floor, constraints, covariance) or at_floor
-    if constraints.covariance >= DIAG:
+    if constraints.covariance >= DIAGONAL:
         for a in range(d):
             mean += moments[1 + a, 1 + a] / d
         for a in range(d):
-            variance = moments[1 + a, 1 + a] if constraints.covariance == DIAG else mean
+            variance = moments[1 + a, 1 + a] if constraints.covariance == DIAGONAL else mean
             covariance[a, a] = moments[0, 1 + a] = max(variance, floor[a, a])
             at_floor |= variance < floor[a, a]
         return at_floor
     for a in range(d):
-        for b in range(a + 1):
-            covariance[a, b] = moments[1 + a, 1 + b] - floor[a, b]
-    at_floor = np.isnan(whiten(covariance, any_bool(False), scratch))
-    for a in range(d):
         for b in range(d):
-            covariance[a, b] = moments[1 + a, 1 + b]
+            if constraints.covariance == FREE:
+                covariance[a, b] = moments[1 + a, 1 + b]
+            spare[a, b] = covariance[a, b] - floor[a, b]
+    if constraints.inputs:
+        return bound_residual(moments, floor[d - 1, d - 1], covariance, scratch)
+    at_floor = np.isnan(whiten(spare, any_bool(False), scratch))
     if at_floor and d == 1:
         covariance[0, 0] = floor[0, 0]
     elif at_floor:
@@ -119,38 +129,45 @@ def _constrain(
 def maximise(
     moments: Floats,
     rest: Floats,
+    pooled: Floats,
     constraints: Constraints,
     total: float,
     covariances: Floats,
     at_floor: Floats,
     densities: Densities,
-    pooled: Floats,
-    floor: Floats,
+    work: Floats,
 ) -> None:
-    """Fill `covariances`, `at_floor` and `densities`. `rest` pools the components fitted elsewhere.
+    """Fill `covariances`, `at_floor` and `densities`.
 
-    `pooled`, shaped like `rest`, and `floor`, (d, d), are workspaces.
+    `rest` pools the components that are fitted elsewhere, and `pooled` all. `work` is (2, d, d).
     """
-    d = covariances.shape[1]
-    for a in range(d + 1):
-        for b in range(d + 1):
-            pooled[a, b] = rest[a, b]
-    pool(moments, total, any_int(-1), pooled)
+    d, floor, shared = covariances.shape[1], work[0], constraints.shared
+    free = constraints.covariance <= SHAPE and constraints.inputs == 0
+    if constraints.covariance == AXES:
+        share_axes(moments, pooled, constraints.units, rest[0, 0] == 0, covariances)
+    elif constraints.covariance == SHAPE:
+        share_shape(moments, rest, pooled, total, constraints.units, covariances)
     for k in range(len(moments)):
-        size = moments[k, 0, 0]
-        share = max(
-            SMALL_SHARE * (SMALL_EXCESS / max(size - constraints.least, SMALL_EXCESS)) ** 8, LEAST_SHARE
-        )
+        size, whitener = moments[k, 0, 0], densities.whitener[k]
+        fade = 0.0 if shared else (SMALL_EXCESS / max(size - constraints.least, SMALL_EXCESS)) ** 8
+        share = max(SMALL_SHARE * fade, LEAST_SHARE)
         for a in range(d):
+            densities.mean[k, a], rounding = moments[k, 1 + a, 0], constraints.rounding[a]
+            if constraints.slope[a] and not shared:
+                rounding = min(
+                    rounding * np.exp(-2 * constraints.slope[a] * moments[k, 1 + a, 0]), MOST_ROUNDING
+                )
             for b in range(d):
-                floor[a, b] = share * pooled[1 + a, 1 + b] if constraints.covariance == FULL else 0.0
+                floor[a, b] = share * pooled[1 + a, 1 + b] if free else 0.0
             # The pooled covariance may itself be singular.
-            within = pooled[1 + a, 1 + a] if constraints.covariance <= TIED else pooled[0, 1 + a]
-            floor[a, a] = constraints.rounding[a] + (
-                1e-10 if constraints.covariance == TIED else share * 1.001
-            ) * abs(within)
-            densities.mean[k, a] = moments[k, 1 + a, 0]
-        source = pooled if constraints.covariance == TIED else moments[k]
-        at_floor[k] = _constrain(source, floor, constraints, covariances[k], densities.whitener[k])
-        half = whiten(covariances[k], densities.diagonal, densities.whitener[k])
-        densities.level[k] = np.log(size / total) - half - 0.5 * d * _LOG_TWO_PI
+            floor[a, a] = rounding + share * 1.001 * abs(pooled[1 + a, 1 + a] if free else pooled[0, 1 + a])
+        if _constrain(
+            pooled if shared else moments[k], floor, constraints, covariances[k], whitener, work[1]
+        ):
+            at_floor[k] = max(fade, 1e-300)
+        else:
+            at_floor[k] = 0.0
+        level = np.log(size / total) - whiten(covariances[k], densities.diagonal, whitener)
+        for a in range(constraints.inputs):
+            level -= np.log(whitener[a, a])
+        densities.level[k] = level - 0.5 * (d - constraints.inputs) * _LOG_TWO_PI

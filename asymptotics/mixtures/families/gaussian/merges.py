@@ -9,16 +9,16 @@ from asymptotics.numerics.linalg import whiten
 
 @kernel
 def merged(moments: Floats, kept: int, gone: int) -> Floats:
-    """The moments with two components made one."""
-    result = np.empty((len(moments) - 1, moments.shape[1], moments.shape[1]))
+    """The moments with two components made one. Any rows below the covariance are averaged."""
+    result = np.empty((len(moments) - 1, moments.shape[1], moments.shape[2]))
     share = moments[gone, 0, 0] / (moments[gone, 0, 0] + moments[kept, 0, 0])
     for k in range(len(result)):
         source = k + (k >= gone)
         part = share if source == kept else 0.0
         for a in range(moments.shape[1]):
-            for b in range(moments.shape[1]):
+            for b in range(moments.shape[2]):
                 result[k, a, b] = moments[source, a, b] + part * (moments[gone, a, b] - moments[source, a, b])
-                if a and b:
+                if 0 < a < moments.shape[2] and b:
                     apart = moments[gone, a, 0] - moments[source, a, 0]
                     result[k, a, b] += (
                         part * (1 - part) * apart * (moments[gone, b, 0] - moments[source, b, 0])

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asymptotics.mixtures.columns import PointMass
-from asymptotics.mixtures.families.gaussian.mixture import Mixture
+from asymptotics.mixtures.families.student import SLOTS
+from asymptotics.mixtures.fitted.mixture import Mixture
 
 _TWIN_DIVERGENCE = 1e-3  # as for equal covariances and means 0.03 standard deviations apart
 _EMPTY_ROWS = 0.5
@@ -28,12 +29,13 @@ class Flags(NamedTuple):
 
 def flags(mixture: Mixture, n: int) -> Flags:
     """Flag the components of a mixture that was fitted to n rows."""
-    size, d = mixture.means.shape
-    whiteners = mixture.whiteners
+    (size, d), whiteners = mixture.locations.shape, mixture.whiteners
     # Twice the Kullback-Leibler divergence of column k from row j, less log determinants that cancel below.
-    apart = (mixture.means[None] - mixture.means[:, None]) @ whiteners.transpose(0, 2, 1)
-    traces = mixture.precisions.reshape(size, -1) @ mixture.covariances.reshape(size, -1).T
+    apart = (mixture.locations[None] - mixture.locations[:, None]) @ whiteners.transpose(0, 2, 1)
+    traces = mixture.precisions.reshape(size, d * d) @ mixture.scales.reshape(size, d * d).T
     one_way = (apart**2).sum(axis=2) + traces - d
+    roots = np.sqrt(mixture.others[:, SLOTS * mixture.specification.heavy_tails :])
+    one_way += 4 * ((roots[None] - roots[:, None]) ** 2).sum(axis=2)
     alike = (one_way + one_way.T) / 2 < _TWIN_DIVERGENCE
     np.fill_diagonal(alike, False)
     return Flags(alike.any(axis=1), mixture.weights * n < _EMPTY_ROWS, mixture.at_floor)

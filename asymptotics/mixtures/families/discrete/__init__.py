@@ -1,0 +1,1 @@
+"""Counts and categories. Within a component such columns are independent of all others."""

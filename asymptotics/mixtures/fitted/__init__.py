@@ -1,0 +1,1 @@
+"""A fitted mixture in the user's units, and what is read from it."""
