@@ -3,6 +3,7 @@
 from benchmarks.goals import (
     far,
     large_n,
+    linear_baselines,
     mixtures,
     regulariser,
     searches,
@@ -18,6 +19,7 @@ USUAL: dict[str, tuple[Table, ...]] = {
     "searches": (searches.in_draws, searches.beside_peers, searches.several_inputs),
     "mixtures": (mixtures.real, mixtures.factors, mixtures.large, mixtures.iteration, mixtures.synthetic),
     "regulariser": (regulariser.training, regulariser.prediction),
+    "baselines": (linear_baselines.measurements, linear_baselines.labels, linear_baselines.simulated),
     "sweeps": (sweeps.rates, sweeps.speed_up),
     "far": (far.far_samples,),
     "selection": (selection.mixtures, selection.network),

@@ -4,13 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from asymptotics.estimators.perceptron import Perceptron, centre_and_scale
+from asymptotics.estimators.perceptron import Perceptron
+from asymptotics.networks.training.scaling import centre_and_scale
+from asymptotics.networks.training.softmax import probabilities
 from asymptotics.networks.training.tuning import noise_variance
 from asymptotics.numerics.checks import Floats, finite_array, positive_number
 
@@ -31,11 +32,16 @@ def _is_clean(X: Any, y: Any) -> bool:
 class ConicMLPRegressor(RegressorMixin, Perceptron):
     """One layer of tanh units that minimises RSS / (2 sigma^2) + strength * penalty.
 
+    By default the predictions are a weighted mean of that network's and of ridge regression's.
+    Beyond the range that a column had in training, they go on with ridge regression's slope.
+
     Parameters
     ----------
     n_hidden : the number of hidden units, H.
     penalty : "conic" (eq. 26), "weight_decay" (half the sum of squared weights) or None.
     strength : the paper's lambda, or "auto" to choose it by generalised cross-validation.
+    linear_share : the linear fit's weight in that mean. The paper has 0. "auto" chooses it by
+        cross-validation with an automatic strength, and is 0 at a given one or without a penalty.
     sigma : the noise's standard deviation in the units of y, or None to estimate it.
     kappa : the coefficient of the conic penalty's cosine term. None is 1 / H, the first line of eq. 26.
     ridge : the conic penalty adds ridge |b|^2 / (2 var y), which keeps b finite. The paper has 0.
@@ -52,8 +58,11 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
     Attributes
     ----------
     network_, networks_ : the `Network` in the units of X and y; and a list of one for each output.
-    strength_, ridge_, sigma_ : the values used. `sigma_` has one entry for each output if y is a matrix.
-    objective_, n_iter_, converged_ : of the start that was kept.
+        It gives the predictions within that range. If the linear fit has a share, that is one more unit
+        for each output, after the first H.
+    strength_, ridge_, linear_share_ : the values used.
+    sigma_ : likewise, with one entry for each output if y is a matrix.
+    objective_, n_iter_, converged_ : of the start that was kept, without the linear fit.
     """
 
     def __init__(
@@ -62,6 +71,7 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
         *,
         penalty: str | None = "conic",
         strength: float | str = "auto",
+        linear_share: float | str = "auto",
         sigma: float | None = None,
         kappa: float | None = None,
         ridge: float | None = None,
@@ -77,6 +87,7 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
         self.n_hidden = n_hidden
         self.penalty = penalty
         self.strength = strength
+        self.linear_share = linear_share
         self.sigma = sigma
         self.kappa = kappa
         self.ridge = ridge
@@ -110,6 +121,7 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
             centre, scale, spread = np.zeros(len(scale)), np.ones(len(scale)), pooled * pooled
         elif sigma is not None:  # one sigma for all outputs needs one scale
             scale = np.full(len(scale), pooled)
+        self._check_size(len(X), X.shape[1], targets.shape[1], binary=False)
         sample = self._sample(X, (targets - centre) / scale, binary=False)
         if sigma is not None:
             if not 1e-50 < sigma / pooled < 1e50:
@@ -133,10 +145,11 @@ class ConicMLPRegressor(RegressorMixin, Perceptron):
 
 
 class ConicMLPClassifier(ClassifierMixin, Perceptron):
-    """One layer of tanh units for two classes, which minimises cross-entropy + strength * penalty.
+    """One layer of tanh units that minimises cross-entropy + strength * penalty.
 
     The parameters and attributes are those of `ConicMLPRegressor`, without sigma. The ridge is
-    ridge |b|^2 / 2, and `network_` gives the log odds of `classes_[1]`.
+    ridge |b|^2 / 2, and the linear fit is logistic regression. With two classes `network_` gives the log
+    odds of `classes_[1]`. With more, the probabilities are the softmax of `networks_`, one for each class.
     """
 
     def __init__(
@@ -145,6 +158,7 @@ class ConicMLPClassifier(ClassifierMixin, Perceptron):
         *,
         penalty: str | None = "conic",
         strength: float | str = "auto",
+        linear_share: float | str = "auto",
         kappa: float | None = None,
         ridge: float | None = None,
         flips: bool = True,
@@ -159,6 +173,7 @@ class ConicMLPClassifier(ClassifierMixin, Perceptron):
         self.n_hidden = n_hidden
         self.penalty = penalty
         self.strength = strength
+        self.linear_share = linear_share
         self.kappa = kappa
         self.ridge = ridge
         self.flips = flips
@@ -170,30 +185,32 @@ class ConicMLPClassifier(ClassifierMixin, Perceptron):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         generator = self._begin()
         x, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        if (count := len(self.classes_)) != 2:
-            found = "1 class" if count == 1 else f"{count} classes"
-            raise ValueError(f"Only binary classification is supported. y has {found}.")
-        self._train(self._sample(x, codes[:, None].astype(np.float64), binary=True), 1.0, 1.0, generator)
+        if len(self.classes_) < 2:
+            raise ValueError("a classifier needs at least 2 classes, but y has 1 class")
+        columns = [1] if len(self.classes_) == 2 else np.arange(len(self.classes_))
+        self._check_size(len(x), x.shape[1], len(columns), binary=True)
+        targets = (codes[:, None] == columns).astype(np.float64)
+        self._train(self._sample(x, targets, binary=True), 1.0, 1.0, generator)
         self._publish()
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The log odds of `classes_[1]`."""
-        return self._outputs(X)[:, 0]
+        """The log odds of `classes_[1]`; or with more classes their log probabilities, up to a shift."""
+        outputs = self._outputs(X)
+        return outputs[:, 0] if len(self.classes_) == 2 else outputs
+
+    def _scores(self, X: ArrayLike) -> Floats:
+        outputs = self._outputs(X)
+        return outputs * [-0.5, 0.5] if len(self.classes_) == 2 else outputs
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        return expit(self._outputs(X) * [-1, 1])
+        return probabilities(self._scores(X))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        second = self.decision_function(X) > 0
-        return self.classes_[second.astype(int)]
+        likeliest = self._scores(X).argmax(axis=1)
+        return self.classes_[likeliest]

@@ -2,6 +2,7 @@
 
 import numbers
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from asymptotics.networks.tanh import Network
 from asymptotics.networks.training.descent import Descent, Trained
+from asymptotics.networks.training.linear import best_linear_fit
 from asymptotics.networks.training.penalties import Penalty
+from asymptotics.networks.training.scaling import centre_and_scale
+from asymptotics.networks.training.stacking import best_linear_share, out_of_fold, stacked
 from asymptotics.networks.training.starts import TrainingSample, best_fit, descend
-from asymptotics.networks.training.tuning import RIDGES, criterion, strength_grid
+from asymptotics.networks.training.tuning import RIDGES, best_cell, criterion, strength_grid
 from asymptotics.networks.training.unknowns import Shape, networks_of, outputs_at, parts
 from asymptotics.numerics.checks import Floats, positive_number, whole_number
 
@@ -23,21 +27,11 @@ MOST_WORK = 2e10  # rows times weights squared, the cost of one exact curvature
 _LARGEST_UNSCALED = 1e50
 
 
-def centre_and_scale(columns: Floats) -> tuple[Floats, Floats]:
-    """Each column's mean and standard deviation, which is 1 for a constant column. Safe from overflow."""
-    rows = np.ascontiguousarray(columns.T)
-    size = np.abs(rows).max(axis=1) + 1e-300
-    rows = rows / size[:, None]
-    mean = rows.sum(axis=1) / len(columns)
-    rows -= mean[:, None]
-    deviation = np.sqrt(np.einsum("ij,ij->i", rows, rows) / len(columns))
-    return mean * size, np.where(deviation > 1e-15, deviation * size, 1.0)
-
-
 class Perceptron(BaseEstimator):
     n_hidden: int
     penalty: str | None
     strength: float | str
+    linear_share: float | str
     kappa: float | None
     ridge: float | None
     flips: bool
@@ -48,6 +42,7 @@ class Perceptron(BaseEstimator):
     tol: float
     max_iter: int
     random_state: Any
+    _slopes: Floats | None  # (inputs, outputs), which the predictions follow beyond the range of the sample
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "networks_")
@@ -76,12 +71,16 @@ class Perceptron(BaseEstimator):
             value = getattr(self, name)
             if not (0 <= float(value) < np.inf if isinstance(value, numbers.Real) else value == other):
                 raise ValueError(f"{name} must be a finite number of at least 0 or {other!r}, not {value!r}")
+        share = self.linear_share
+        if not (0 <= float(share) <= 1 if isinstance(share, numbers.Real) else share == "auto"):
+            raise ValueError(f"linear_share must be a number from 0 to 1 or 'auto', not {share!r}")
         seed = self.random_state
         return np.random.default_rng(seed.randint(2**31) if isinstance(seed, np.random.RandomState) else seed)
 
-    def _sample(self, x: Floats, y: Floats, binary: bool) -> TrainingSample:
-        (n, inputs), hidden = x.shape, int(self.n_hidden)
-        weights = Shape(inputs, hidden, y.shape[1]).unknowns
+    def _check_size(self, n: int, inputs: int, outputs: int, binary: bool) -> None:
+        weights = Shape(inputs, int(self.n_hidden), outputs).unknowns
+        if binary and self._given_share() != 0:
+            weights = max(weights, (1 + inputs) * outputs)  # of logistic regression
         if n < 2:
             raise ValueError("a fit needs at least 2 rows, but X has 1 sample")
         if weights > MOST_WEIGHTS or n * weights**2 > MOST_WORK:
@@ -89,23 +88,30 @@ class Perceptron(BaseEstimator):
                 f"{weights} weights on {n} rows is too large for a second-order method: the limits are "
                 f"{MOST_WEIGHTS} weights, and {MOST_WORK:.0e} for rows times weights squared"
             )
+
+    def _sample(self, x: Floats, y: Floats, binary: bool) -> TrainingSample:
         if self.standardize:
             self._centre, self._scale = centre_and_scale(x)
         elif max(np.abs(x).max(), np.abs(y).max()) > _LARGEST_UNSCALED:
             raise ValueError(f"values above {_LARGEST_UNSCALED:.0e} need standardize=True")
         else:
-            self._centre, self._scale = np.zeros(inputs), np.ones(inputs)
+            self._centre, self._scale = np.zeros(x.shape[1]), np.ones(x.shape[1])
         return TrainingSample.of((x - self._centre) / self._scale, y, binary)
 
-    def _candidates(self, n: int) -> list[tuple[float, float]]:
-        """The pairs (strength, ridge) to choose from, strongest first."""
+    def _given_share(self) -> float | None:
+        """The linear fit's share, or None if the data are to choose it."""
+        if self.linear_share != "auto":
+            return float(self.linear_share)
+        return None if self.strength == "auto" and self.penalty is not None else 0.0
+
+    def _candidates(self, n: int) -> tuple[list[float], list[float]]:
+        """The strengths and the ridges to choose from, strongest first."""
         if self.penalty is None:
-            return [(0.0, 0.0)]
+            return [0.0], [0.0]
         auto = self.strength == "auto"
-        strengths = strength_grid(n) if auto else [self.strength]
-        ridges = [self.ridge] if self.ridge is not None else RIDGES if auto else [0.1]
-        conic = self.penalty == "conic"
-        return [(float(s), float(ridge)) for s in strengths for ridge in (ridges if conic else [0.0])]
+        strengths = strength_grid(n).tolist() if auto else [float(self.strength)]
+        ridges = [float(self.ridge)] if self.ridge is not None else list(RIDGES) if auto else [0.1]
+        return strengths, ridges if self.penalty == "conic" else [0.0]
 
     def _penalty(self, strength: float, ridge: float, hidden: int, variance: float, spread: float) -> Penalty:
         """The coefficients on RSS / 2, which is `variance` times the objective."""
@@ -123,34 +129,43 @@ class Perceptron(BaseEstimator):
         """Fit with noise of this `variance`, for outputs of variance `spread`. Returns the misfit."""
         hidden, flips = int(self.n_hidden), bool(self.flips) and self.penalty == "conic"
         descent = Descent(int(self.max_iter), float(self.tol * variance), flips)
+        rough = Descent(min(descent.iterations, 100), 10 * descent.tolerance, flips)
         sizes = range(1 if self.init == "split" else hidden, hidden + 1)
+        shape, stand_in = sample.shape(hidden), sample.stand_in(hidden)
+        strengths, ridges = self._candidates(len(sample.x))
+        fits: dict[tuple[int, int], Trained] = {}
 
-        def grow(rows: TrainingSample, penalties: dict[int, Penalty], descent: Descent) -> Trained:
-            return best_fit(rows, penalties, descent, self.n_init, generator)
+        def ladder(i: int, j: int) -> dict[int, Penalty]:
+            return {size: self._penalty(strengths[i], ridges[j], size, variance, spread) for size in sizes}
 
-        def finish(fit: Trained, penalties: dict[int, Penalty], descent: Descent) -> Trained:
-            return descend(sample.data, fit.theta, sample.shape(hidden), penalties[hidden], descent)
+        def grow(rows: TrainingSample, cell: tuple[int, int], descent: Descent) -> Trained:
+            return best_fit(rows, ladder(*cell), descent, self.n_init, generator)
 
-        tried = self._candidates(len(sample.x))
-        ladders = [{size: self._penalty(*pair, size, variance, spread) for size in sizes} for pair in tried]
-        if len(tried) == 1:
-            best, fit = 0, grow(sample, ladders[0], descent)
+        def resume(rows: TrainingSample, fit: Trained, cell: tuple[int, int], descent: Descent) -> Trained:
+            return descend(rows.data, fit.theta, shape, ladder(*cell)[hidden], descent)
+
+        def score(i: int, j: int) -> float:
+            fit = grow(stand_in, (i, j), rough)
+            fits[i, j] = fit if stand_in is sample else resume(sample, fit, (i, j), rough)
+            return criterion(sample, fits[i, j], hidden, ladder(i, j)[hidden])
+
+        def refit(rows: TrainingSample) -> Floats:
+            # A start from the fit to all rows flatters the network, unless rows far outnumber weights.
+            return (grow(rows, best, rough) if stand_in is sample else resume(rows, fit, best, rough)).theta
+
+        if len(strengths) == 1:
+            best, fit = (0, 0), grow(sample, (0, 0), descent)
         else:
-            rough = Descent(min(descent.iterations, 100), 10 * descent.tolerance, flips)
-            stand_in = sample.stand_in(hidden)
-            fits = [grow(stand_in, ladder, rough) for ladder in ladders]
-            if stand_in is not sample:
-                fits = [finish(*pair, rough) for pair in zip(fits, ladders, strict=True)]
-            scores = [criterion(sample, f, hidden, p[hidden]) for f, p in zip(fits, ladders, strict=True)]
-            best = int(np.argmin(scores))
+            best = best_cell(len(strengths), len(ridges), score)
             fit = fits[best]
             if stand_in is not sample:  # a faint feature may show only in the whole sample
-                fit = min(fit, grow(sample, ladders[best], rough), key=lambda rival: rival.objective)
-            fit = finish(fit, ladders[best], descent)
-        self.strength_, self.ridge_ = tried[best]
+                fit = min(fit, grow(sample, best, rough), key=lambda rival: rival.objective)
+            fit = resume(sample, fit, best, descent)
+        self.strength_, self.ridge_ = strengths[best[0]], ridges[best[1]]
         if not np.isfinite(fit.objective):
             raise ValueError("the objective overflowed: check the sizes of strength, sigma and ridge")
-        self._theta, self._shape = fit.theta, sample.shape(hidden)
+        self._theta, self._shape = fit.theta, shape
+        self._stack(sample, refit, generator)
         self.objective_, self.n_iter_, self.converged_ = (
             fit.objective / variance,
             fit.iterations,
@@ -161,11 +176,35 @@ class Perceptron(BaseEstimator):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return fit.misfit
 
+    def _stack(
+        self,
+        sample: TrainingSample,
+        refit: Callable[[TrainingSample], Floats],
+        generator: np.random.Generator,
+    ) -> None:
+        """Give the linear fit its share. `refit` trains the network on some of the rows."""
+        share, self._slopes = self._given_share(), None
+        if share != 0:
+            linear = best_linear_fit(sample.x, sample.y, sample.data.binary)
+            if not sample.data.binary:  # log odds that level off do no harm
+                self._slopes, self._range = (
+                    linear.weights[:, 1:].T,
+                    (sample.x.min(axis=0), sample.x.max(axis=0)),
+                )
+        if share is None:
+            network = out_of_fold(sample, self._shape, refit, generator)
+            share = best_linear_share(sample, linear.left_out, network)
+        if share:
+            self._theta, self._shape = stacked(self._theta, self._shape, linear.weights, share, sample.x)
+        self.linear_share_ = share
+
     def _publish(self, centre: Floats | float = 0.0, scale: Floats | float = 1.0) -> None:
         """Undo the standardisation of the outputs, which had this centre and scale, and of the inputs."""
         heights = parts(self._theta, self._shape)[1]
         heights *= np.reshape(scale, (-1, 1))
         heights[:, 0] += centre
+        if self._slopes is not None:
+            self._slopes = self._slopes * scale
         standardised = networks_of(self._theta, self._shape)
         a = standardised[0].a / self._scale
         self.networks_ = [Network(a, own.b, own.c - a @ self._centre, own.d) for own in standardised]
@@ -173,4 +212,9 @@ class Perceptron(BaseEstimator):
     def _outputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         x = validate_data(self, X, reset=False, dtype=np.float64)
-        return outputs_at((x - self._centre) / self._scale, self._theta, self._shape)
+        x = (x - self._centre) / self._scale
+        if self._slopes is None:
+            return outputs_at(x, self._theta, self._shape)
+        # Tanh units level off, and new rows of a skewed table lie far beyond those that were fitted.
+        within = x.clip(*self._range)
+        return outputs_at(within, self._theta, self._shape) + (x - within) @ self._slopes

@@ -1,10 +1,14 @@
-"""MLPRegressor and R's nnet on the objective RSS / (2 sigma^2) + (|a|^2 + |b|^2) / 2, which is the value."""
+"""MLPRegressor and R's nnet on the objective RSS / (2 sigma^2) + (|a|^2 + |b|^2) / 2, which is the value.
+
+Also the linear models that a network should not lose to.
+"""
 
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, RidgeCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPRegressor
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from asymptotics.numerics.checks import Floats
@@ -40,3 +44,16 @@ def cross_validated(hidden: int, seed: int) -> TransformedTargetRegressor:
     grid = {"alpha": np.logspace(-2, 1.5, 8)}
     search = GridSearchCV(_network(hidden, seed), grid, scoring="neg_mean_squared_error")
     return TransformedTargetRegressor(make_pipeline(StandardScaler(), search), transformer=StandardScaler())
+
+
+def ridge() -> Pipeline:
+    return make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 3, 13)))
+
+
+def logistic() -> Pipeline:
+    return make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky"))
+
+
+def tuned_logistic() -> Pipeline:
+    search = LogisticRegressionCV(scoring="neg_log_loss", solver="newton-cholesky")
+    return make_pipeline(StandardScaler(), search)

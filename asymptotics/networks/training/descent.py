@@ -1,7 +1,7 @@
 """Levenberg-Marquardt on misfit + penalty, for a tanh network with any number of inputs and outputs.
 
-The misfit is half the residual sum of squares, or the cross-entropy of one output's labels. It is not divided
-by sigma^2, so the paper's lambda enters as sigma^2 lambda.
+The misfit is half the residual sum of squares, or the cross-entropy of labels: one output for two classes,
+and otherwise one for each. It is not divided by sigma^2, so the paper's lambda enters as sigma^2 lambda.
 """
 
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from asymptotics.networks.likelihood import INFORMATION, OUTPUT, SCORE, assess
 from asymptotics.networks.passes import activate, combine
 from asymptotics.networks.tanh import TANH, tanh_derivatives
 from asymptotics.networks.training.penalties import Penalty, flip_signs, penalise
+from asymptotics.networks.training.softmax import add_derivatives, cross_entropy
 from asymptotics.networks.training.unknowns import Shape, parts
 from asymptotics.numerics.checks import Floats
 from asymptotics.numerics.jit import any_bool, any_int, kernel, vector_kernel
@@ -27,7 +28,7 @@ class Data(NamedTuple):
     inputs: Floats  # (tiles, inputs, length)
     targets: Floats  # (tiles, outputs, length)
     size: Floats  # (tiles, length): each row's weight
-    binary: bool
+    binary: bool  # the targets are 0 or 1; several outputs are then classes, of which each row has one
 
 
 class Descent(NamedTuple):
@@ -94,7 +95,34 @@ def _sweep(data: Data, theta: Floats, shape: Shape, gram: Floats, pulls: Floats,
 
 
 @kernel
+def _sweep_classes(
+    data: Data, theta: Floats, shape: Shape, features: int, gradient: Floats, curvature: Floats, stride: int
+) -> float:
+    """`_sweep` for several classes. Unless `gradient` is empty, adds to it and to `curvature`."""
+    units, heights = parts(theta, shape)
+    size, width, length = 1 + shape.hidden, 1 + shape.inputs, data.size.shape[1]
+    weights, misfit = np.zeros((size, 1 + width)), 0.0
+    rows, chances = np.empty((features, length)), np.empty((shape.outputs, length))
+    for j in range(shape.hidden):
+        weights[1 + j, HEIGHT] = 1.0
+        for k in range(width):
+            weights[1 + j, SHIFT + k] = units[j, k]
+    for tile in range(len(data.size)):
+        activate(data.inputs[tile], weights, TANH, rows)
+        for j in range(1, size if features > size else 0):
+            tanh_derivatives(data.inputs[tile], weights[j], rows[j], rows[size + (j - 1) * width :])
+        counts, targets = data.size[tile], data.targets[tile]
+        misfit += cross_entropy(heights, rows, counts, targets, chances)
+        if len(gradient):
+            share = 0.0 if tile % stride else len(data.size) / -(-len(data.size) // stride)
+            add_derivatives(shape, heights, rows, counts, targets, chances, share, gradient, curvature)
+    return misfit
+
+
+@kernel
 def misfit_of(data: Data, theta: Floats, shape: Shape) -> float:
+    if data.binary and shape.outputs > 1:
+        return _sweep_classes(data, theta, shape, 1 + shape.hidden, np.empty(0), np.empty((0, 0)), any_int(1))
     return _sweep(data, theta, shape, np.empty((0, 0)), np.empty((0, 0)), any_int(1))
 
 
@@ -107,9 +135,12 @@ def linearise(data: Data, theta: Floats, shape: Shape, whole: bool, stride: int)
     size, width = 1 + shape.hidden, 1 + shape.inputs
     edge, (_, heights) = shape.hidden * width, parts(theta, shape)
     features = size + edge if whole else size
+    gradient, curvature, through = np.zeros(len(theta)), np.zeros((len(theta), len(theta))), np.empty(edge)
+    if data.binary and shape.outputs > 1:
+        _sweep_classes(data, theta, shape, features, gradient, curvature, stride)
+        return gradient, curvature
     gram, pulls = np.zeros((features, features)), np.zeros((shape.outputs, features))
     _sweep(data, theta, shape, gram, pulls, stride)
-    gradient, curvature, through = np.zeros(len(theta)), np.zeros((len(theta), len(theta))), np.empty(edge)
     for output in range(shape.outputs):
         first = edge + output * size
         for k in range(edge if whole else 0):

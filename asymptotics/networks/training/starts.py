@@ -11,6 +11,7 @@ import numpy as np
 from asymptotics.networks.tanh import tanh_curvature
 from asymptotics.networks.training.descent import Data, Descent, Trained, tiled_data, train
 from asymptotics.networks.training.penalties import Penalty
+from asymptotics.networks.training.softmax import probabilities
 from asymptotics.networks.training.unknowns import Shape, joined_parts, outputs_at, parts
 from asymptotics.numerics.checks import Floats
 
@@ -64,11 +65,9 @@ def descend(data: Data, start: Floats, shape: Shape, penalty: Penalty, descent: 
 
 def split(sample: TrainingSample, theta: Floats, shape: Shape) -> Floats:
     """The network with one more unit, split along the eigenvector of any unit's R that gains the most."""
-    from scipy.special import expit
-
     units, heights = parts(theta, shape)
     fitted = outputs_at(sample.x, theta, shape)
-    slopes = ((expit(fitted) if sample.data.binary else fitted) - sample.y) @ heights[:, 1:]
+    slopes = ((probabilities(fitted) if sample.data.binary else fitted) - sample.y) @ heights[:, 1:]
     points = np.column_stack([np.ones(len(fitted)), sample.x])
     values, vectors = np.linalg.eigh([tanh_curvature(points, *p) for p in zip(units, slopes.T, strict=True)])
     j, k = np.unravel_index(np.argmax(np.abs(values)), values.shape)

@@ -5,6 +5,7 @@ log n << lambda << sqrt n. They reach well outside it, since at n = 100 it is on
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -40,16 +41,29 @@ def strength_grid(n: int) -> Floats:
     return math.sqrt(math.log(n)) * n**0.25 * 3.0 ** np.arange(3, -5, -1)
 
 
-def criterion(sample: TrainingSample, fit: Trained, hidden: int, penalty: Penalty) -> float:
-    """Generalised cross-validation, or Akaike's criterion for labels. Lower is better.
+def best_cell(rows: int, columns: int, score: Callable[[int, int], float]) -> tuple[int, int]:
+    """The lowest of every other cell of a grid, and of the best one's neighbours. A tie goes to the first."""
+    cells = list(np.ndindex(rows, columns))
+    scores = {(i, j): score(i, j) for i, j in cells if (i + j) % 2}
+    row, column = min(scores, key=scores.__getitem__)
+    scores |= {(i, j): score(i, j) for i, j in cells if abs(i - row) + abs(j - column) == 1}
+    return min(sorted(scores), key=scores.__getitem__)
 
-    Each effective parameter counts twice, since a network overfits more than its linearisation does.
+
+def criterion(sample: TrainingSample, fit: Trained, hidden: int, penalty: Penalty) -> float:
+    """Generalised cross-validation, or for labels Akaike's criterion, corrected for small samples.
+
+    Lower is better. Each effective parameter counts twice, since a network overfits more than its
+    linearisation does.
     """
     gradient, lower = linearise(sample.data, fit.theta, sample.shape(hidden), True, 1)
     plain = lower + np.tril(lower, -1).T
     penalise(fit.theta, sample.shape(hidden), penalty, gradient, lower)
     whole = lower + np.tril(lower, -1).T + np.diag(1e-10 * np.diag(lower) + 1e-100)
-    charge, count = 2 * float(np.trace(np.linalg.solve(whole, plain))), sample.y.size
+    charge = 2 * float(np.trace(np.linalg.solve(whole, plain)))
+    count = len(sample.y) if sample.data.binary else sample.y.size
+    if charge >= count:
+        return np.inf
     if sample.data.binary:
-        return fit.misfit + charge
-    return 2 * fit.misfit * count / (count - charge) ** 2 if charge < count else np.inf
+        return fit.misfit + charge * count / (count - charge)
+    return 2 * fit.misfit * count / (count - charge) ** 2

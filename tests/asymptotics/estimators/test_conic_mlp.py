@@ -123,7 +123,9 @@ def test_the_classifier_finds_the_probabilities_and_survives_separation():
     )
     assert np.abs(model.predict_proba(x)[:, 1] - chance).mean() < 0.05
     np.testing.assert_allclose(model.network_(x), model.decision_function(x))
-    assert model.fit(x, x[:, 0] > 0).score(x, x[:, 0] > 0) > 0.98 and np.abs(model.network_.b).max() < 100
+    for share in ("auto", 0):
+        assert model.set_params(linear_share=share).fit(x, x[:, 0] > 0).score(x, x[:, 0] > 0) > 0.98
+    assert np.abs(model.network_.b).max() < 100
 
 
 @pytest.mark.parametrize("penalty", ["conic", "weight_decay", None])
@@ -141,7 +143,7 @@ def test_degenerate_samples(penalty):
     "bad",
     [{"n_hidden": 0}, {"penalty": "l1"}, {"strength": -1}, {"strength": "cv"}, {"sigma": 0},
      {"sigma": 1e-200}, {"ridge": np.nan}, {"kappa": "1"}, {"init": "x"}, {"n_init": 1.5},
-     {"flips": "no"}, {"tol": 0}],
+     {"flips": "no"}, {"tol": 0}, {"linear_share": 1.5}, {"linear_share": None}],
 )  # fmt: skip
 def test_a_bad_setting_is_named_and_drops_the_old_fit(bad):
     x, y = one_unit()
