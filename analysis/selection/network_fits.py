@@ -20,25 +20,28 @@ from analysis.selection.findings import Findings
 
 @themed
 def plot(selection: Findings) -> Figure:
+    from asymptotics.selection.networks.predictor import Predictor, two_values  # loads Numba
+
     assert selection.y is not None
     x, y, target = selection.x.to_numpy(float), selection.y.to_numpy(float), axis_label(selection.y.name)
+    values = two_values(y)
     if x.shape[1] == 1:
         figure, fits = size_panels(selection, axis_label(selection.x.columns[0]), target)
         # With the data's own places, so that a spike on a single row is drawn.
         grid = np.union1d(np.linspace(*frame_of(x[:, 0]), 600), x[is_inside(x[:, 0])][:MOST_POINTS])
         for ax, network in fits.items():
             scatter(ax, x[:, 0], y)
-            ax.plot(grid, network(grid[:, None]), color=FIT, lw=1.6)
+            ax.plot(grid, Predictor(network, values)(grid), color=FIT, lw=1.6)
         key(figure, {"data": POINTS, "network": {"color": FIT}})
         return figure
     figure, fits = size_panels(selection, "fitted", target)
     for ax, network in fits.items():
-        scatter(ax, network(x), y, across=frame_of(y))
+        scatter(ax, Predictor(network, values)(x), y, across=frame_of(y))
         ax.plot(frame_of(y), frame_of(y), color=FIT)
     key(figure, {"data": POINTS, "observed = fitted": {"color": FIT}})
     return figure
 
 
 def caption(rows: int, columns: int) -> str:
-    view = "The networks over the data." if columns == 1 else "The target against each network's output."
-    return f"{view} Up to the selected size they are fitted with any gross outliers pulled in.{thinned(rows)}"
+    view = "The networks over the data." if columns == 1 else "The target against each network's fitted mean."
+    return f"{view} Up to the selected size the fits are penalised, and resist outliers.{thinned(rows)}"
