@@ -1,6 +1,7 @@
 """The parts of `python -m benchmarks`, in the order in which they run."""
 
 from benchmarks.goals import (
+    change_points,
     far,
     large_n,
     linear_baselines,
@@ -22,7 +23,7 @@ USUAL: dict[str, tuple[Table, ...]] = {
     "baselines": (linear_baselines.measurements, linear_baselines.labels, linear_baselines.simulated),
     "sweeps": (sweeps.rates, sweeps.speed_up),
     "far": (far.far_samples,),
-    "selection": (selection.mixtures, selection.network),
+    "selection": (selection.mixtures, selection.network, change_points.beside_ruptures),
     "startup": (startup.startup,),
     "vectors": (vectors.vectors,),
     "survey": (survey, gaps),

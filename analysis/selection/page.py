@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 
 from analysis.report.document import Block, Document, Figure, Paragraph, Section, Table
 from analysis.report.files import check_folder, check_writable, write_report
-from analysis.selection import mixture_fits, network_fits
+from analysis.selection import mixture_fits, network_fits, step_fits
 from analysis.selection.findings import Findings
 from analysis.selection.nulls import plot_nulls
 from asymptotics.selection.kinds import KINDS
 
-_FITS = {"mixture": mixture_fits, "network": network_fits}
+_FITS = {"mixture": mixture_fits, "network": network_fits, "steps": step_fits}
 _QUESTION = "do the data need?"
 
 

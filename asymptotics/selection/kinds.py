@@ -65,4 +65,25 @@ NETWORK = Kind(
     has_target=True,
     ranks_ratio=False,
 )
-KINDS = {kind.name: kind for kind in (MIXTURE, NETWORK)}
+
+
+def _steps(x: Floats, y: Floats, names: Sequence[str] | None = None) -> Ladder:
+    from asymptotics.selection.steps import StepLadder
+
+    return StepLadder(x, y, names)
+
+
+STEPS = Kind(
+    name="steps",
+    unit="change point",
+    meaning="steps describe the mean, and a gradual change can pass for them",
+    draws="A draw resamples the smaller fit's residuals from nearby rows, as independent and as AR(1) noise, "
+    "and keeps the larger evidence. The evidence is 2 log LR under AR(1) noise, with extreme values pulled "
+    "in, for one more change point or, less a penalty, for several, because a bump needs two at once.",
+    smallest=0,
+    most_columns=1,
+    ladder=_steps,
+    has_target=True,
+    ranks_ratio=False,
+)
+KINDS = {kind.name: kind for kind in (MIXTURE, NETWORK, STEPS)}
