@@ -32,7 +32,7 @@ class Coding:
             ):
                 return frame.rename(columns=str)
         else:
-            frame = pd.DataFrame(np.asanyarray(data))
+            frame = pd.DataFrame(np.atleast_1d(np.asanyarray(data)))
         for names in (self.names, self.given):
             if frame.shape[1] == len(names):
                 return frame.set_axis(list(names), axis=1)

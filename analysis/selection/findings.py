@@ -202,14 +202,17 @@ class Findings:
         table = self.table
 
         def text(column: str, form: str) -> pd.Series:
-            return table[column].astype(float).map(form.format, na_action="ignore").fillna("")
+            return table[column].astype(float).map(form.format, na_action="ignore").astype(object).fillna("")
 
         columns = {"size": text("size", "{:.0f}"), "log likelihood": text("log_likelihood", "{:.2f}")}
         columns["statistic"] = text("statistic", "{:z.2f}")
         if not self.ranks_ratio:
             columns["evidence"] = text("evidence", "{:.2f}")
         p_values = {test.null: self._p_with_error(test) for test in self.tests}
-        columns |= {"p": table["size"].map(p_values).fillna(""), "draws": text("draws", "{:,.0f}")}
+        columns |= {
+            "p": table["size"].map(lambda size: p_values.get(size, "")),
+            "draws": text("draws", "{:,.0f}"),
+        }
         columns["χ² p"] = text("chi_square_p", "{:.4f}").mask(table["chi_square_p"] < 1e-4, "<0.0001")
         columns |= {"AIC": text("aic", "{:.1f}"), "BIC": text("bic", "{:.1f}")}
         if "icl" in table:

@@ -34,7 +34,13 @@ def _mixtures(x: Floats, y: Floats | None, names: Sequence[str] | None = None, *
 def _networks(x: Floats, y: Floats, names: Sequence[str] | None = None) -> Ladder:
     from asymptotics.selection.networks import NetworkLadder
 
-    return NetworkLadder(x, y)
+    return NetworkLadder(x, y, names)
+
+
+def _steps(x: Floats, y: Floats, names: Sequence[str] | None = None) -> Ladder:
+    from asymptotics.selection.steps import StepLadder
+
+    return StepLadder(x, y, names)
 
 
 MIXTURE = Kind(
@@ -55,12 +61,25 @@ NETWORK = Kind(
     unit="hidden unit",
     part="unit",
     meaning="units describe the curve, and need not be real causes",
-    draws="A draw is the smaller fit plus its own residuals with random signs, searched as the data are. The "
-    "test ranks the evidence: the larger of 2 log LR for one more unit and of what two more gain beyond "
-    "isolating one row, with gross outliers pulled in, because a narrow bump needs two units at once.",
+    draws="A draw is the smaller fit plus resampled residuals, scaled to each row's variance; for a two-valued "
+    "target it is labels at the fitted odds. The evidence is the largest score statistic of one more unit or "
+    "of a bump of two, scaled so that no single row can decide it.",
     smallest=0,
     most_columns=64,
     ladder=_networks,
     has_target=True,
 )
-KINDS = {kind.name: kind for kind in (MIXTURE, NETWORK)}
+STEPS = Kind(
+    name="steps",
+    unit="change point",
+    part="segment",
+    meaning="steps describe the mean, and a gradual change can pass for them",
+    draws="A draw resamples the smaller fit's residuals from nearby rows, as independent and as AR(1) noise, "
+    "and keeps the larger evidence. The evidence is 2 log LR under AR(1) noise, with extreme values pulled "
+    "in, for one more change point or, less a penalty, for several, because a bump needs two at once.",
+    smallest=0,
+    most_columns=1,
+    ladder=_steps,
+    has_target=True,
+)
+KINDS = {kind.name: kind for kind in (MIXTURE, NETWORK, STEPS)}

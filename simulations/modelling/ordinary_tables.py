@@ -80,6 +80,7 @@ def _mixed(n: int, groups: int, generator: Generator) -> Floats:
 
 POPULATIONS = {
     "normal": Population(1, lambda n, g: g.normal(10, 2, n)),
+    "correlated": Population(1, lambda n, g: 10 + 3 * _correlated(n, 3, 0.5, g)),
     "weakly-correlated": Population(1, lambda n, g: _correlated(n, 4, 0.1, g)),
     "heaped": Population(1, lambda n, g: _partly_rounded(g.normal(4, 0.5, n), 1, 0.3, g)),
     "heaped-heights": Population(1, lambda n, g: _partly_rounded(g.normal(170, 8, n).round(), 5, 0.3, g)),

@@ -34,7 +34,7 @@ def observations(reading: Reading, free: Sequence[str], is_density: bool, weight
             f"{file.name} looks like a table of values and their counts. If so, add --weights {counts!r}. "
             "If not, name the columns to fit with --columns."
         )
-    for reason, rule in (("an identifier", is_identifier), ("a calendar year", is_year))[: 1 + is_density]:
+    for reason, rule in (("a calendar year", is_year), ("an identifier", is_identifier))[not is_density :]:
         found = [name for name in x if rule(x[name])]
         if len(found) == x.shape[1] and categories.shape[1] < _FEWEST_CATEGORIES:
             found = found[:-1]  # an only column may well be a count of days

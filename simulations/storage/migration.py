@@ -19,6 +19,7 @@ _SETTINGS_GAINED: dict[str, dict[str, Any]] = {
     "steps": _REGRESSION,
     "bell": _SMOOTH,
     "network": _SMOOTH,
+    "size-network": {"inputs": 1},
 }
 
 

@@ -27,6 +27,7 @@ def _case(settings: Mapping[str, Any]) -> dict[str, Any]:
     else:
         (truth, true_size), noise = _SIGNALS[settings["signal"]], settings["noise"]
         family, data, clean = "Network", _NOISES.get(noise, noise), noise == "gaussian"
+        data += f", {settings['inputs']:g} inputs" if settings.get("inputs", 1) > 1 else ""
     test = f"{family}, {size} v {size + 1}"
     return {"test": test, "data": f"{truth}, {data}", "null_holds": true_size <= size, "clean": clean}
 

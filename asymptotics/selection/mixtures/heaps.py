@@ -20,6 +20,7 @@ FEW_VALUES = 10  # a column with no more may be categories, whose counts are fre
 _FEWEST_ROWS, _LEVEL = 4, 0.01  # of a heap; the level is for all values of a column together
 _HEAP, _POINT, _FILLED = 1.5, 2.5, 5.0  # the least heights: on a grid, alone at an end, and alone inside
 _SIGNIFICANT = 3.0  # standard errors, for the round numbers together
+_MANY_ROWS = 15  # a smaller heap is kept from a component of its own by the variance floor
 _REACH = 3  # distinct values on either side, which give the local density
 _WIDEST_CELL = 2.5  # standard deviations
 
@@ -59,14 +60,14 @@ def _expected(values: Floats, counts: Floats, step: float) -> Floats:
 
 
 def _round_numbers(values: Floats, counts: Floats, expected: Floats, step: float) -> np.ndarray:
-    """The values on the decimal grid that is most clearly favoured. Heaps too low to tell alone show together."""
+    """The values on the most favoured decimal grid. Heaps too low to tell alone show together."""
     best, record = np.zeros(len(values), bool), _SIGNIFICANT
+    deviates = 2 * (np.sqrt(counts) - np.sqrt(expected / -np.expm1(-expected)))  # given that the value occurs
     top = math.floor(math.log10(np.ptp(values)))
     for grid in (digit * 10.0**power for power in range(top - 2, top + 1) for digit in (1, 2, 5)):
         on = _on_multiples(values, grid) & (grid > 1.5 * step)
-        if on.sum() > 2:
-            score = np.sort(np.sqrt(counts[on]) - np.sqrt(expected[on]))[:-1].sum() * 2 / math.sqrt(on.sum())
-            best, record = (on, score) if score > record else (best, record)
+        score = np.sort(deviates[on])[:-1].sum() / math.sqrt(max(on.sum(), 1))  # one point mass is no grid
+        best, record = (on, score) if score > record else (best, record)
     return best
 
 
@@ -78,10 +79,12 @@ def _heights(values: Floats, counts: Floats, step: float, columns: int) -> Float
     alone = (counts >= np.maximum(_FEWEST_ROWS, _HEAP * expected)) & (
         pdtrc(counts - 1, expected) < _LEVEL / len(values)
     )
-    together = _round_numbers(values, counts, expected, step) & (counts > expected)
-    # A component at its floor gains about 0.8 of a heap's deviance, and with 2 d + 1 parameters needs 4 d + 6.
-    # Among many heaps, chance helps one of them.
-    gains = 0.8 * 2 * kl_div(counts, expected) * (alone | together) + 6 * together
+    together = _round_numbers(values, counts, expected, step) & (counts > np.maximum(expected, 1))
+    # A component at its floor gains about 0.8 of a heap's deviance, and with 2 d + 1 parameters it needs
+    # about 4 d + 6. Among many heaps, chance helps one of them.
+    gains = (0.8 * 2 * kl_div(counts, expected) * (alone | together) + 6 * together) * (
+        counts >= _FEWEST_ROWS
+    )
     return counts / expected * (alone | together) * (gains.max() >= 4 * columns + 6)
 
 
@@ -142,15 +145,16 @@ def unheaped(column: Floats, name: str, order: Integers, columns: int, may_remov
     excess, deviation = (counts - kept).astype(int), float(np.cov(values, aweights=counts, ddof=0)) ** 0.5
     rows = {heap: order[column[order] == values[heap]][: excess[heap]] for heap in heaps}
     if len(grid := heaps[_on_grid(values[heaps], deviation)]):
+        highest = values[grid][counts[grid].argmax()]
         for heap, new in zip(grid, _spread(values, kept, values[grid], excess[grid], step), strict=True):
             changed[rows[heap]] = new
         notes.append(
-            f"Column {name!r} is heaped at {len(grid)} values, such as {values[grid][counts[grid].argmax()]:.15g}, as by "
+            f"Column {name!r} is heaped at {len(grid)} values, such as {highest:.15g}, as by "
             f"coarse rounding. For the fit, {excess[grid].sum():,} rows were spread back around them."
         )
     for heap in np.setdiff1d(heaps, grid) if may_remove else ():
         is_mean = abs(values[heap] - mean) <= max(step, 0.01 * deviation)
-        if is_mean or heights[heap] >= _FILLED:
+        if is_mean or (heights[heap] >= _FILLED and counts[heap] >= min(0.05 * counts.sum(), _MANY_ROWS)):
             changed[rows[heap]] = np.nan
             whose = ", its mean" if is_mean else ""
             notes.append(f"{mass(heap)}{whose}. That looks filled in, so {excess[heap]:,} count as missing.")

@@ -169,6 +169,7 @@ class MixtureLadder:
         if gain and size < self._choice.best.size:
             words = description(rival.model, list(self._sample.names))
             said.append(
-                f"What a further component gains can also be had without it, by another family: {words}."
+                f"At this size another family fits better: {words}. The evidence counts only what a further "
+                "component gains beyond that fit."
             )
         return said

@@ -17,7 +17,7 @@ class SizeTable(SweepModel):
     name = "size-table"
     summary = "The number of components that `select` finds, up to one too many, with its choice of family."
     measures = ("too_many", "too_few")
-    smallest_n = 50
+    smallest_n = 20
     largest_n = 10**5
 
     table: str = Field("normal", description=f"the population: {', '.join(POPULATIONS)}")
