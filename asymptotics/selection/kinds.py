@@ -50,7 +50,7 @@ MIXTURE = Kind(
     meaning="components describe the density, and need not be real groups",
     draws="A draw is a sample from the smaller fit, with the data's rounding and missing cells, and is "
     "searched as they are. The evidence is 2 log LR, less what another family would gain without a further "
-    "component.",
+    "component, and less an allowance for the choice among families.",
     smallest=1,
     most_columns=256,
     ladder=_mixtures,
@@ -61,9 +61,9 @@ NETWORK = Kind(
     unit="hidden unit",
     part="unit",
     meaning="units describe the curve, and need not be real causes",
-    draws="A draw is the smaller fit plus resampled residuals, scaled to each row's variance; for a two-valued "
-    "target it is labels at the fitted odds. The evidence is the largest score statistic of one more unit or "
-    "of a bump of two, scaled so that no single row can decide it.",
+    draws="A draw is the smaller fit plus resampled residuals, scaled to each row's variance; for a "
+    "two-valued target it is labels at the fitted odds. The evidence is the largest score statistic of one "
+    "more unit or of a bump of two, scaled so that no single row can decide it.",
     smallest=0,
     most_columns=64,
     ladder=_networks,

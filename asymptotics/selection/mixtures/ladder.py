@@ -1,10 +1,4 @@
-"""Mixtures of the family that BIC chooses, tested by the parametric bootstrap.
-
-A further component can also make up for a family that is slightly wrong, and the choice may have favoured a
-family in which it gains by luck. So the evidence against k components is what k + 1 gain over the best fit
-with k in any family that was tried, less what that family's further parameters would gain by chance. The
-draws' ratios are ranked as they are, which errs on the safe side.
-"""
+"""Mixtures of the family that BIC chooses, tested by the parametric bootstrap."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,6 +14,7 @@ from asymptotics.numerics.checks import Floats, whole_number
 from asymptotics.selection.ladder import Candidate, Estimate, Fitted, Statistics, UntestableError
 from asymptotics.selection.mixtures.choice import TIE, Choice, Trial
 from asymptotics.selection.mixtures.estimates import Labels, estimates
+from asymptotics.selection.mixtures.evidence import Deduction, deduction
 from asymptotics.selection.mixtures.null import MixtureNull
 from asymptotics.selection.mixtures.options import (
     Families,
@@ -128,25 +123,10 @@ class MixtureLadder:
 
     predictor = model
 
-    def _rival(self, size: int) -> tuple[float, Trial]:
-        """The family that explains most with `size` components, and what it takes from the statistic."""
-        best, parameters = self._choice.best, self.specification.parameters(size)
-        own = self._path.problem.log_likelihood(self._path[size]) + best.offset
-        # Three groups in a row may look like one correlated group more than like two.
-        later = best.bics[size] - min(best.bics[size:]) if size < len(best.bics) else 0.0
-        # A parameter gains 1 by chance, and more where a component has few rows for its columns.
-        chance = max(1 - (len(self._sample.names) + 2) * size / self.n, 0.7) ** -2
-        gains = [
-            (
-                2 * (trial.likelihoods[size - 1] - own)
-                - chance * max(trial.model.parameters(size) - parameters, 0)
-                - later,
-                trial,
-            )
-            for trial in self._choice.trials.values()
-            if len(trial.likelihoods) >= size
-        ]
-        return max([(0.0, best), *(gain for gain in gains if gain[0] > TIE)], key=lambda gain: gain[0])
+    def _deduction(self, size: int) -> Deduction:
+        best = self._choice.best
+        likelihood = self._path.problem.log_likelihood(self._path[size]) + best.offset
+        return deduction(best, self._choice.trials.values(), size, likelihood)
 
     def null(self, size: int) -> MixtureNull:
         smaller, larger = self._path[size], self._path[size + 1]
@@ -154,7 +134,7 @@ class MixtureLadder:
         if ratio == 0 and self._path.problem.is_blocked(smaller):
             raise UntestableError
         return MixtureNull(
-            self.model(size), self._sample, Statistics(ratio, max(ratio - self._rival(size)[0], 0.0))
+            self.model(size), self._sample, Statistics(ratio, max(ratio - self._deduction(size).total, 0.0))
         )
 
     def estimates(self, size: int, generator: Generator) -> list[Estimate]:
@@ -165,8 +145,7 @@ class MixtureLadder:
 
     def cautions(self, size: int) -> list[str]:
         said = [*self._sample.notes, *cautions(flags(self.model(size), self.n), [], first=1)]
-        gain, rival = self._rival(size)
-        if gain and size < self._choice.best.size:
+        if (rival := self._deduction(size).rival) and size < self._choice.best.size:
             words = description(rival.model, list(self._sample.names))
             said.append(
                 f"At this size another family fits better: {words}. The evidence counts only what a further "

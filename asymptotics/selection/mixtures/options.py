@@ -22,6 +22,7 @@ FAMILIES = (*MEASUREMENT_FAMILIES, *DISCRETE, "regression")
 MOST_LEVELS = 100
 _ALWAYS_CATEGORIES, _MOST_TRIALS = 3, 100  # distinct values; of a binomial that nobody asked for
 _NEAR_ZERO = 50  # whole numbers that all lie above it are measurements, unless the user says otherwise
+_ROWS_FOR_ORIGINS = 50  # with fewer, an origin next to the smallest value gains by chance
 _SPELLINGS = {
     "gaussian": "normal",
     "student": "t",
@@ -139,7 +140,8 @@ def open_options(
             columns[-1] += _more_trials(cells) if "binomial" in suited and not trials else ()
     if whole in MEASUREMENT_FAMILIES:
         return Options(columns, (whole,), covariance_type, rank)
-    return Options(columns, MEASUREMENT_FAMILIES[: 2 if "input" in families else None], covariance_type, rank)
+    offered = 2 if "input" in families else 3 if sample.n < _ROWS_FOR_ORIGINS else 4
+    return Options(columns, MEASUREMENT_FAMILIES[:offered], covariance_type, rank)
 
 
 def covariance_types(options: Options, d: int, regression: bool) -> list[str]:
