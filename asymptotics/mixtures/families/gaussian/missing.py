@@ -24,14 +24,25 @@ def fill_precision(whitener: Floats, precision: Floats) -> None:
 
 
 @borrowing
-def _find_holes(x: Floats, i: int, holes: Integers, before: int) -> tuple[int, bool]:
-    """List the missing columns of row i. Returns their number, and whether the list has changed."""
-    count, changed = 0, False
+def _mark_changes(x: Floats, d: int, marks: Floats) -> None:
+    """Where a row's missing columns differ from the last row's. Rows of one pattern are neighbours."""
+    for i in range(len(marks)):
+        marks[i] = 0.0
+    for a in range(d):
+        for i in range(len(marks) - 1):
+            marks[i + 1] += np.isnan(x[a, i + 1]) != np.isnan(x[a, i])
+
+
+@borrowing
+def _run(x: Floats, start: int, marks: Floats, holes: Integers) -> tuple[int, int]:
+    """List the missing columns of the rows from `start` on. Returns their number, and where the run ends."""
+    count, end = 0, start + 1
     for a in range(len(holes)):
-        if np.isnan(x[a, i]):
-            changed |= holes[count] != a
-            holes[count], count = a, count + 1
-    return count, changed or count != before
+        holes[count] = a
+        count += np.isnan(x[a, start])
+    while end < len(marks) and not marks[end]:
+        end += 1
+    return count, end
 
 
 @borrowing
@@ -63,35 +74,40 @@ def complete(
 
     `notes` gets two rows: what to add to each log density, and the number of missing cells.
     """
-    d, count, offset = len(mean), 0, 0.0
+    d, start = len(mean), 0
     for a in range(d):
         for i in range(x.shape[1]):
             filled[a, i] = mean[a] if np.isnan(x[a, i]) else x[a, i]
-    for i in range(x.shape[1]):
-        count, changed = _find_holes(x, i, holes, count)
-        if changed:  # rows of one pattern are neighbours
-            offset = 0.5 * (count * _LOG_TWO_PI + np.log(_invert(precision, holes, count, block)))
-        notes[0, i], notes[1, i] = offset, count
-        for a in range(count):
-            pull = 0.0
-            for b in range(d):
-                pull += precision[holes[a], b] * (filled[b, i] - mean[b])
-            block[d, a] = pull
-        for a in range(count):
-            for b in range(count):
-                filled[holes[a], i] -= block[a, b] * block[d, b]
+    _mark_changes(x, d, notes[0])
+    while start < x.shape[1]:
+        count, end = _run(x, start, notes[0], holes)
+        offset = 0.5 * (count * _LOG_TWO_PI + np.log(_invert(precision, holes, count, block)))
+        for i in range(start, end):
+            notes[0, i], notes[1, i] = offset, count
+        for b in range(d):
+            seen, centre = x[b, start:end], mean[b]
+            for a in range(0 if np.isnan(seen[0]) else count):
+                slope, hidden = 0.0, filled[holes[a], start:end]
+                for c in range(count):
+                    slope -= block[a, c] * precision[holes[c], b]
+                for i in range(len(seen) if slope else 0):
+                    hidden[i] += slope * (seen[i] - centre)
+        start = end
 
 
 @borrowing
 def add_uncertainty(
-    x: Floats, share: Floats, precision: Floats, holes: Integers, block: Floats, sums: Floats
+    x: Floats, share: Floats, precision: Floats, holes: Integers, block: Floats, marks: Floats, sums: Floats
 ) -> None:
     """Add the conditional covariances of the missing cells to the sums of squares."""
-    count = 0
-    for i in range(len(share)):
-        count, changed = _find_holes(x, i, holes, count)
-        if changed:
-            _invert(precision, holes, count, block)
+    start = 0
+    _mark_changes(x, len(holes), marks)
+    while start < len(share):
+        (count, end), size = _run(x, start, marks, holes), 0.0
+        for i in range(start, end if count else start):
+            size += share[i]
+        _invert(precision, holes, count, block)
         for a in range(count):
             for b in range(a + 1):
-                sums[1 + holes[a], 1 + holes[b]] += share[i] * block[a, b]
+                sums[1 + holes[a], 1 + holes[b]] += size * block[a, b]
+        start = end

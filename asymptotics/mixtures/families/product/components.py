@@ -87,7 +87,7 @@ def expect(tiles: Tiles, components: Components, work: Work, sums: Floats) -> fl
             if len(x) > d:
                 add_counts(x[d:], joint[k], work.tallies[k])
             if gaps:
-                add_uncertainty(x, joint[k], work.matrices[k], work.holes, block, sums[k])
+                add_uncertainty(x, joint[k], work.matrices[k], work.holes, block, lines[0], sums[k])
             if heavy_tails:
                 reweigh(joint[k], work.own[k], work.tallies[k, -2:])
             share = work.own[k, 0] if heavy_tails else joint[k]
