@@ -43,8 +43,16 @@ def is_inside(values: Floats) -> np.ndarray:
     return values == values.clip(*frame_of(values))
 
 
-def axis_label(name: object) -> str:
-    return textwrap.fill(str(name), 26, max_lines=2, placeholder="…")
+def shortened(name: object, letters: int) -> str:
+    """On one line. It loses its middle, since long names often differ only at one end."""
+    text = " ".join("".join(letter if letter.isprintable() else " " for letter in str(name)).split())
+    return text if len(text) <= letters else f"{text[: letters // 2]}…{text[-((letters - 1) // 2) :]}"
+
+
+def axis_label(name: object, letters: int = 26) -> str:
+    """At most two lines of so many letters."""
+    wrapped = (textwrap.wrap(shortened(name, kept), letters) for kept in range(2 * letters, 2, -1))
+    return "\n".join(next(lines for lines in wrapped if len(lines) <= 2))
 
 
 def scatter(ax: Axes, x: Floats, y: Floats, across: tuple[float, float] | None = None) -> None:
@@ -61,9 +69,14 @@ def scatter(ax: Axes, x: Floats, y: Floats, across: tuple[float, float] | None =
     ax.grid(False)
 
 
+def shown_sizes(selection: Findings) -> list[int]:
+    """Each size that was tested, and the next."""
+    return [size for size in selection.fits if size <= selection.selected + selection.settled]
+
+
 def size_panels(selection: Findings, xlabel: str, ylabel: str) -> tuple[Figure, Mapping[Axes, Any]]:
-    """A panel for each size that was tested and the next, with the fit to draw in it."""
-    sizes = [size for size in selection.fits if size <= selection.selected + selection.settled]
+    """A panel for each of those sizes, with the fit to draw in it."""
+    sizes = shown_sizes(selection)
     figure, axes = panels([KINDS[selection.kind].count(size) for size in sizes], xlabel, ylabel)
     for ax, size in zip(axes, sizes, strict=True):
         ax.locator_params(nbins=4)

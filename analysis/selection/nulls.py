@@ -19,6 +19,12 @@ from analysis.selection.findings import Findings, SizeTest, p_text
 from asymptotics.numerics.checks import Floats
 
 _DASHED: dict[str, Any] = {"color": INK, "lw": 1.0, "ls": (0, (5, 3))}
+_STATISTIC: dict[str, Any] = {"color": OBSERVED, "lw": 1.0, "ls": ":"}
+
+
+def _is_lowered(test: SizeTest) -> bool:
+    """Whether the observed evidence is visibly below its statistic."""
+    return test.evidence < test.statistic - 0.005
 
 
 def _null(ax: Axes, test: SizeTest, freedom: int, with_ratios: bool) -> None:
@@ -41,6 +47,8 @@ def _null(ax: Axes, test: SizeTest, freedom: int, with_ratios: bool) -> None:
     ax.locator_params(nbins=5)
     if on_scale:
         ax.axvline(test.evidence, ymax=0.87, color=OBSERVED, lw=1.5, clip_on=False)
+    if _is_lowered(test) and test.statistic <= end:
+        ax.axvline(test.statistic, ymax=0.87, **_STATISTIC)
     place = min(test.evidence / end, 1.0)
     text = f"{test.evidence:z,.1f}" if on_scale else f"{test.evidence:,.1f}, off the scale →"
     side = "left" if place < 0.1 else "center" if place < 0.85 else "right"
@@ -64,5 +72,10 @@ def plot_nulls(selection: Findings) -> Figure:
     for ax, test in zip(axes, selection.tests, strict=True):
         _null(ax, test, selection.freedom(test.null), apart)
     draws = {"draws' evidence": FILLED, "their 2 log LR": {"color": FIT}} if apart else {"draws": FILLED}
-    key(figure, draws | {"χ²": _DASHED, "observed": {"color": OBSERVED}})
+    observed = {"observed": {"color": OBSERVED}}
+    if lowered := [ax for ax, test in zip(axes, selection.tests, strict=True) if _is_lowered(test)]:
+        observed = {"observed evidence": {"color": OBSERVED}}
+        if any(line.get_linestyle() == _STATISTIC["ls"] for ax in lowered for line in ax.lines):
+            observed["its statistic"] = _STATISTIC
+    key(figure, draws | {"χ²": _DASHED} | observed)
     return figure
