@@ -49,7 +49,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument(
         "--only", action="append", default=[], metavar="TEXT", help="rows with this in the name"
     )
-    parser.add_argument("--data", type=Path, help="folder of faithful.csv and galaxies.csv (default: R's)")
+    parser.add_argument("--data", type=Path, help="folder of the public data files that the page names")
     parser.add_argument("--seed", type=int, default=Options().seed, help="of the synthetic samples")
     arguments = parser.parse_args()
     if unknown := [part for part in arguments.parts if part not in PARTS]:

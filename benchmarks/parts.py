@@ -1,7 +1,9 @@
 """The parts of `python -m benchmarks`, in the order in which they run."""
 
 from benchmarks.goals import (
+    calibration,
     change_points,
+    families,
     far,
     large_n,
     linear_baselines,
@@ -24,11 +26,14 @@ USUAL: dict[str, tuple[Table, ...]] = {
     "sweeps": (sweeps.rates, sweeps.speed_up),
     "far": (far.far_samples,),
     "selection": (selection.mixtures, selection.network, change_points.beside_ruptures),
+    "families": (families.fits, families.latent_class_test, families.choice, families.large),
     "startup": (startup.startup,),
     "vectors": (vectors.vectors,),
     "survey": (survey, gaps),
 }
 ON_REQUEST: dict[str, tuple[Table, ...]] = {
+    "calibration": (calibration.simulated,),
+    "real-tables": (calibration.real,),
     "first-verify": (startup.first_verify,),
     "large-n": (large_n.large_n,),
 }

@@ -17,7 +17,7 @@ MET, MISSED, NOT_JUDGED = "met", "**missed**", "not judged"
 
 class Options(NamedTuple):
     seed: int = 2027
-    data: Path | None = None  # holds faithful.csv and galaxies.csv
+    data: Path | None = None  # holds the public data files
     only: tuple[str, ...] = ()
 
     def wants(self, name: str) -> bool:

@@ -200,6 +200,10 @@ class Findings:
     def shown(self) -> pd.DataFrame:
         """`table` as text for readers."""
         table = self.table
+        # Where no larger fit was found and no test was made, a statistic of 0 would read as a finding.
+        table.loc[(table["statistic"] < 1e-6) & table["p_value"].isna(), ["statistic", "chi_square_p"]] = (
+            math.nan
+        )
 
         def text(column: str, form: str) -> pd.Series:
             return table[column].astype(float).map(form.format, na_action="ignore").astype(object).fillna("")

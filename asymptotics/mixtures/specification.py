@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from asymptotics.mixtures.families.discrete.table import DISCRETE, Table
 from asymptotics.mixtures.families.gaussian.covariances import CovarianceType, covariance_named
+from asymptotics.mixtures.families.lognormal import to_log_scale
 from asymptotics.mixtures.families.student import SLOTS
 from asymptotics.numerics.cached import cached_property
 from asymptotics.numerics.checks import Floats
@@ -116,7 +117,7 @@ class Specification:
         layout, values, constants, count = np.empty((len(self.discrete), 6), np.int64), [], [], 0
         for place, (j, law, own) in enumerate(self.discrete):
             column, kind, missing = rows[:, j], DISCRETE[law.family], np.isnan(rows[:, j])
-            if law is _AT_POINT:
+            if self.columns[j].point is not None:
                 column = column == self.columns[j].point
                 cells[column, self.measured.index(j)] = np.nan
             values.append(np.array(law.levels) if law.levels else np.unique(column[~missing]))
@@ -126,7 +127,7 @@ class Specification:
             count += len(values[-1])
         np.minimum(cells[:, d:], count, out=cells[:, d:])
         for a, law in self.logged:
-            cells[:, a] = np.log(law.side * (cells[:, a] - law.origin))
+            cells[:, a] = to_log_scale(cells[:, a], law.origin, law.side)
             log_jacobian -= np.nan_to_num(cells[:, a])
         table = Table(layout, np.concatenate([[], *values]), np.concatenate([[], *constants]))
         return Encoded(cells, table, log_jacobian)

@@ -21,7 +21,7 @@ def _select(*data: Floats, **settings: Any) -> tuple[Elapsed, Any]:
 
 
 def mixtures(options: Options) -> Rows:
-    """Each test with up to 999 draws, beside `mclustBootstrapLRT`, which uses one thread. A test's time is
+    """Each test of full covariances with up to 999 draws, beside `mclustBootstrapLRT`, which uses one thread. A test's time is
     what it adds to a run that ends one size earlier, each run at the quicker of two."""
     yield "data, test", "our draws", "ours, s", "our CPU, s", "mclust, s", "share", "goal"
     for name in filter(options.wants, ("galaxies", "faithful")):
@@ -29,8 +29,8 @@ def mixtures(options: Options) -> Rows:
             yield name, "needs --data or R", *[""] * 5
             continue
         before = np.zeros(3)
-        for size, test in enumerate(_select(x)[1].tests, 1):
-            ours = (_select(x, max_size=size + 1)[0] for _ in range(REPEATS))
+        for size, test in enumerate(_select(x, covariance_type="full")[1].tests, 1):
+            ours = (_select(x, max_size=size + 1, covariance_type="full")[0] for _ in range(REPEATS))
             total = np.min([(run.wall, run.cpu, mclust_bootstrap(x, size, DRAWS)) for run in ours], axis=0)
             (wall, cpu, theirs), before = total - before, total
             share = wall / theirs if wall > 0 and theirs > 0 else np.nan  # noise can outweigh a short test

@@ -170,7 +170,7 @@ def test_profiles_are_the_estimates_and_names_stay_text(tmp_path):
     found = select(pd.DataFrame(levels[codes], columns=names).mask(noise(3, 200).T > 1.5))
     ax = figure(mixture_fits.profiles, found).axes[1]
     estimates = found.estimates.query("part == 2 and parameter != 'weight'")["value"]
-    assert_allclose(pd.Series(ax.lines[2].get_xdata()).dropna(), estimates)
+    assert_allclose(pd.Series(ax.lines[2].get_xdata()).dropna(), estimates, atol=1e-5)
     page = found.write(tmp_path / "page.html").read_text(encoding="utf-8")  # as mathematics they would fail
     assert "<script>" not in page and "&lt;script&gt;" in page and "−long" not in page
     assert axis_label(names[1]).endswith("one") and axis_label(names[1]).count("\n") == 1

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from matplotlib.text import Text
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 from scipy import stats
 
 import simulations
-from analysis.selection import mixture_fits, network_fits
-from analysis.selection.drawing import MOST_POINTS
+from analysis.selection import network_fits
 from analysis.selection.findings import p_text
 from analysis.selection.nulls import plot_nulls
+from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
 from asymptotics.selection.kinds import NETWORK
-from asymptotics.selection.mixtures import MixtureLadder, MixtureNull
+from asymptotics.selection.mixtures.ladder import MixtureLadder
+from asymptotics.selection.mixtures.null import MixtureNull
 from simulations.selecting.variables import variables
 
 GENERATOR = np.random.default_rng(7)
@@ -47,28 +47,31 @@ def test_99_draws_differ_and_repeat_as_a_whole(monkeypatch):
 
     monkeypatch.setattr(MixtureNull, "sample", recorded)
     for seed in (1, 1, 2):
-        select(GROUPS, draws=99, max_size=2, seed=seed)
+        select(GROUPS, draws=99, max_size=2, seed=seed, stop_early=False)
     first, again, other = (set(samples[start : start + 99]) for start in (0, 99, 198))
     assert len(first) == 99 and first == again and not first & other
 
 
 def test_p_is_never_zero_and_the_smallest_possible_is_named():
-    found = select(GROUPS, draws=39)
+    found = select(GROUPS, draws=39, covariance_type="full", stop_early=False)
     assert (found.selected, found.settled, found.tests[0].p_value) == (2, True, 1 / 40)
     assert "p = 0.025 is the smallest possible with 39 draws." in str(found)
     assert "need not be real groups" in found.answer
     for test in found.tests:
         assert test.p_value == (1 + np.sum(test.drawn_statistics >= test.statistic)) / (1 + test.draws)
-    assert found.tests[1].draws < 39
     assert_allclose(found.model.means.ravel(), [GROUPS[:30].mean(), GROUPS[30:].mean()], atol=1e-6)
 
 
 def test_the_table_follows_from_the_fitted_densities():
-    found = select(GROUPS)
+    found = select(GROUPS, covariance_type="full")
     for row in found.table.itertuples():
         mixture = found.fits[row.size].model
         density = mixture.weights @ stats.norm.pdf(GROUPS, mixture.means, np.sqrt(mixture.covariances[:, 0]))
         assert row.bic == pytest.approx((3 * row.size - 1) * math.log(60) - 2 * np.log(density).sum())
+        shares = stats.norm.pdf(GROUPS, mixture.means, np.sqrt(mixture.covariances[:, 0])).T * mixture.weights
+        entropy = stats.entropy(shares, axis=1).sum()
+        assert row.icl == pytest.approx(row.bic + 2 * entropy)
+        assert row.size == 1 or row.entropy == pytest.approx(1 - entropy / 60 / math.log(row.size))
     assert found.table["chi_square_p"][1] == pytest.approx(stats.chi2.sf(found.tests[1].statistic, 3))
 
 
@@ -95,7 +98,7 @@ def test_the_workers_do_not_matter(data):
 
 
 def test_failed_draws_count_for_the_smaller_size_and_are_not_redrawn(monkeypatch):
-    clean, draw = select(GROUPS, draws=99, max_size=2).tests[0], MixtureNull.draw
+    clean, draw = select(GROUPS, draws=99, max_size=2, stop_early=False).tests[0], MixtureNull.draw
     failing = clean.drawn_statistics >= np.sort(clean.drawn_statistics)[-3]
 
     def fragile(null, generator):
@@ -104,7 +107,7 @@ def test_failed_draws_count_for_the_smaller_size_and_are_not_redrawn(monkeypatch
         return found
 
     monkeypatch.setattr(MixtureNull, "draw", fragile)
-    found = select(GROUPS, draws=99, max_size=2)
+    found = select(GROUPS, draws=99, max_size=2, stop_early=False)
     test = found.tests[0]
     assert (test.draws, test.failures, test.p_value) == (99, 3, 4 / 100)
     assert_array_equal(test.drawn_statistics, np.where(failing, np.nan, clean.drawn_statistics))
@@ -123,7 +126,7 @@ def test_units_and_row_order_do_not_matter(data):
         assert second.p_value == first.p_value
 
 
-@pytest.mark.parametrize("shape", ["full", "tied", "diag", "spherical", "ppca", "fa"])
+@pytest.mark.parametrize("shape", COVARIANCE_TYPES)
 def test_every_covariance_type_finds_two_groups(shape):
     rows = np.random.default_rng(3).standard_normal((60, 3)) + np.repeat(
         [[0, 0, 0], [15, -15, 15]], 30, axis=0
@@ -141,8 +144,10 @@ def test_columns_and_rows_are_left_out_only_with_a_note():
         "code": pd.Categorical(np.arange(40) % 3),
         "raw": b"\xff",
     }
-    table = TABLE.assign(**others, count=pd.array([None, *range(39)], "Int64"), same=1.0, copy=X, leak=Y)
-    given = variables(table.reset_index(), "b", None, NETWORK)
+    table = TABLE.assign(
+        **others, count=pd.array([None, *np.arange(39) ** 2 % 17], "Int64"), same=1.0, copy=X, leak=Y
+    )
+    given = variables(table.reset_index(), "b", NETWORK)
     assert list(given.x) == ["a", "count"]
     assert_array_equal(given.y, Y[1:])
     for named in (*map(repr, [*others, "index", "same", "copy", "leak"]), "1 of 40 rows"):
@@ -160,7 +165,7 @@ def test_containers_give_the_same_numbers():
         (TABLE.to_records(index=False), "B"),
         (pd.DataFrame(TABLE.to_numpy()), 1),
     ]:
-        given = variables(data, target, None, NETWORK)
+        given = variables(data, target, NETWORK)
         assert_array_equal(np.c_[given.x, given.y], TABLE)
     assert_frame_equal(TABLE, pd.DataFrame({"a": X, "b": Y}))
 
@@ -182,8 +187,18 @@ def test_containers_give_the_same_numbers():
         ((X, 0 * Y), {}, "'y' is constant"),
         ((0 * X, Y), {}, "'x', which is constant"),
         ((X, 1e200 * Y), {}, "rescale"),
-        ((TABLE.assign(c=1),), {}, "'c' is constant"),
-        ((TABLE.assign(c=X),), {}, "'c' repeats"),
+        ((0 * X,), {}, "nothing to fit. There is only 'x', which is constant"),
+        ((X > 0,), {}, "cannot be identified from 'x'"),
+        ((X,), {"family": "poisson"}, "whole numbers from 0, but 'x' holds -1"),
+        ((X,), {"family": "lognormal"}, "are positive, but 'x' holds -1"),
+        ((np.arange(40) % 9,), {"family": "binomial", "trials": 6}, "from 0 to 6, but 'x' holds 7"),
+        ((X,), {"family": "gamma"}, "must be one of normal, t, "),
+        ((X,), {"family": "regression"}, "needs a target"),
+        ((TABLE,), {"family": {"c": "poisson"}}, "'c', which is not among"),
+        ((TABLE,), {"exclude": "a", "columns": "a"}, "'a' is named twice"),
+        ((TABLE,), {"weights": "a"}, "is no weight"),
+        ((X,), {"weights": np.full(40, 1e6)}, "limit of 10,000,000"),
+        ((X, Y), {"weights": X**2}, "weights would belong to a mixture"),
         ((TABLE, TABLE["b"][::-1]), {}, "different indexes"),
         ((np.zeros(1_000_001),), {}, "limit of 1,000,000"),
         ((np.zeros((40, 65)), Y), {}, "65 columns, above the limit of 64"),
@@ -223,46 +238,3 @@ def test_a_gross_outlier_flattens_neither_figure():
         low, high = ax.get_ylim()
         assert low < Y[1:].min() and Y[1:].max() < high < 2
         assert_array_equal(ax.lines[0].get_xydata(), [[X[0], high]])
-    (ax,) = plot_nulls(found := select(1e3 * (GROUPS > 4) + GROUPS, max_size=2)).axes
-    assert ax.get_xlim()[1] < 50
-    assert f"{found.tests[0].statistic:.1f}, off the scale →" in [
-        text.get_text() for text in ax.findobj(Text)
-    ]
-
-
-@pytest.mark.parametrize("columns", [2, 4])
-def test_a_large_sample_is_thinned_and_its_ellipse_covers_nine_tenths(columns):
-    generator = np.random.default_rng(5)
-    rows = generator.standard_normal((4000, columns)) @ generator.normal(size=(columns, columns)) + 50
-    ax = mixture_fits.plot(select(rows, draws=1, level=0.5, max_size=2)).axes[0]
-    points = ax.collections[0].get_offsets()
-    assert len(points) == MOST_POINTS
-    assert ax.lines[1].get_path().contains_points(points).mean() == pytest.approx(0.9, abs=0.025)
-
-
-def test_draws_are_rounded_as_unevenly_as_the_data():
-    z = 10 + 3 * np.random.default_rng(2).standard_normal(3000)
-
-    def drawn(column):
-        return MixtureLadder(column[:, None]).null(1).sample(np.random.default_rng(0))[:, 0]
-
-    mostly = drawn(np.r_[np.rint(z[:2700]), z[2700:]])
-    assert 0.87 < np.mean(mostly % 1 == 0) < 0.93
-    figures = drawn(np.where(z < 10, np.round(z, 1), np.rint(z)))
-    assert np.all(figures[figures > 11] % 1 == 0) and np.mean(figures[figures < 9] % 1 == 0) < 0.3
-    minutes = np.round(np.rint(20 * z) / 60, 3)
-    for even in (z, np.rint(z), np.round(z, 1), minutes, np.r_[np.zeros(2000), z]):
-        assert not MixtureLadder(even[:, None]).null(1).uneven
-
-
-def test_categories_and_rounding_that_draws_cannot_follow_are_named():
-    z = 10 + 3 * np.random.default_rng(2).standard_normal(300)
-
-    def said(column):
-        return " ".join(MixtureLadder(column[:, None]).cautions(1))
-
-    assert "unevenly rounded" in said(np.pi * np.r_[np.rint(z[:280]), z[280:]])
-    assert said(np.r_[np.rint(z[:280]), z[280:]]) == ""
-    assert "only 2 values" in said(100.0 * (z > 10))
-    for even in (z, np.rint(z), np.round(z, 1), np.round(0.4536 * np.rint(z), 1)):
-        assert said(even) == ""

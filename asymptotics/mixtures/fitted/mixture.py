@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from asymptotics.mixtures.families.discrete.table import DISCRETE, Table, count_moments, fill_log_masses
 from asymptotics.mixtures.families.gaussian.e_step import Densities
-from asymptotics.mixtures.families.lognormal import lognormal_moments
+from asymptotics.mixtures.families.lognormal import from_log_scale, lognormal_moments
 from asymptotics.mixtures.families.product.components import Components, responsibilities
 from asymptotics.mixtures.families.regression import coefficients
 from asymptotics.mixtures.specification import Column, Specification
@@ -76,7 +76,8 @@ class Mixture:
     def _moments(self) -> tuple[Floats, Floats]:
         model, (means, covariances) = self.specification, (self.locations, self.scales)
         if model.logged:
-            means, covariances = lognormal_moments(means, covariances, model.logged)
+            places, origins, sides = np.array([(a, one.origin, one.side) for a, one in model.logged]).T
+            means, covariances = lognormal_moments(means, covariances, places.astype(int), origins, sides)
         if model.heavy_tails:
             covariances = covariances * self.freedom / (self.freedom - 2 if self.freedom > 2 else np.nan)
         if not model.discrete:
@@ -214,7 +215,7 @@ class Mixture:
         for own, location, root in zip(members, self.locations, self._roots, strict=True):
             noise[own] = location + noise[own] @ root.T
         for a, column in model.logged:
-            noise[:, a] = column.origin + column.side * np.exp(noise[:, a])
+            noise[:, a] = from_log_scale(noise[:, a], column.origin, column.side)
         rows[:, model.measured] = noise
         for j, law, place in model.discrete:
             for own, parameters in zip(members, self.others[:, place], strict=True):

@@ -23,6 +23,7 @@ from asymptotics.selection.ladder import Estimate
 
 RESAMPLES = 200  # so a standard error is itself within about 5%
 _MOST_CORRELATED = 20  # columns
+_BOUNDARY = 2e-6  # a discrete parameter so near to its bound is at it
 _PASSES, _TOLERANCE = 200, 2e-3
 
 Labels = Mapping[str, Sequence[str]]
@@ -84,10 +85,17 @@ def estimates(
     errors = iter(np.std(resampled, axis=0, ddof=1))
     shares = problem.shares(fit)[0][order][:, problem.places]
     seen = shares @ ~np.isnan(rows) >= 1  # a component may lack a column altogether
-    result = []
+    result, discrete = (
+        [],
+        {j for j, law, _ in mixture.specification.discrete if law == mixture.specification.columns[j]},
+    )
     for j, name, values in _parameters(mixture, names, labels):
         for k, value in enumerate(np.atleast_1d(values)):
             pair = (float(value), float(next(errors)))
+            if j in discrete and (
+                value < _BOUNDARY or (name.startswith(("P(", "probability")) and value > 1 - _BOUNDARY)
+            ):
+                pair = (float(round(value)), np.nan)  # where resamples cannot move it
             part, column = k + 1 if np.ndim(values) else None, None if j is None else names[j]
             result.append(
                 Estimate(part, column, name, *(pair if j is None or seen[k, j] else (np.nan, np.nan)))

@@ -39,13 +39,13 @@ def _background(values: Floats, counts: Floats, step: float) -> Floats:
     return (totals[high + 1] - totals[low] - counts) * step / np.maximum(values[high] - values[low], step)
 
 
-def _on_multiples(values: Floats, step: float, origin: float = 0.0) -> np.ndarray:
-    return np.abs((values - origin) / step - np.rint((values - origin) / step)) < 1e-3
+def _on_multiples(values: Floats, grid: float, step: float) -> np.ndarray:
+    return np.abs(values - np.rint(values / grid) * grid) < 1e-3 * step
 
 
 def _on_lattice(values: Floats, counts: Floats, step: float) -> np.ndarray:
     """Which values lie on the grid that most rows share. If there is none, all count as on it."""
-    masks = (_on_multiples(values, step, origin) for origin in values[np.argsort(-counts)[:2]])
+    masks = (_on_multiples(values - origin, step, step) for origin in values[np.argsort(-counts)[:2]])
     on = max(masks, key=lambda mask: counts @ mask)
     return on if counts @ on > 0.7 * counts.sum() and on.sum() > FEW_VALUES else np.ones(len(values), bool)
 
@@ -63,9 +63,9 @@ def _round_numbers(values: Floats, counts: Floats, expected: Floats, step: float
     """The values on the most favoured decimal grid. Heaps too low to tell alone show together."""
     best, record = np.zeros(len(values), bool), _SIGNIFICANT
     deviates = 2 * (np.sqrt(counts) - np.sqrt(expected / -np.expm1(-expected)))  # given that the value occurs
-    top = math.floor(math.log10(np.ptp(values)))
+    top = math.floor(math.log10(np.ptp(np.quantile(values, [0.1, 0.9]))))
     for grid in (digit * 10.0**power for power in range(top - 2, top + 1) for digit in (1, 2, 5)):
-        on = _on_multiples(values, grid) & (grid > 1.5 * step)
+        on = _on_multiples(values, grid, step) & (grid > 1.5 * step)
         score = np.sort(deviates[on])[:-1].sum() / math.sqrt(max(on.sum(), 1))  # one point mass is no grid
         best, record = (on, score) if score > record else (best, record)
     return best
@@ -91,7 +91,7 @@ def _heights(values: Floats, counts: Floats, step: float, columns: int) -> Float
 def _cell_widths(places: Floats) -> Floats:
     """The widest gap near each heap, unless it is one where heaps are lacking."""
     gaps = np.lib.stride_tricks.sliding_window_view(np.pad(np.diff(places), 2, "symmetric"), 4)
-    return np.where(gaps < 1.9 * np.median(gaps, axis=1, keepdims=True), gaps, 0).max(axis=1)
+    return np.where(gaps < 1.9 * np.sort(gaps)[:, 1:2], gaps, 0).max(axis=1)
 
 
 def _spread(values: Floats, kept: Floats, places: Floats, excess: Integers, step: float) -> list[Floats]:

@@ -26,6 +26,7 @@ from asymptotics.selection.mixtures.options import (
 from asymptotics.selection.mixtures.sample import Sample
 from asymptotics.selection.mixtures.wording import description, family_name
 
+_STALLED = 0.2  # a smaller 2 log LR is no gain
 REST = ""  # among the families of single columns, the key of that for all others
 
 
@@ -131,7 +132,7 @@ class MixtureLadder:
     def null(self, size: int) -> MixtureNull:
         smaller, larger = self._path[size], self._path[size + 1]
         ratio = 2 * (larger.likelihood - smaller.likelihood)
-        if ratio == 0 and self._path.problem.is_blocked(smaller):
+        if ratio < _STALLED and self._path.problem.is_blocked(smaller):
             raise UntestableError
         return MixtureNull(
             self.model(size), self._sample, Statistics(ratio, max(ratio - self._deduction(size).total, 0.0))

@@ -34,11 +34,13 @@ def description(model: Specification, names: list[str]) -> str:
     if model.inputs:
         return f"linear regressions with {'Student t' if model.heavy_tails else 'normal'} errors"
     families, d = _by_family(model, names), len(model.measured)
-    parts = []
-    for family, own in families.items():
+    main, *others = sorted(families, key=lambda family: -len(families[family]))
+    exceptions = []
+    for family in others:
+        own = families[family]
         listed = ", ".join(map(repr, own)) if len(own) <= _MOST_NAMED else f"{len(own)} columns"
-        parts.append(_WORDS.get(family, family) + f" ({listed})" * (len(families) > 1))
-    words = " and ".join(parts)
+        exceptions.append(f"{_WORDS.get(family, family)} for {listed}")
+    words = _WORDS.get(main, main) + f" (but {'; '.join(exceptions)})" * bool(others)
     if d == 1:
         return f"{words} with {'a shared variance' if model.covariance.shared else 'free variances'}"
     return words + f" with {model.covariance.words}" * (d > 0) + f" of rank {model.rank}" * (model.rank > 0)

@@ -61,7 +61,7 @@ def test_the_statistic_is_twice_the_likelihood_gap(outlier):
     assert ladder.family == "normal"
     for size in (0, 1, 2):
         null = ladder.null(size)
-        assert ladder.fitted(size)[1:] == pytest.approx((values[size], 3 * size + 2))
+        assert ladder.fitted(size)[1:3] == pytest.approx((values[size], 3 * size + 2))
         assert null.observed.ratio == pytest.approx(2 * (values[size + 1] - values[size]), abs=1e-6)
         assert min(*null.observed, *null.draw(generator)) >= 0
 
@@ -82,7 +82,7 @@ def test_a_two_valued_target_gets_the_bernoulli_likelihood():
     for size in (0, 1):
         chance = special.expit(output(ladder.fitted(size).model, x))
         value = stats.bernoulli.logpmf(y == 7, chance).sum()
-        assert ladder.fitted(size)[1:] == pytest.approx((value, 3 * size + 1))
+        assert ladder.fitted(size)[1:3] == pytest.approx((value, 3 * size + 1))
     assert (ladder.family, selected(ladder)) == ("bernoulli", 1)
     assert_allclose(ladder.predictor(0)(x), y.mean())
     assert np.abs(ladder.predictor(1)(x) - 3 - 4 * special.expit(UNIT(x))).mean() < 0.3
@@ -216,7 +216,7 @@ def test_standard_errors_match_the_scatter_of_the_estimates():
         (1, None, "bias"),
         (1, None, "output weight"),
         (None, None, "intercept"),
-        (None, None, "sigma"),
+        (None, None, "σ"),
     ]
     values, errors = np.array([[estimate[3:] for estimate in each] for each in found]).T
     assert_allclose(values.mean(axis=1), [-0.3, 6, 10, 5, 2.5 * np.sqrt(np.sinh(2) / 2)], rtol=0.05)
@@ -227,4 +227,4 @@ def test_standard_errors_match_the_scatter_of_the_estimates():
 def test_a_straight_line_determines_neither_slope_nor_output_weight():
     x, y = regression(lambda x: 2 * x, 0)
     errors = {each.parameter: each.standard_error for each in NetworkLadder(x, y).estimates(1, None)}
-    assert np.isnan([errors["slope"], errors["output weight"]]).all() and errors["sigma"] > 0
+    assert np.isnan([errors["slope"], errors["output weight"]]).all() and errors["σ"] > 0

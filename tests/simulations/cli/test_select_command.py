@@ -58,7 +58,7 @@ def test_the_text_and_the_json_are_those_of_the_function(run):
         ('""' + TABLE.to_csv(), "row names"),
         (TABLE.set_axis(range(1, 41)).to_csv(sep="\t", index_label=False), "row names"),
         (TABLE.assign(site="north").to_csv(index=False), "'site'"),
-        (CLEAN + "1.5,NA\n", "1 of 41 rows"),
+        (CLEAN + "NA,NA\n", "1 of 41 rows"),
     ],
     ids=[
         "tsv",
@@ -108,7 +108,9 @@ def test_a_name_may_hold_a_comma(run, options):
         ("data --columns a,c", CLEAN, "'c'"),
         ("data --columns a,b --target b", CLEAN, "named twice"),
         ("data --model network", CLEAN, "--target"),
-        ("data --model mixture --target b", CLEAN, "no target"),
+        ("data --model steps --family t", CLEAN, "belong to a mixture"),
+        ("data --labels data", CLEAN, "not a file of earlier labels"),
+        ("data --labels out.xlsx", CLEAN, "ends in .csv"),
         ("data --draws 9", CLEAN, "at least 19"),
         ("data --covariance round", CLEAN, "'round'"),
         ("data --out data", CLEAN, "data is a file"),
@@ -161,3 +163,44 @@ def test_a_place_that_cannot_be_written_is_refused_before_any_work(run, monkeypa
     monkeypatch.setattr("os.access", lambda path, mode: Path(path).name != "locked")  # root ignores modes
     status, printed, _ = run(f"data --out {out}")
     assert "may not write in" in status and not printed
+
+
+def test_the_labels_are_the_users_table_with_every_row_and_their_text(run):
+    table = TABLE.assign(**{"class": "=1+1", "minus": "-"}).set_axis([f"r{i}" for i in range(40)])
+    table.loc["r3", "a"], table.loc["r4", ["a", "b"]] = np.nan, np.nan
+    for _ in range(2):  # it replaces its like
+        assert run("data --labels new/out.csv", table.to_csv(sep=";", decimal=","))[0] == 0
+    written = pd.read_csv("new/out.csv", sep=";", decimal=",", index_col=0)
+    pd.testing.assert_frame_equal(written[["a", "b", "minus"]], table[["a", "b", "minus"]])
+    assert set(written["class_given"]) == {"'=1+1"}
+    assert written["class"].fillna(0).tolist() == [1] * 4 + [0] + [1] * 15 + [2] * 20
+    assert written[["probability_1", "probability_2"]].drop("r4").sum(axis=1).tolist() == pytest.approx(
+        [1] * 39
+    )
+
+
+def test_families_weights_and_exclusions_reach_the_fit(run):
+    content = TABLE.assign(k=np.arange(40) ** 2 % 7, w=2, other=GENERATOR.random(40)).to_csv(index=False)
+    found = json.loads(
+        run(
+            "data --json --family t --family K=Poisson --covariance EEI --weights w --exclude other", content
+        )[1]
+    )
+    assert (found["family"], found["covariance"], found["n"]) == ("t+poisson", "tied-diag", 80)
+    assert {one["parameter"] for one in found["estimates"]} == {
+        "weight",
+        "location",
+        "scale",
+        "mean",
+        "degrees of freedom",
+    }
+
+
+def test_change_points_are_placed_in_the_column_of_times(run):
+    content = TABLE.assign(year=np.arange(1961, 2001)).to_csv(index=False)
+    for options, start in (("", 1981), ("--exclude year", 21)):
+        found = json.loads(
+            run(f"data --json --model steps --target a --labels out.csv {options}", content)[1]
+        )
+        assert [one["value"] for one in found["estimates"] if one["parameter"] == "start"] == [start]
+        assert pd.read_csv("out.csv")["class"].tolist() == [1] * 20 + [2] * 20

@@ -10,7 +10,7 @@ from analysis.experiments.size import section
 from analysis.experiments.size.table import misses, rejection_rates
 from analysis.report import Table
 from analysis.report.run import Run
-from asymptotics.selection.mixtures import MixtureNull
+from asymptotics.selection.mixtures.null import MixtureNull
 from simulations import models
 from simulations.runner.streams import stream
 
@@ -37,12 +37,13 @@ def test_a_replicate_agrees_with_select_on_the_same_sample(name, settings):
     sample = drawn(name, 100, **settings)
     model = models.build(name, settings)
     outcome, most = model.replicate(100, stream(b"size", 0)), model.null_size + 1
-    (test,) = simulations.select(sample.x, sample.y, max_size=most, draws=19, workers=1, progress=False).tests
+    found = simulations.select(sample.x, sample.y, max_size=most, draws=19, workers=1, progress=False)
+    (test,), added = found.tests, found.freedom(model.null_size)
     assert outcome.value == test.p_value == 0.05 and outcome.measures["draws_made"] == 19
-    assert outcome.measures["aic_gain"] == pytest.approx(test.statistic - 6)
-    assert outcome.measures["bic_gain"] == pytest.approx(test.statistic - 3 * np.log(100))
+    assert outcome.measures["aic_gain"] == pytest.approx(test.statistic - 2 * added)
+    assert outcome.measures["bic_gain"] == pytest.approx(test.statistic - added * np.log(100))
     assert outcome.measures["chi_square_p"] == pytest.approx(
-        stats.chi2.sf(test.statistic, 3), rel=1e-6, abs=0
+        stats.chi2.sf(test.statistic, added), rel=1e-6, abs=0
     )
 
 
