@@ -1,7 +1,11 @@
 """`SplitMixture`: scikit-learn's interface to Gaussian mixtures that grow by splitting components."""
 
 import math
+import numbers
+import time
 import warnings
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Self
 
@@ -9,16 +13,45 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from asymptotics.mixtures.columns import point_masses
-from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
+from asymptotics.estimators.mixture_parameters import (
+    checked_weights,
+    compact,
+    covariances_from_roots,
+    expanded,
+    lower_roots,
+    shaped,
+)
+from asymptotics.estimators.mixture_singular import (
+    raise_floor_if_singular,
+    with_diagonal_starts,
+    with_even_constants,
+)
+from asymptotics.estimators.mixture_starts import INIT_PARAMS, Start, plain_em
+from asymptotics.estimators.mixture_weights import row_counts
+from asymptotics.mixtures.columns import point_masses, require_range, rounding_steps
+from asymptotics.mixtures.families.gaussian.covariances import covariance_named
+from asymptotics.mixtures.family import Fit
 from asymptotics.mixtures.fitted.diagnostics import MixtureWarning, cautions, flags
 from asymptotics.mixtures.fitted.mixture import Mixture
-from asymptotics.mixtures.online import online_em, online_path
+from asymptotics.mixtures.online import online_em, online_fits, online_moments
 from asymptotics.mixtures.path import DEFAULT_EFFORT
 from asymptotics.mixtures.problem import Problem, check_limits
-from asymptotics.numerics.checks import Floats, Integers, positive_number, whole_number
+from asymptotics.numerics.checks import Floats, Integers, finite_array, whole_number
+
+_CHOICES = {
+    "init": ("split", "random"),
+    "algorithm": ("batch", "online"),
+    "init_params": (None, *INIT_PARAMS),
+    "warm_start": (False, True),
+}
+_SPREADS = ("precisions_cholesky_", "covariances_")
+_NOT_CONVERGED = (  # scikit-learn's words, which programs filter
+    "Best performing initialization did not converge. "
+    "Try different init parameters, or increase max_iter, tol, or check for degenerate data."
+)
 
 
 class SplitMixture(DensityMixin, BaseEstimator):
@@ -27,24 +60,31 @@ class SplitMixture(DensityMixin, BaseEstimator):
     Parameters
     ----------
     n_components : the number of components, K.
-    covariance_type : "full", "tied", "diag", "spherical", or with a `rank`, "ppca" or "fa".
+    covariance_type : "full", "tied", "diag", "spherical", "tied-diag", "tied-spherical", "tied-orientation",
+        "tied-shape", or with a `rank`, "ppca" or "fa".
     rank : the number of factors of each "ppca" or "fa" component. Other types ignore it.
     init : "split" grows the fits with 1, ..., K components; "random" starts K components on random rows.
     n_init : the number of growths or random starts. The best is kept.
     algorithm : "batch" EM, or "online" EM that batch EM then finishes.
     tol : batch EM stops when a cycle gains less than this in total (not mean) log likelihood.
+    reg_covar : is added to every variance. A floor keeps covariances valid without it.
     max_iter : the most passes of batch EM over the sample, at each size.
-    random_state : a seed or generator. Without one, growth by batch EM is still deterministic.
+    init_params, weights_init, means_init, precisions_init, warm_start : as in `GaussianMixture`. Such a start
+        takes the place of `init`, and EM from it is scikit-learn's: plain, with `tol` on the mean.
+    random_state : a seed or generator. Without one, growth by batch EM is deterministic, and all else
+        follows `np.random.seed`.
+    verbose, verbose_interval : 1 prints each size or every so many iterations; 2 adds likelihoods and times.
 
     Attributes
     ----------
     weights_, means_, covariances_, precisions_, precisions_cholesky_, converged_, n_iter_, lower_bound_ :
-        as in `GaussianMixture`. "ppca" and "fa" have the shapes of "full".
+        as in `GaussianMixture`. The methods follow changes to the parameters.
+    lower_bounds_ : the mean log likelihood after each iteration of plain EM, or else of each fit in `path_`.
     loadings_, noise_variance_ : (K, d, rank) and (K, d), for "ppca" and "fa"; otherwise None.
     log_likelihood_, n_parameters_ : the total on the fitted sample, and the number of free parameters.
     twin_, empty_, held_ : (K,) flags for components that should not be read as groups.
     point_masses_ : the column, value and number of rows of each point mass.
-    path_ : the `Mixture` of each size, 1 to K, or of size K alone if `init` is "random".
+    path_ : the `Mixture` of each size, 1 to K, or of size K alone if the fit was not grown.
     path_log_likelihood_, path_aic_, path_bic_ : one value for each fit in `path_`.
     """
 
@@ -58,8 +98,16 @@ class SplitMixture(DensityMixin, BaseEstimator):
         n_init: int = 1,
         algorithm: str = "batch",
         tol: float = 1e-3,
+        reg_covar: float = 0.0,
         max_iter: int = 1000,
+        init_params: str | None = None,
+        weights_init: ArrayLike | None = None,
+        means_init: ArrayLike | None = None,
+        precisions_init: ArrayLike | None = None,
         random_state: Any = None,
+        warm_start: bool = False,
+        verbose: int = 0,
+        verbose_interval: int = 10,
     ) -> None:
         self.n_components = n_components
         self.covariance_type = covariance_type
@@ -68,135 +116,291 @@ class SplitMixture(DensityMixin, BaseEstimator):
         self.n_init = n_init
         self.algorithm = algorithm
         self.tol = tol
+        self.reg_covar = reg_covar
         self.max_iter = max_iter
+        self.init_params = init_params
+        self.weights_init = weights_init
+        self.means_init = means_init
+        self.precisions_init = precisions_init
         self.random_state = random_state
+        self.warm_start = warm_start
+        self.verbose = verbose
+        self.verbose_interval = verbose_interval
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "path_")
+        known = vars(self)
+        return "weights_" in known and "means_" in known and any(name in known for name in _SPREADS)
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Fit to X, (n, d). Warns if a component is flagged, a column has a point mass or EM was cut off."""
-        self.__dict__.pop("path_", None)  # a refused refit must not leave the old fit in use
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit to X, (n, d). Warns if a component is flagged, a column has a point mass or EM was cut off.
+
+        NaN and masked cells are missing. Whole-number weights count rows, and others are relative.
+        """
+        warm = self._fitted() if self.warm_start and self.__sklearn_is_fitted__() else None
+        for name in ("weights_", "path_"):  # a refused refit must not leave the old fit in use
+            self.__dict__.pop(name, None)
         rows = self._rows(X, reset=True)
-        n, d = rows.shape
         self._check_settings()
-        check_limits(n, d, self.n_components)
-        problem = Problem(
-            rows,
-            self.covariance_type,
-            self.rank,
-            tolerance=self.tol,
-            max_iterations=self.max_iter,
-            names=getattr(self, "feature_names_in_", None),
-        )
-        self._keep(self._best_path(problem), n)
-        found = flags(self.path_[-1], n)
+        counts, whole = row_counts(sample_weight, len(rows))
+        if not counts.all():
+            rows, counts = rows[counts > 0], counts[counts > 0]
+        repeats = counts if whole and sample_weight is not None else None
+        problem = self._problem(rows, counts, repeats)
+        start = self._start(warm, rows.shape[1])
+        raise_floor_if_singular(problem, self.n_components)
+        fits, trace = self._best_run(problem, start)
+        mixtures = map(problem.unsorted if start.given else problem.mixture, fits)
+        path = [with_even_constants(mixture, problem, rows, counts) for mixture in mixtures]
+        self._keep(path, trace, problem.family.total)
+        found = flags(self.path_[-1], round(problem.family.total))
         self.twin_, self.empty_, self.held_ = found
-        self.point_masses_ = point_masses(rows, problem.names)
+        self.point_masses_ = point_masses(rows, problem.names, repeats)
         if sentences := cautions(found, self.point_masses_):
             warnings.warn(" ".join(sentences), MixtureWarning, stacklevel=2)
-        if not self.converged_:
-            message = f"EM had not converged after {self.n_iter_} passes: raise max_iter or tol"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        if self.max_iter and not self.converged_:
+            warnings.warn(_NOT_CONVERGED, ConvergenceWarning, stacklevel=2)
         return self
 
-    def fit_predict(self, X: ArrayLike, y: object = None) -> Integers:
-        return self.fit(X).predict(X)
+    def fit_predict(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Integers:
+        return self.fit(X, sample_weight=sample_weight).predict(X)
 
     def predict(self, X: ArrayLike) -> Integers:
         """The most probable component of each row."""
         return self.predict_proba(X).argmax(axis=1)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """(n, K): the probability of each component, given the row."""
+        """(n, K): the probability of each component, given the row's observed cells."""
         return self._fitted().evaluate(self._rows(X))[1]
 
     def score_samples(self, X: ArrayLike) -> Floats:
-        """The log density of each row."""
+        """The log density of each row's observed cells."""
         return self._fitted().evaluate(self._rows(X))[0]
 
-    def score(self, X: ArrayLike, y: object = None) -> float:
+    def score(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean log density of the rows."""
-        return float(self.score_samples(X).mean())
+        total, n = self._log_likelihood(X, sample_weight)
+        return total / n
 
-    def aic(self, X: ArrayLike) -> float:
+    def aic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Akaike's criterion on X. Lower is better."""
-        return -2 * float(self.score_samples(X).sum()) + 2 * self.n_parameters_
+        return -2 * self._log_likelihood(X, sample_weight)[0] + 2 * self._n_parameters()
 
-    def bic(self, X: ArrayLike) -> float:
+    def bic(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The Bayesian information criterion on X. Lower is better."""
-        log_density = self.score_samples(X)
-        return -2 * float(log_density.sum()) + math.log(len(log_density)) * self.n_parameters_
+        total, n = self._log_likelihood(X, sample_weight)
+        return -2 * total + math.log(n) * self._n_parameters()
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Integers]:
         """Rows drawn from the fit, and the component of each, in the order of the components."""
-        return self._fitted().sample(whole_number("n_samples", n_samples, 1), self._generator())
+        mixture = self._fitted(_SPREADS[::-1])
+        if not isinstance(n_samples, numbers.Integral) or n_samples < 1:
+            raise ValueError(f"Invalid value for 'n_samples': {n_samples!r} is not a whole number above 0")
+        return replace(mixture, weights=mixture.weights / mixture.weights.sum()).sample(
+            n_samples, self._generator()
+        )
 
-    def _fitted(self) -> Mixture:
-        check_is_fitted(self)
-        return self.path_[-1]
+    def _log_likelihood(self, X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[float, float]:
+        """The total, and the number of rows that it stands for."""
+        log_density = self.score_samples(X)
+        counts, _ = row_counts(sample_weight, len(log_density))
+        return float(counts[counts > 0] @ log_density[counts > 0]), float(counts.sum())
+
+    def _n_parameters(self) -> int:
+        return self._fitted().parameters
+
+    def _fitted(self, spreads: tuple[str, ...] = _SPREADS) -> Mixture:
+        """What the attributes now describe. Of `spreads`, the first that the user has set counts."""
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        known, kind = vars(self), self.covariance_type
+        last = self.path_[-1] if "path_" in known else None
+        kept = {} if last is None else _attributes(last)
+        changed = [
+            name
+            for name in (*spreads, "weights_", "means_")
+            if name in known and not (kept and np.array_equal(known[name], kept[name]))
+        ]
+        if last is not None and not changed:
+            return last
+        means, size = finite_array("means_", self.means_), np.size(self.weights_)
+        d = means.shape[-1] if means.ndim else 1
+        weights, means = shaped("weights_", self.weights_, (size,)), shaped("means_", means, (size, d))
+        if not weights.any() or weights.min() < 0:
+            raise ValueError("weights_ must hold no negative weight, and at least one that is not zero")
+        name = changed[0] if changed[0] in spreads else "covariances_"
+        matrices = expanded(name, known[name], kind, size, d)
+        covariances = matrices if name == "covariances_" else covariances_from_roots(matrices)
+        return Mixture.normal(
+            weights, means, covariances, kind, covariance_named(kind).checked_rank(self.rank, d)
+        )
 
     def _rows(self, X: ArrayLike, reset: bool = False) -> Floats:
-        if np.ma.isMaskedArray(X) and np.ma.is_masked(X):
-            raise ValueError("X has masked values: leave those rows out")
-        return validate_data(self, X, dtype=np.float64, reset=reset)
+        if isinstance(X, np.ma.MaskedArray):
+            X = np.where(np.ma.getmaskarray(X), np.nan, X.data)
+        plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
+        if plain and not hasattr(self, "feature_names_in_"):  # scikit-learn's checks cost half a small fit
+            rows = finite_array("X", X, missing=True)
+            if reset:
+                self.n_features_in_ = rows.shape[1]
+            if rows.shape[1] == getattr(self, "n_features_in_", None):
+                return rows
+        return validate_data(self, X, dtype=np.float64, reset=reset, ensure_all_finite="allow-nan")
 
     def _check_settings(self) -> None:
-        for name, choices in (("init", ("split", "random")), ("algorithm", ("batch", "online"))):
+        for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
-                raise ValueError(f"{name} must be {' or '.join(choices)}, not {getattr(self, name)!r}")
-        whole_number("n_init", self.n_init, 1)
-        whole_number("max_iter", self.max_iter, 1)
-        positive_number("tol", self.tol)
+                raise ValueError(
+                    f"{name} must be {' or '.join(map(str, choices))}, not {getattr(self, name)!r}"
+                )
+        for name, least in (("n_components", 1), ("n_init", 1), ("max_iter", 0), ("verbose_interval", 1)):
+            whole_number(name, getattr(self, name), least)
+        for name in ("tol", "reg_covar", "verbose"):
+            if not isinstance(value := getattr(self, name), numbers.Real) or not 0 <= float(value) < math.inf:
+                raise ValueError(f"{name} must be a finite number of at least 0, not {value!r}")
 
     def _generator(self) -> np.random.Generator:
         state = self.random_state
-        if isinstance(state, np.random.RandomState):
-            state = state.randint(2**31 - 1)
-        elif not (state is None or isinstance(state, np.random.Generator)):
+        if state is None or isinstance(state, np.random.RandomState):
+            state = check_random_state(state).randint(2**31 - 1)
+        elif not isinstance(state, np.random.Generator):
             state = whole_number("random_state", state, 0)
         return np.random.default_rng(state)
 
-    def _best_path(self, problem: Problem) -> list[Mixture]:
-        if (self.init, self.algorithm) == ("split", "batch"):
-            phase = DEFAULT_EFFORT.phase if self.random_state is None else self._generator().random()
-            efforts = [
-                DEFAULT_EFFORT._replace(phase=(phase + k / self.n_init) % 1) for k in range(self.n_init)
-            ]
-            paths = (list(islice(problem.path(effort), self.n_components)) for effort in efforts)
-        else:
-            generator = self._generator()
-            paths = (self._drawn_path(problem, generator) for _ in range(self.n_init))
-        penalty = problem.family.bic_penalty
-        return max(paths, key=lambda path: path[-1].log_likelihood - penalty * path[-1].at_floor.sum())
+    def _problem(self, rows: Floats, counts: Floats, repeats: Floats | None) -> Problem:
+        (n, d), size = rows.shape, self.n_components
+        if size > (most := n if repeats is None else int(repeats.sum())):
+            raise ValueError(
+                f"Expected n_samples >= n_components but got n_components = {size}, n_samples = {most}"
+            )
+        check_limits(max(n, size), d, size)
+        names = getattr(self, "feature_names_in_", range(d))
+        for j in np.flatnonzero(np.isnan(rows[0])):
+            if np.isnan(rows[:, j]).all():
+                raise ValueError(f"column {names[j]!r} has no observed value")
+        require_range(rows, names)
+        return Problem(
+            rows,
+            self.covariance_type,
+            self.rank,
+            weights=counts,
+            steps=rounding_steps(rows, repeats),
+            added_variance=float(self.reg_covar),
+            tolerance=max(self.tol, 1e-300),
+            max_iterations=max(self.max_iter, 1),
+            names=names,
+        )
 
-    def _drawn_path(self, problem: Problem, generator: np.random.Generator) -> list[Mixture]:
-        if self.init == "split":
-            return list(islice(online_path(problem, generator), self.n_components))
-        start = problem.from_random_start(self.n_components, generator)
-        fit = problem.converge(start) if self.algorithm == "batch" else online_em(problem, start, generator)
-        return [problem.mixture(fit)]
+    def _start(self, warm: Mixture | None, d: int) -> Start:
+        size, kind, start = self.n_components, self.covariance_type, Start()
+        if warm is not None:
+            if warm.means.shape != (size, d):
+                raise ValueError(
+                    f"warm_start needs the last fit's K and d, {warm.means.shape}, not {(size, d)}"
+                )
+            return Start(
+                warm.weights,
+                warm.means,
+                warm.covariances,
+                warm.noise if warm.rank and warm.noise.all() else None,
+            )
+        if self.weights_init is not None:
+            start = start._replace(weights=checked_weights(self.weights_init, size))
+        if self.means_init is not None:
+            start = start._replace(means=shaped("means", self.means_init, (size, d)))
+        if self.precisions_init is not None:
+            name = f"{kind} precision"
+            roots = lower_roots(name, expanded(name, self.precisions_init, kind, size, d))
+            start = start._replace(covariances=covariances_from_roots(roots))
+        return start
 
-    def _keep(self, path: list[Mixture], n: int) -> None:
+    def _best_run(self, problem: Problem, start: Start) -> tuple[list[Fit], list[float]]:
+        """The fits of the run with the best score, and the log likelihood at each of its steps."""
+        plain = bool(start.given or self.init_params)
+        fixed = not plain and (self.init, self.algorithm, self.random_state) == ("split", "batch", None)
+        generator = None if fixed else self._generator()
+        runs = (
+            self._followed(number, fits, problem, plain)
+            for number, fits in enumerate(self._runs(problem, start, generator))
+        )
+        return max(runs, key=lambda run: run[0][-1].score)
+
+    def _runs(
+        self, problem: Problem, start: Start, generator: np.random.Generator | None
+    ) -> Iterator[Iterator[Fit]]:
+        """Each run's fits: by size if it grows, and by iteration in plain EM. None is the default growth."""
+        size, online = self.n_components, self.algorithm == "online"
+        if generator is None or not (start.given or self.init_params or self.init == "random" or online):
+            phase = DEFAULT_EFFORT.phase if generator is None else generator.random()
+            for k in range(self.n_init):
+                effort = DEFAULT_EFFORT._replace(phase=(phase + k / self.n_init) % 1)
+                yield islice(with_diagonal_starts(problem, problem.fits(effort)), size)
+            return
+        for _ in range(1 if start.is_whole else self.n_init):
+            if start.given or self.init_params:
+                first = start.statistics(problem, size, self.init_params or "kmeans", generator)
+                if online and self.max_iter:
+                    first = online_moments(problem, first, generator)
+                yield plain_em(problem, first, self.max_iter, self.tol)
+            elif self.init == "split":
+                yield islice(with_diagonal_starts(problem, online_fits(problem, generator)), size)
+            else:
+                first = problem.from_random_start(size, generator)
+                yield iter([online_em(problem, first, generator) if online else problem.converge(first)])
+
+    def _followed(
+        self, number: int, fits: Iterator[Fit], problem: Problem, plain: bool
+    ) -> tuple[list[Fit], list[float]]:
+        """A run's last fit of each size, and each step's log likelihood. It prints what `verbose` asks."""
+        began, path = time.perf_counter(), {}
+        trace: list[float] = []
+
+        def say(words: str) -> None:
+            if self.verbose > 1 and trace:
+                lapse, mean = time.perf_counter() - began, trace[-1] / problem.family.total
+                words += f"\t time lapse {lapse:.5f}s\t lower bound {mean:.5f}"
+            if self.verbose:
+                print(words)
+
+        say(f"Initialization {number}")
+        for fit in fits:
+            path[len(fit.at_floor)] = fit
+            if fit.passes:
+                trace.append(problem.log_likelihood(fit))
+                if not plain:
+                    say(f"  Components {len(fit.at_floor)}")
+                elif fit.passes % self.verbose_interval == 0:
+                    say(f"  Iteration {fit.passes}")
+        say(f"Initialization {'converged' if fit.converged else 'did not converge'}.")
+        return list(path.values()), trace
+
+    def _keep(self, path: list[Mixture], trace: list[float], n: float) -> None:
         mixture = path[-1]
-        self.weights_, self.means_ = mixture.weights, mixture.means
-        self.covariances_ = _compact(mixture.covariances, self.covariance_type)
-        self.precisions_ = _compact(mixture.precisions, self.covariance_type)
-        self.precisions_cholesky_ = _compact(mixture.whiteners.transpose(0, 2, 1), self.covariance_type)
+        self.weights_, self.means_, self.covariances_, self.precisions_cholesky_ = (
+            array.copy() for array in _attributes(mixture).values()
+        )
+        self.precisions_ = compact(mixture.precisions, self.covariance_type).copy()
         self.loadings_ = mixture.loadings if mixture.rank else None
-        self.noise_variance_ = mixture.noise if mixture.rank else None
+        self.noise_variance_ = mixture.noise.copy() if mixture.rank else None
         self.converged_, self.n_iter_ = mixture.converged, mixture.iterations
         self.n_parameters_ = mixture.parameters
         self.log_likelihood_, self.lower_bound_ = mixture.log_likelihood, mixture.log_likelihood / n
+        self.lower_bounds_ = [total / n for total in trace]
         self.path_, counts = path, np.array([one.parameters for one in path])
         self.path_log_likelihood_ = np.array([one.log_likelihood for one in path])
         self.path_aic_ = -2 * self.path_log_likelihood_ + 2 * counts
         self.path_bic_ = -2 * self.path_log_likelihood_ + math.log(n) * counts
 
 
-def _compact(matrices: Floats, covariance_type: str) -> Floats:
-    """A copy of (K, d, d) in the shape that `GaussianMixture` has for the type."""
-    kind = COVARIANCE_TYPES[covariance_type]
-    if kind.diagonal:
-        return (matrices[:, 0, 0] if kind.isotropic else matrices.diagonal(axis1=1, axis2=2)).copy()
-    return (matrices[0] if kind.shared else matrices).copy()
+def _attributes(mixture: Mixture) -> dict[str, Floats]:
+    """Those that the methods read."""
+    return {
+        "weights_": mixture.weights,
+        "means_": mixture.means,
+        "covariances_": compact(mixture.covariances, mixture.covariance_type),
+        "precisions_cholesky_": compact(mixture.whiteners.transpose(0, 2, 1), mixture.covariance_type),
+    }

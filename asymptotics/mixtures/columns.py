@@ -20,10 +20,11 @@ class PointMass(NamedTuple):
 
 
 @kernel
-def rounding_step(column: Floats) -> float:
+def rounding_step(column: Floats, copies: float = 0.0) -> float:
     """The step of a sorted column's grid: the least gap between values, or 0 if there is none.
 
     Where values repeat, the lower quartile of the gaps is used, which a few unrounded values do not spoil.
+    `copies` counts the repeats that are left out of the column.
     """
     gaps, count, least = np.empty(len(column)), 0, np.inf
     size = len(column)
@@ -35,23 +36,30 @@ def rounding_step(column: Floats) -> float:
             gaps[count], count, least = gap, count + 1, min(least, gap)
     if count == 0:
         return 0.0
-    if count + 1 < (1 - _REPEATS) * size:
+    if count + 1 < (1 - _REPEATS) * (size + copies):
         return float(gaps[np.argsort(gaps[:count])[(count - 1) // 4]])
     return least
 
 
-def rounding_steps(rows: Floats) -> Floats:
-    """That of each column's observed values."""
-    return np.array([rounding_step(column) for column in np.sort(np.ascontiguousarray(rows.T))])
+def rounding_steps(rows: Floats, counts: Floats | None = None) -> Floats:
+    """That of each column's observed values, if each row occurs `counts` times."""
+    copies = np.zeros(rows.shape[1]) if counts is None else (counts - 1) @ ~np.isnan(rows)
+    return np.array(list(map(rounding_step, np.sort(np.ascontiguousarray(rows.T)), copies)))
 
 
-def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
+def point_masses(rows: Floats, names: Sequence[object], repeats: Floats | None = None) -> list[PointMass]:
     """Values that repeat far more often than their neighbours and a typical value: not by rounding."""
-    least, columns = max(5, min(len(rows) // 20, 20)), np.sort(rows.T)
+    total = len(rows) if repeats is None else int(repeats.sum())
+    least, columns = max(5, min(total // 20, 20)), np.sort(rows.T)
     masses = []
-    for j in np.flatnonzero((columns[:, least - 1 :] == columns[:, : 1 - least]).any(axis=1)):
+    for j in np.flatnonzero(
+        (columns[:, least - 1 :] == columns[:, : 1 - least]).any(axis=1) | (total > len(rows))
+    ):
         edges = np.flatnonzero(np.concatenate(([True], columns[j, 1:] != columns[j, :-1], [True])))
-        counts = edges[1:] - edges[:-1]
+        counts = (
+            np.diff(edges) if repeats is None else np.add.reduceat(repeats[rows[:, j].argsort()], edges[:-1])
+        )
+        counts[np.isnan(columns[j, edges[:-1]])] = 0
         padded = np.concatenate(([0, 0], counts, [0, 0]))
         nearby = np.maximum(np.maximum(padded[:-4], padded[1:-3]), np.maximum(padded[3:-1], padded[4:]))
         heaped = counts >= np.maximum(least, _HEAP * nearby)
@@ -64,7 +72,8 @@ def point_masses(rows: Floats, names: Sequence[object]) -> list[PointMass]:
 
 def require_range(rows: Floats, names: Sequence[object]) -> None:
     """Name a column whose variance or precision would overflow."""
-    for name, span in zip(names, np.fmax.reduce(rows) - np.fmin.reduce(rows), strict=True):
+    columns = np.ascontiguousarray(rows.T)  # NumPy is slow to reduce along a long first axis
+    for name, span in zip(names, np.fmax.reduce(columns, 1) - np.fmin.reduce(columns, 1), strict=True):
         if span > 1e100 or 0 < span < 1e-100:
             raise ValueError(f"column {name!r} spans {span:.3g}, outside 1e-100 to 1e100: rescale it")
 

@@ -88,17 +88,27 @@ def online_em(
     return fit._replace(passes=fit.passes + schedule.passes)
 
 
+def online_fits(
+    problem: Problem,
+    generator: np.random.Generator,
+    effort: Effort = DEFAULT_EFFORT,
+    schedule: Schedule = DEFAULT_SCHEDULE,
+) -> Iterator[Fit]:
+    """As `Problem.fits`, with online EM from each of the most promising splits, and with no merges."""
+    fit = problem.converge(problem.whole())
+    while True:
+        yield fit
+        starts = promising_splits(problem.family, problem.tiles, fit, effort)
+        rivals = [online_em(problem, start, generator, schedule) for start in starts]
+        better = [rival for rival in rivals if improves(rival, fit)]
+        fit = max(better, key=lambda rival: rival.score) if better else problem.twinned(fit)
+
+
 def online_path(
     problem: Problem,
     generator: np.random.Generator,
     effort: Effort = DEFAULT_EFFORT,
     schedule: Schedule = DEFAULT_SCHEDULE,
 ) -> Iterator[Mixture]:
-    """As `Problem.path`, with online EM from each of the most promising splits, and with no merges."""
-    fit = problem.converge(problem.whole())
-    while True:
-        yield problem.mixture(fit)
-        starts = promising_splits(problem.family, problem.tiles, fit, effort)
-        rivals = [online_em(problem, start, generator, schedule) for start in starts]
-        better = [rival for rival in rivals if improves(rival, fit)]
-        fit = max(better, key=lambda rival: rival.score) if better else problem.twinned(fit)
+    """`online_fits` in the user's units."""
+    return map(problem.mixture, online_fits(problem, generator, effort, schedule))

@@ -101,7 +101,7 @@ class Problem(Fitter):
         rounding = np.minimum(steps**2 / 2, MOST_ROUNDING * variances)
         if kind.isotropic and d:
             variances, rounding = np.full(d, variances.mean()), np.full(d, rounding.mean())
-        constant = variances == 0
+        self.constant = constant = np.flatnonzero(variances == 0)
         variances[constant], rounding[constant] = 1.0, added or CONSTANT_VARIANCE
         self.scale = np.sqrt(variances)
         self.rows[:, :d] /= self.scale
@@ -142,11 +142,13 @@ class Problem(Fitter):
                 estimate(family.table, counts.astype(float), parameters)
             if family.heavy_tails:
                 parameters[:2] = 1 / FIRST_FREEDOM, 0.0
-        if turning:
-            units, pooled = (
-                family.constraints.units,
-                np.tensordot(moments[:, 0, 0], moments[:, 1 : d + 1, 1:], 1),
-            )
+        return self._with_axes(moments)
+
+    def _with_axes(self, moments: Floats) -> Floats:
+        """Shared axes start as those of the pooled covariance."""
+        d, units = len(self.scale), self.family.constraints.units
+        if self.family.constraints.covariance == AXES:
+            pooled = np.tensordot(moments[:, 0, 0], moments[:, 1 : d + 1, 1:], 1)
             moments[:, d + 1 : 2 * d + 1, 1:] = np.linalg.eigh(pooled * np.outer(units, units))[1].T
         return moments
 
@@ -162,6 +164,17 @@ class Problem(Fitter):
             moments[:, d + 1 :] = self.moments(1 + alone * self.family.total / self.weights)[:, d + 1 :]
         moments[:, 1 : d + 1, 0] = np.nan_to_num(self.rows[chosen, :d])
         return resized(moments, self.family.total)
+
+    def from_parameters(
+        self, weights: Floats, means: Floats, covariances: Floats, noise: Floats | None = None
+    ) -> Floats:
+        """Statistics whose M step gives these normal components, if they are valid and of the type."""
+        moments, d = np.repeat(self.whole(), len(weights), axis=0), len(self.scale)
+        moments[:, 0, 0] = np.maximum(weights, 1e-12)
+        moments[:, 0, 1:] = (covariances.diagonal(0, 1, 2) / 2 if noise is None else noise) / self.scale**2
+        moments[:, 1 : d + 1, 0] = (means - self.centre) / self.scale
+        moments[:, 1 : d + 1, 1:] = covariances / np.outer(self.scale, self.scale)
+        return self._with_axes(resized(moments, self.family.total))
 
     def halved(self, components: Components, k: int) -> Components:
         densities, *arrays, heavy_tails, gaps = components
@@ -205,7 +218,7 @@ class Problem(Fitter):
     def mixture(self, fit: Fit) -> Mixture:
         """The fit in the user's units, with its components in rising order of their means."""
         mixture = self.unsorted(fit)
-        return mixture.reordered(mixture.order)
+        return mixture.reordered(mixture.order) if len(mixture.weights) > 1 else mixture
 
     def unsorted(self, fit: Fit) -> Mixture:
         (densities, covariances, parameters, *_), scale = fit.components, self.scale

@@ -1,4 +1,4 @@
-"""A sample centred, scaled and put in its own order: one kernel, since each bootstrap draw needs it."""
+"""A sample centred, scaled and put in its own order: in kernels, since each bootstrap draw needs it."""
 
 import numpy as np
 
@@ -9,8 +9,8 @@ _MISSING = 1e3  # in the key of a row, so that rows of one pattern come together
 
 
 @kernel
-def _order(x: Floats) -> Integers:
-    """By a slanted projection, which neither units nor the rows' own order affect."""
+def _keys(x: Floats) -> Floats:
+    """A slanted projection, which neither units nor the rows' own order affect."""
     keys = np.zeros(len(x))
     for a in range(x.shape[1]):
         low, high, slant = np.inf, -np.inf, np.log(np.pi + a * np.e) * (1 + np.sin(a + 1.0) / 7)
@@ -19,14 +19,18 @@ def _order(x: Floats) -> Integers:
         factor = slant / (high - low) if high > low else 0.0
         for i in range(len(x)):
             keys[i] += _MISSING * slant if np.isnan(x[i, a]) else (x[i, a] - low) * factor
-    return np.argsort(keys)
+    return keys
+
+
+def distinct_rows(x: Floats, weights: Floats) -> tuple[Floats, Floats, Integers]:
+    """The distinct rows in their own order, their weights, and where each row of x is among them."""
+    return _merge_repeats(x, weights, _keys(x).argsort())  # NumPy sorts several times as fast as Numba
 
 
 @kernel
-def distinct_rows(x: Floats, weights: Floats) -> tuple[Floats, Floats, Integers]:
-    """The distinct rows in their own order, their weights, and where each row of x is among them."""
+def _merge_repeats(x: Floats, weights: Floats, order: Integers) -> tuple[Floats, Floats, Integers]:
     rows, totals, places, count = np.empty(x.shape), np.zeros(len(x)), np.empty(len(x), np.int64), 0
-    for i in _order(x):
+    for i in order:
         same = count > 0
         for a in range(x.shape[1]):
             rows[count, a], last = x[i, a], rows[count - 1, a]

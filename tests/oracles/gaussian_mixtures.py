@@ -34,11 +34,14 @@ def m_step(x, shares, family, rank):
     weights, d = shares.mean(axis=1), x.shape[1]
     means = np.array([np.average(x, axis=0, weights=share) for share in shares])
     scatters = [np.cov(x.T, aweights=share, bias=True).reshape(d, d) for share in shares]
+    pooled = np.average(scatters, axis=0, weights=weights)
     constrained = {
         "full": lambda scatter: scatter,
-        "tied": lambda _: np.average(scatters, axis=0, weights=weights),
+        "tied": lambda _: pooled,
         "diag": lambda scatter: np.diag(np.diag(scatter)),
         "spherical": lambda scatter: np.trace(scatter) / d * np.eye(d),
+        "tied-diag": lambda _: np.diag(np.diag(pooled)),
+        "tied-spherical": lambda _: np.trace(pooled) / d * np.eye(d),
         "ppca": lambda scatter: _ppca(scatter, rank),
         "fa": lambda scatter: _factors(scatter, rank),
     }[family]

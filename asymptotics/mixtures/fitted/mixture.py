@@ -43,11 +43,11 @@ class Mixture:
 
     @classmethod
     def normal(
-        cls, weights: Floats, means: Floats, covariances: Floats, covariance_type: str = "full"
+        cls, weights: Floats, means: Floats, covariances: Floats, covariance_type: str = "full", rank: int = 0
     ) -> Self:
         """From given parameters. The covariances are (K, d, d)."""
         model, none = (
-            Specification((Column(),) * means.shape[1], covariance_type),
+            Specification((Column(),) * means.shape[1], covariance_type, rank),
             np.empty((len(weights), 0)),
         )
         return cls(
@@ -114,10 +114,8 @@ class Mixture:
     @property
     def order(self) -> Integers:
         """The components by their means, first column first."""
-        span = np.ptp(self.means, axis=0)
-        return np.lexsort(
-            ((self.means - self.means.min(axis=0)) / np.where(span > 0, span, 1)).T[::-1].round(6)
-        )
+        above = self.means - self.means.min(axis=0)
+        return np.lexsort((above / (above.max(axis=0) + 1e-300)).T[::-1].round(6))
 
     def reordered(self, order: Integers) -> Self:
         arrays = ("weights", "locations", "scales", "noise", "others", "at_floor")
@@ -146,7 +144,7 @@ class Mixture:
     def precisions(self) -> Floats:
         return self.whiteners.transpose(0, 2, 1) @ self.whiteners
 
-    def _components(self, table: Table, gaps: bool) -> Components:
+    def _components(self, table: Table) -> Components:
         model, others = self.specification, np.array(self.others)
         roots = np.diagonal(self.whiteners, axis1=1, axis2=2)[:, model.inputs :]
         levels = np.log(np.maximum(self.weights, 1e-300)) + np.log(roots / np.sqrt(2 * np.pi)).sum(axis=1)
@@ -156,7 +154,15 @@ class Mixture:
         log_masses = np.zeros((len(levels), len(table.values) + 1))
         for parameters, out in zip(others, log_masses, strict=True):
             fill_log_masses(table, parameters, out)
-        return Components(densities, np.array(self.scales), others, log_masses, model.heavy_tails, gaps)
+        return Components(densities, np.array(self.scales), others, log_masses, model.heavy_tails, False)
+
+    @cached_property
+    def _normal_components(self) -> Components | None:
+        """If every column is a plain measurement, rows need no encoding, and these serve for all of them."""
+        model = self.specification
+        if any(column != Column() for column in model.columns):
+            return None
+        return self._components(model.encoded(self.locations).table)
 
     def evaluate(self, x: ArrayLike) -> tuple[Floats, Floats]:
         """The log density (n,) and the responsibilities (n, K) at x, which is (n, columns).
@@ -167,6 +173,8 @@ class Mixture:
         rows, model = as_rows(x), self.specification
         if rows.shape[1] != len(model.columns):
             raise ValueError(f"x must have shape (n, {len(model.columns)}), not {np.shape(x)}")
+        if self._normal_components is not None:
+            return self._evaluated(rows, self._normal_components)
         impossible = np.zeros(rows.shape, bool)
         for j, column in enumerate(model.columns):
             if column.family != "normal":
@@ -178,14 +186,19 @@ class Mixture:
         )
         unknown = np.isnan(cells).any(axis=1) & (model.inputs > 0)  # a regression needs all of its row
         cells[unknown] = self.locations[0] if model.inputs else 0.0
-        shares, log_density = responsibilities(
-            tiled(cells), self._components(table, bool(np.isnan(cells).any()))
-        )
-        shares = shares.transpose(0, 2, 1).reshape(log_density.size, -1)[: len(rows)]
-        log_density = log_density.ravel()[: len(rows)] + log_jacobian
+        log_density, shares = self._evaluated(cells, self._components(table))
+        log_density += log_jacobian
         shares[unknown], log_density[unknown] = self.weights, 0.0
         log_density[impossible.any(axis=1)] = -np.inf
         return log_density, shares
+
+    @staticmethod
+    def _evaluated(cells: Floats, components: Components) -> tuple[Floats, Floats]:
+        shares, log_density = responsibilities(
+            tiled(cells), components._replace(gaps=bool(np.isnan(cells).any()))
+        )
+        shares = shares.transpose(0, 2, 1).reshape(log_density.size, -1)
+        return log_density.ravel()[: len(cells)], shares[: len(cells)]
 
     def sample(self, n: int, generator: np.random.Generator) -> tuple[Floats, Integers]:
         """n rows, and the component of each, in the order of the components."""

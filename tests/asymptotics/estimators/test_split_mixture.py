@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
 from asymptotics.estimators.mixture import SplitMixture
+from asymptotics.mixtures.problem import Problem
 
 IRIS, WINE = load_iris().data, load_wine().data
 METHODS = [(init, algorithm) for init in ("split", "random") for algorithm in ("batch", "online")]
@@ -107,28 +108,55 @@ def test_every_method_finds_clear_groups_and_repeats_from_a_seed(init, algorithm
     assert [len(fit.weights) for fit in first.path_] == ([1, 2, 3] if init == "split" else [3])
 
 
-def test_seeds_matter_and_the_global_generator_is_untouched():
+def test_seeds_matter_and_growth_leaves_the_global_generator_alone():
     def likelihood(**settings):
         return SplitMixture(7, **settings).fit(blobs()).log_likelihood_
 
     before = np.random.get_state()[1:3]  # noqa: NPY002
     assert likelihood() == likelihood()
     assert len({likelihood(random_state=seed) for seed in range(6)}) > 1
-    assert np.isfinite(likelihood(init="random"))
     np.testing.assert_equal(np.random.get_state()[1:3], before)  # noqa: NPY002
 
 
-def test_restarts_keep_the_best_fit_after_the_toll_on_held_components():
-    x, toll, overruled = blobs(90), 6 * np.log(90) / 2, 0
+@pytest.mark.parametrize("settings", [{"init": "random"}, {"init_params": "k-means++"}, {}], ids=str)
+def test_without_a_seed_draws_follow_numpys_global_one(settings):
+    def drawn(seed):
+        np.random.seed(seed)  # noqa: NPY002
+        return SplitMixture(5, **settings).fit(blobs()).sample(3)[0]
+
+    assert_array_equal(drawn(1), drawn(1))
+    assert not np.allclose(drawn(1), drawn(2))
+
+
+def test_restarts_keep_the_best_fit_after_the_bic_penalty_of_the_floor():
+    x, overruled = blobs(90), 0
+    problem = Problem(x)
     for seed in range(10):
         stream = np.random.default_rng(seed)
-        singles = [SplitMixture(7, init="random", random_state=stream).fit(x) for _ in range(8)]
-        best = max(singles, key=lambda fit: fit.log_likelihood_ - toll * fit.held_.sum())
-        overruled += best.log_likelihood_ < max(fit.log_likelihood_ for fit in singles)
-        assert_array_equal(
-            SplitMixture(7, init="random", n_init=8, random_state=seed).fit(x).means_, best.means_
-        )
+        singles = [problem.converge(problem.from_random_start(7, stream)) for _ in range(8)]
+        best = max(singles, key=lambda fit: fit.likelihood - 6 * np.log(90) / 2 * fit.at_floor.sum())
+        overruled += best.likelihood < max(fit.likelihood for fit in singles)
+        found = SplitMixture(7, init="random", n_init=8, random_state=seed).fit(x)
+        assert_array_equal(found.means_, problem.mixture(best).means)
     assert overruled
+
+
+@pytest.mark.parametrize("algorithm", ["batch", "online"])
+@pytest.mark.parametrize(
+    ("family", "shape"),
+    [("tied-diag", (2,)), ("tied-spherical", ()), ("tied-orientation", (3, 2, 2)), ("tied-shape", (3, 2, 2))],
+)
+def test_the_partly_tied_types_have_their_shapes_and_constraints(family, shape, algorithm):
+    x = blobs() @ [[1, 0.5], [0, 2]]
+    fit = SplitMixture(3, covariance_type=family, algorithm=algorithm, random_state=0).fit(x)
+    assert fit.covariances_.shape == fit.precisions_.shape == fit.precisions_cholesky_.shape == shape
+    assert_allclose(fit.weights_, 1 / 3, atol=0.02)
+    first, *others = fit.path_[-1].covariances
+    for other in others:
+        if family == "tied-shape":
+            assert np.linalg.cond(other) == pytest.approx(np.linalg.cond(first))
+        else:
+            assert_allclose(first @ other, other @ first)
 
 
 def test_samples_have_the_fitted_moments():
@@ -147,8 +175,8 @@ def test_a_fit_that_is_cut_off_says_so():
 
 def test_a_refused_refit_leaves_no_stale_fit():
     fit = SplitMixture().fit(IRIS)
-    with pytest.raises(ValueError, match="constant"):
-        fit.fit(np.ones((20, 4)))
+    with pytest.raises(ValueError, match="rescale"):
+        fit.fit(IRIS * 1e200)
     with pytest.raises(NotFittedError):
         fit.predict(IRIS)
 
@@ -158,7 +186,6 @@ def test_a_refused_refit_leaves_no_stale_fit():
     [
         {"n_components": 0},
         {"n_components": 2.5},
-        {"n_components": 151},
         {"covariance_type": "round"},
         {"covariance_type": "fa", "rank": None},
         {"covariance_type": "ppca", "rank": 4},
@@ -166,7 +193,12 @@ def test_a_refused_refit_leaves_no_stale_fit():
         {"algorithm": "newton"},
         {"n_init": 0},
         {"tol": -1},
-        {"max_iter": 0},
+        {"max_iter": -1},
+        {"reg_covar": -1e-6},
+        {"init_params": "split"},
+        {"warm_start": "yes"},
+        {"verbose": -1},
+        {"verbose_interval": 0},
         {"random_state": "one"},
     ],
     ids=str,

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from asymptotics.mixtures.columns import point_masses
+from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
 from asymptotics.mixtures.fitted.diagnostics import cautions, flags
 from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.mixtures.problem import Problem
 from oracles.gaussian_mixtures import e_step, m_step
 
-FAMILIES = ("full", "tied", "diag", "spherical", "ppca", "fa")
+CLOSED_FORMS = ("full", "tied", "diag", "spherical", "tied-diag", "tied-spherical", "ppca", "fa")
 
 
 def groups(seed, n, d):
@@ -25,7 +26,7 @@ def groups(seed, n, d):
     return x * generator.uniform(0.5, 2, d) + 10
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", CLOSED_FORMS)
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)
 @given(seed=st.integers(0, 10**6), n=st.integers(200, 700), d=st.integers(1, 11), size=st.integers(1, 4))
 def test_one_step_equals_textbook_em(family, seed, n, d, size):
@@ -43,14 +44,14 @@ def test_one_step_equals_textbook_em(family, seed, n, d, size):
     assert_allclose(found.covariances, covariances[order], atol=1e-9)
     assert found.log_likelihood == pytest.approx(log_density.sum(), abs=1e-7)
 
-    kind = "diag" if family in ("diag", "spherical") else "full"
+    kind = "diag" if COVARIANCE_TYPES[family].diagonal else "full"
     weights, means, scatters = m_step(problem.rows, next_shares, kind, 0)
     assert_allclose(fit.statistics[:, 0, 0], n * weights, rtol=1e-9)
     assert_allclose(fit.statistics[:, 1:, 0], means, atol=1e-9)
     assert_allclose(fit.statistics[:, 1:, 1:], scatters, atol=1e-9)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", COVARIANCE_TYPES)
 def test_every_fit_on_a_path_has_scipys_likelihood(family):
     x, fresh = groups(1, 300, 5), groups(2, 270, 5)
     for fit in islice(Problem(x, family, 2).path(), 4):
@@ -61,7 +62,7 @@ def test_every_fit_on_a_path_has_scipys_likelihood(family):
         assert_allclose(fit.evaluate(fresh)[1], shares.T, atol=1e-9)
 
 
-@pytest.mark.parametrize("family", FAMILIES[:5])
+@pytest.mark.parametrize("family", CLOSED_FORMS[:-1])
 def test_textbook_em_cannot_improve_a_converged_fit(family):
     x = groups(3, 400, 4)
     *_, fit = islice(Problem(x, family, 1, tolerance=1e-8).path(), 3)
@@ -95,9 +96,9 @@ def test_a_point_mass_is_found_anywhere_but_rounding_is_not_one(value):
 def test_twins_share_both_mean_and_covariance_and_an_empty_component_has_no_row():
     means, variances = np.array([[0.0], [0], [0], [5], [9]]), np.array([1, 1.001, 2, 1, 1])
     weights, held = np.array([0.3, 0.3, 0.2, 0.199, 0.001]), np.arange(5) == 3
-    fit = Mixture("full", 0, weights, means, variances[:, None, None], means * 0, 0.0, held, True, 1)
+    fit = replace(Mixture.normal(weights, means, variances[:, None, None]), at_floor=held)
     for unit in (1.0, 1e-6):
-        found = flags(replace(fit, means=means * unit, covariances=fit.covariances * unit**2), 100)
+        found = flags(replace(fit, locations=means * unit, scales=fit.covariances * unit**2), 100)
         assert [np.flatnonzero(flag).tolist() for flag in found] == [[0, 1], [4], [3]]
     twins, empty, floor = cautions(found, [])
     assert "0, 1 are twins" in twins and "4 is empty" in empty and "3 is held" in floor
