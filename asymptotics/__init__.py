@@ -37,7 +37,7 @@ _NAMES = {
         "arma_tangents",
     ],
     "hierarchy.lda": ["LDA", "LDASegment"],
-    "estimators.mixture": ["SplitMixture"],
+    "estimators.mixture.estimator": ["SplitMixture"],
     "estimators.mlp": ["ConicMLPRegressor", "ConicMLPClassifier"],
     "mixtures.fitted.diagnostics": ["MixtureWarning"],
 }

@@ -86,7 +86,7 @@ class Problem(Fitter):
         observed = self.weights @ ~np.isnan(self.rows[:, :d]) if gaps else np.full(d, total)
         outputs = slice(model.inputs, None)
         self._log_jacobian = float(weights @ log_jacobian - observed[outputs] @ np.log(self.scale[outputs]))
-        penalty = (model.parameters(2) - model.parameters(1)) * math.log(max(total, 2)) / 2
+        penalty = model.parameters_of_one * math.log(max(total, 2)) / 2
         patience = 3 if model.covariance.code == FA else 1  # a factor analyser's noise takes small steps
         self.family = ProductFamily(
             constraints, table, model.heavy_tails, gaps, model.width, total, penalty, patience

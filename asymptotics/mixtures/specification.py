@@ -54,7 +54,7 @@ class Specification:
     rank: int = 0
     heavy_tails: bool = False
 
-    @property
+    @cached_property
     def covariance(self) -> CovarianceType:
         return covariance_named(self.covariance_type)
 
@@ -91,7 +91,7 @@ class Specification:
     def width(self) -> int:
         return self.discrete[-1][2].stop if self.discrete else SLOTS * self.heavy_tails
 
-    @property
+    @cached_property
     def fewest_rows(self) -> int:
         """That give one component's covariance."""
         d = len(self.measured)
@@ -108,6 +108,11 @@ class Specification:
             + self.heavy_tails
             + sum(column.estimated for column in self.columns)
         )
+
+    @cached_property
+    def parameters_of_one(self) -> int:
+        """What a further component adds."""
+        return self.parameters(2) - self.parameters(1)
 
     def encoded(self, rows: Floats) -> Encoded:
         """`rows` is (n, columns), and holds only NaN and possible values."""

@@ -70,15 +70,16 @@ def _labelled() -> dict[str, tuple[pd.DataFrame, pd.Series]]:
     }
     for package, name, known in _REAL:
         if has_package(package):
-            program = f"x <- na.omit({package}::{name}); x$known <- with(x, {known}); write.csv(x, row.names = FALSE)"
+            program = f"x <- na.omit({package}::{name}); x$known <- with(x, {known})"
+            program += "; write.csv(x, row.names = FALSE)"
             table = pd.read_csv(io.StringIO(run(program, np.zeros((1, 1)))))
             tables[name] = table.drop(columns="known"), table["known"]
     return tables
 
 
 def real(options: Options) -> Rows:
-    """Tables with known classes: the number of components, with the adjusted Rand index of their classes against
-    the known ones. `Mclust` has its defaults, and gets the columns that `select` kept."""
+    """Tables with known classes: the number of components, with the adjusted Rand index against the known
+    classes. `Mclust` has its defaults, and gets the columns that `select` kept."""
     yield "table", "known classes", "`select`", "its family", "`Mclust`"
     for name, (table, known) in _labelled().items():
         found = simulations.select(table, seed=options.seed, progress=False)

@@ -41,8 +41,8 @@ def _shown(timing: Timing, decimals: int = 3) -> str:
 
 
 def fits(options: Options) -> Rows:
-    """Whole fits, from the raw rows: log likelihood (ms). flexmix and StepMix have 10 starts each, and flexmix
-    a tolerance of 1e-9. flexmix estimates a regression's variance without bias, which costs it a little."""
+    """Whole fits, from the raw rows: log likelihood (ms). flexmix and StepMix have 10 starts each, and
+    flexmix a tolerance of 1e-9. Its variance of a regression is unbiased, which costs it a little."""
     yield "data, family, K", "ours", "peer", "its fit", "likelihood", "times faster", "goal"
     cases = (
         ("earthquakes.txt", "poisson", 4, "flexmix", peers.flexmix),

@@ -21,8 +21,8 @@ def _select(*data: Floats, **settings: Any) -> tuple[Elapsed, Any]:
 
 
 def mixtures(options: Options) -> Rows:
-    """Each test of full covariances with up to 999 draws, beside `mclustBootstrapLRT`, which uses one thread. A test's time is
-    what it adds to a run that ends one size earlier, each run at the quicker of two."""
+    """Each test of full covariances with up to 999 draws, beside `mclustBootstrapLRT`, which makes all 999 on
+    one thread. A test's time is what it adds to a run that ends one size earlier, at the quicker of two."""
     yield "data, test", "our draws", "ours, s", "our CPU, s", "mclust, s", "share", "goal"
     for name in filter(options.wants, ("galaxies", "faithful")):
         if (x := real_data(name, options.data)) is None:

@@ -79,7 +79,9 @@ def _more_trials(cells: Floats) -> tuple[Column, ...]:
     """The binomial whose trials are likeliest for one component, if the largest value falls short of them."""
     values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
     trials, mean = np.arange(values[-1], _MOST_TRIALS + 1), np.average(values, weights=counts)
-    likelihoods = DISCRETE["binomial"].constant(values, trials[:, None]) @ counts / counts.sum()
+    likelihoods = (
+        np.array([DISCRETE["binomial"].constant(values, one) for one in trials]) @ counts / counts.sum()
+    )
     likelihoods += mean * np.log(mean / trials) + (trials - mean) * np.log1p(-mean / trials)
     best = int(trials[likelihoods.argmax()])
     return (Column("binomial", trials=best, estimated=1),) * bool(values[-1] < best < _MOST_TRIALS)
@@ -163,6 +165,5 @@ def largest_size(model: Specification, n: int) -> int:
     largest = n // (model.fewest_rows + 1)
     if not model.measured and all(column.levels or column.trials for column in model.columns):
         cells = math.prod(len(column.levels) or column.trials + 1 for column in model.columns)
-        each = model.parameters(2) - model.parameters(1)
-        largest = min(largest, cells // each)
+        largest = min(largest, cells // model.parameters_of_one)
     return largest

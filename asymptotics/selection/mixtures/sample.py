@@ -9,6 +9,7 @@ import numpy as np
 from asymptotics.mixtures.columns import require_range
 from asymptotics.mixtures.problem import Problem
 from asymptotics.mixtures.specification import Specification
+from asymptotics.mixtures.weights import row_counts
 from asymptotics.numerics.checks import Floats
 from asymptotics.selection.mixtures.heaps import Unheaped, unheaped
 
@@ -32,15 +33,14 @@ class Sample:
         require_range(x, names)
         order = np.lexsort([*x.T] if weights is None else [weights, *x.T])
         x, weights = x[order], None if weights is None else weights[order]
-        if weights is not None and (weights % 1 == 0).all():
+        if weights is not None:
+            weights, are_counts = row_counts(weights, len(x))
             if weights.sum() > MOST_COUNTED:
                 raise ValueError(
                     f"The counts add up to {weights.sum():,.0f}, above the limit of {MOST_COUNTED:,}"
                 )
-            x, weights = x.repeat(weights.astype(int), axis=0), None
-        elif weights is not None:
-            weights = weights / weights.max()
-            weights *= round(weights.sum() ** 2 / (weights @ weights)) / weights.sum()  # Kish's
+            if are_counts:
+                x, weights = x.repeat(weights.astype(int), axis=0), None
         generator = np.random.default_rng(
             0
         )  # which rows of a heap move is arbitrary, and no seed should matter

@@ -9,7 +9,7 @@ from sklearn.datasets import load_digits, load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
-from asymptotics.estimators.mixture import SplitMixture
+from asymptotics.estimators.mixture.estimator import SplitMixture
 from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
 from asymptotics.mixtures.fitted.diagnostics import MixtureWarning
 from oracles.gaussian_mixtures import e_step

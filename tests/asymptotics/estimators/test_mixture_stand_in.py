@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
 from sklearn.mixture import GaussianMixture
 
-from asymptotics.estimators.mixture import SplitMixture
+from asymptotics.estimators.mixture.estimator import SplitMixture
 from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
 
 CENTRES = np.array([[4.0, 1, 0], [0, 0, 0], [1, 4, 2]])

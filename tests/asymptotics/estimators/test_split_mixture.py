@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
-from asymptotics.estimators.mixture import SplitMixture
+from asymptotics.estimators.mixture.estimator import SplitMixture
 from asymptotics.mixtures.problem import Problem
 
 IRIS, WINE = load_iris().data, load_wine().data

@@ -17,7 +17,7 @@ from asymptotics.numerics.checks import Floats
 from asymptotics.numerics.jit import any_int, borrowing, kernel, vector_kernel
 from asymptotics.numerics.linalg import eigen, product
 
-_FLAT_STARTS, _FLAT_STEPS = 8, 8
+_FLAT_STEPS = 6
 
 
 @borrowing
@@ -93,25 +93,31 @@ def top_direction(rows: Floats, d: int, change: int, inputs: int, iterations: in
 
 
 @vector_kernel
-def flattest_direction(rows: Floats, d: int) -> Floats:
+def flattest_direction(rows: Floats, d: int, count: int) -> Floats:
     """The shift along which z has least kurtosis. Two like groups show there, and only at fourth order in R.
 
-    The descent starts from the low eigenvectors of E |z|^2 z z' (Peña, Prieto and Viladomat 2010).
+    The descent starts from `count` low eigenvectors of E |z|^2 z z' (Peña, Prieto and Viladomat 2010).
     """
-    weight = np.zeros(rows.shape[1])
+    weight, place = np.zeros(rows.shape[1]), np.empty(rows.shape[1])
     for a in range(1, d + 1):
         for i in range(len(weight)):
             weight[i] += rows[a, i] ** 2 / (rows[0, i] ** 2 + 1e-300)
     starts = eigen(_weighted_products(rows, weight, d)[1 : d + 1, 1:].copy())[1]
     best, least = np.zeros((len(rows), d + 1)), np.inf
-    for start in range(min(d, _FLAT_STARTS)):
+    for start in range(min(d, count)):
         direction, kurtosis = np.zeros(best.shape), 0.0
         for a in range(d):
             direction[1 + a, 0] = starts[start, a]
         for _ in range(_FLAT_STEPS):
-            place, kurtosis = scores(rows, direction), 0.0
+            kurtosis = 0.0
+            for i in range(len(place)):
+                place[i] = 0.0
+            for a in range(1, d + 1):
+                along = direction[a, 0]
+                for i in range(len(place)):
+                    place[i] += along * rows[a, i]
             for i in range(len(weight)):
-                weight[i] = rows[0, i] * place[i] ** 3
+                weight[i] = place[i] ** 3 / (rows[0, i] ** 2 + 1e-300)
             for a in range(1, d + 1):
                 pull = 0.0
                 for i in range(len(weight)):

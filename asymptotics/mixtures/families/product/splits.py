@@ -97,7 +97,7 @@ def splits(
         for direction in longest_axes(rows, parent, whitener):
             moves.append((direction, _SHIFT))
         if d > 2 and not components.densities.diagonal:
-            moves.append((flattest_direction(rows, d), _SHIFT))
+            moves.append((flattest_direction(rows, d, len(points)), _SHIFT))
     # In many dimensions a child on one point shrinks onto it, and a cut towards it does better.
     cuts = 1 if inputs else (columns > 2) + (columns > 8)
     for index, point in enumerate(points):

@@ -1,4 +1,4 @@
-"""What `SplitMixture` makes of `sample_weight`."""
+"""Weights of rows: counts, or sampling weights."""
 
 import numpy as np
 from numpy.typing import ArrayLike

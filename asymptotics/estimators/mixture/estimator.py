@@ -16,7 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from asymptotics.estimators.mixture_parameters import (
+from asymptotics.estimators.mixture.parameters import (
     checked_weights,
     compact,
     covariances_from_roots,
@@ -24,13 +24,12 @@ from asymptotics.estimators.mixture_parameters import (
     lower_roots,
     shaped,
 )
-from asymptotics.estimators.mixture_singular import (
+from asymptotics.estimators.mixture.singular import (
     raise_floor_if_singular,
     with_diagonal_starts,
     with_even_constants,
 )
-from asymptotics.estimators.mixture_starts import INIT_PARAMS, Start, plain_em
-from asymptotics.estimators.mixture_weights import row_counts
+from asymptotics.estimators.mixture.starts import INIT_PARAMS, Start, plain_em
 from asymptotics.mixtures.columns import point_masses, require_range, rounding_steps
 from asymptotics.mixtures.families.gaussian.covariances import covariance_named
 from asymptotics.mixtures.family import Fit
@@ -39,6 +38,7 @@ from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.mixtures.online import online_em, online_fits, online_moments
 from asymptotics.mixtures.path import DEFAULT_EFFORT
 from asymptotics.mixtures.problem import Problem, check_limits
+from asymptotics.mixtures.weights import row_counts
 from asymptotics.numerics.checks import Floats, Integers, finite_array, whole_number
 
 _CHOICES = {

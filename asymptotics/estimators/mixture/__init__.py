@@ -1,0 +1,1 @@
+"""`SplitMixture`, which can stand in for scikit-learn's `GaussianMixture`."""
