@@ -93,7 +93,7 @@ class Choice:
             self._try(state, self._specification(state, None, charge=1.0), largest=1)
 
     def _moves(self) -> Iterator[_State]:
-        """Each starts from the best state so far."""
+        """Each starts from the best state so far. A simpler covariance may do as well as a richer family."""
         for family in self._options.families:
             yield self._state._replace(family=family)
         choices = self._options.columns
@@ -113,6 +113,7 @@ class Choice:
                 yield self._state._replace(columns=tuple(columns))
         for name in self._covariance_types(self._state.columns):
             yield self._state._replace(covariance_type=name)
+            yield self._state._replace(covariance_type=name, family=self._options.families[0])
 
     def _covariance_types(self, columns: Sequence[Column]) -> list[str]:
         model = Specification(tuple(columns))
