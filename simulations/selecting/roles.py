@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-_FEWEST_ROWS = 10
+_FEWEST_ROWS, _MOST_TALLIED = 10, 60  # the second: rows of values and counts whose names do not tell
 _NAMED_ID = re.compile(r"(?i:(^|[^a-z])id([^a-z]|$)|^(index|rownames|row|no|nr)\.?$)|[a-z]I[Dd]$")
 _COUNT = re.compile(r"(?i)(n|num|number|counts?|freq|frequency|frequencies)")
 _CODES = [
@@ -44,24 +44,22 @@ def is_year(column: pd.Series) -> bool:
 
 def count_column(table: pd.DataFrame) -> str | None:
     """The column that seems to say how often each row of the others occurred."""
-    for name, column in reversed(list(table.items())):
+    named = [name for name in table if _COUNT.fullmatch(str(name).strip())]
+    short_pair = (
+        table.shape[1] == 2 and len(table) <= _MOST_TALLIED and table.iloc[:, 0].is_monotonic_increasing
+    )
+    for name in named or (table.columns[1:] if short_pair else ()):
         others = table.drop(columns=name).dropna()
-        if others.empty or not _whole(column) or column.min() < 0 or others.duplicated().any():
+        if others.empty or not _whole(table[name]) or table[name].min() < 0 or others.duplicated().any():
             continue
-        named = bool(_COUNT.fullmatch(str(name).strip()))
-        first = others.iloc[:, 0]
-        if others.shape[1] == 1:
-            gaps = np.diff(np.sort(first))
+        if others.shape[1] > 1:  # a cross-classification lists most combinations of few levels
+            levels = others.nunique()
+            found = levels.astype(float).prod() <= 8 * len(others) and levels.max() < len(others)
+        else:
+            first, gaps = others.iloc[:, 0], np.diff(np.sort(others.iloc[:, 0]))
             on_grid = len(gaps) > 1 and np.mean(np.isclose(gaps, gaps.min(), rtol=0.01)) >= 0.6
-            labels_rows = is_year(first) or _NAMED_ID.search(str(first.name))
-            unnamed = name == table.columns[-1] and len(first) <= 60 and first.is_monotonic_increasing
-            if on_grid and not labels_rows and (named or unnamed):
-                return str(name)
-        elif (
-            named
-            and others.nunique().astype(float).prod() <= 8 * len(others)
-            and others.nunique().max() < len(others)
-        ):
+            found = on_grid and not (is_year(first) or _NAMED_ID.search(str(first.name)))
+        if found:
             return str(name)
     return None
 

@@ -33,6 +33,10 @@ def _target(source: Source, kind: Kind, free: Sequence[str]) -> str | None:
     raise ValueError(f"The model {kind.name!r} needs a target: name one of {file.columns} with --target")
 
 
+def _equal(column: pd.Series, other: pd.Series) -> bool:
+    return np.array_equal(column.array[:20], other.array[:20], equal_nan=True) and bool(column.equals(other))
+
+
 def _informative(reading: Reading, x: pd.DataFrame, y: pd.Series | None, independent: bool) -> list[str]:
     """A constant, a copy or a combination of other columns would add parameters and nothing else."""
     if y is not None and y.nunique() == 1:
@@ -41,7 +45,7 @@ def _informative(reading: Reading, x: pd.DataFrame, y: pd.Series | None, indepen
     for name, column in x.items():
         if not column.min() < column.max():
             faults.append(f"{name!r}, which is constant")
-        elif same := [other.name for other in kept if name not in reading.levels and column.equals(other)]:
+        elif same := [other.name for other in kept if name not in reading.levels and _equal(column, other)]:
             faults.append(f"{name!r}, which repeats {same[0]!r}")
         else:
             kept.append(column)

@@ -137,7 +137,7 @@ def unheaped(column: Floats, name: str, order: Integers, columns: int, may_remov
         and counts[end] > 2 * np.delete(counts * (heights > 0), end).max()
     ):
         point, others = float(values[end]), values != values[end]
-        notes.append(f"{mass(end)}. As a measurement, it gives that value a probability of its own.")
+        notes.append(f"{mass(end)}.")
         values, counts, heights = values[others], counts[others], heights[others]
     heaps, mean = np.flatnonzero(heights), np.average(values, weights=counts)
     on, kept = _on_lattice(values, counts, step), counts * (heights == 0)

@@ -146,6 +146,11 @@ class MixtureLadder:
 
     def cautions(self, size: int) -> list[str]:
         said = [*self._sample.notes, *cautions(flags(self.model(size), self.n), [], first=1)]
+        for column, name in zip(self.specification.columns, self._sample.names, strict=True):
+            if column.point is not None:
+                said.append(
+                    f"In {name!r}, {column.point:.15g} has a probability of its own in each component."
+                )
         if (rival := self._deduction(size).rival) and size < self._choice.best.size:
             words = description(rival.model, list(self._sample.names))
             said.append(

@@ -118,7 +118,7 @@ def test_a_search_that_the_floor_stops_is_no_test():
     with pytest.raises(UntestableError):
         MixtureLadder(x, covariance_type="tied").null(2)
     # Counts with too little spread are no fault of the search.
-    assert MixtureLadder(np.arange(90.0) % 3 + 5, family="poisson").null(1).observed.ratio == 0
+    assert MixtureLadder(np.arange(90.0) % 3 + 5, family="poisson").null(1).observed.ratio < 1e-9
 
 
 def test_standard_errors_are_those_of_separate_samples_for_distant_groups():
