@@ -1,17 +1,17 @@
-"""The one place that calls Numba: serial kernels that release the GIL and are cached on disk."""
+"""The package's way to Numba: serial kernels that release the GIL and are cached on disk."""
 
 import hashlib
-import logging
 import re
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numba.core import types
 from numba.extending import overload_method
+
+from asymptotics.numerics.kernel_cache import cached_kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Kind = TypeVar("Kind", bound=type)
@@ -20,9 +20,10 @@ Kind = TypeVar("Kind", bound=type)
 any_int, any_bool = cast(type[int], np.int64), cast(type[bool], np.bool_)
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PRIVATE_OPTIONS = ("_nrt", "no_cfunc_wrapper")  # they only save time
 _REORDERED = {"reassoc", "contract", "nsz"}
 _PACKAGE = Path(__file__).parents[1]
-_OWN_IMPORT = re.compile(r"^from asymptotics\.([\w.]+) import", re.MULTILINE)
+_OWN_IMPORT = re.compile(r"^ *from asymptotics\.([\w.]+) import", re.MULTILINE)
 _IMPLEMENTED = re.compile(r'^IMPLEMENTED_IN = "asymptotics\.([\w.]+)"', re.MULTILINE)
 
 
@@ -49,20 +50,25 @@ def source_digest(path: Path) -> str:
 
 
 @cache
-def _warn_of_no_cache() -> None:
-    logging.getLogger("asymptotics").warning(
-        "No folder for compiled kernels can be written, so every run compiles them. Set NUMBA_CACHE_DIR."
-    )
+def _numba_knows(option: str) -> bool:
+    try:
+        from numba.core.cpu import CPUTargetOptions
+    except ImportError:
+        return False
+    return hasattr(CPUTargetOptions, option)
+
+
+def _options(**options: Any) -> dict[str, Any]:
+    options |= _OPTIONS
+    return {
+        name: value for name, value in options.items() if name not in _PRIVATE_OPTIONS or _numba_knows(name)
+    }
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    function.__qualname__ += "_" + source_digest(Path(function.__code__.co_filename))
-    options.update(_OPTIONS)
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # no writable cache folder: compile in every process
-        _warn_of_no_cache()
-        return cast(Function, numba.njit(**options)(function))
+    digest = source_digest(Path(function.__code__.co_filename))
+    function.__qualname__ += "_" + digest
+    return cast(Function, cached_kernel(function, digest, _options(**options)))
 
 
 def kernel(function: Function) -> Function:
@@ -84,7 +90,8 @@ def borrowing(function: Function) -> Function:
     """A `kernel` that counts no references, which on small samples cost more than the sums of EM.
 
     It works on its caller's arrays, and can neither allocate an array nor return one. The setting, Numba's
-    private `_nrt`, passes to its callees unless they are marked `allocating`.
+    private `_nrt`, passes to its callees unless they are marked `allocating`. With a Numba that lacks it,
+    this is a plain `kernel`.
     """
     return _compile(function, fastmath=False, _nrt=False)
 
@@ -111,7 +118,7 @@ def interface(protocol: Kind) -> Kind:
     be cached. It counts references if its caller does.
     """
 
-    options: dict[str, Any] = {"strict": False, "jit_options": _OPTIONS | {"fastmath": False}}
+    options: dict[str, Any] = {"strict": False, "jit_options": _options(fastmath=False)}
 
     def register(name: str, member: Callable[..., Any]) -> None:
         @overload_method(types.BaseNamedTuple, name, **options)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-import asymptotics
 from asymptotics.numerics import jit
 
 KERNEL = """
@@ -25,7 +24,8 @@ def run_in_copy(folder, factor, inner="inner.py", **environment):
     package.mkdir(exist_ok=True)
     (package / "__init__.py").touch()
     (package / "numerics").mkdir(exist_ok=True)
-    shutil.copy(Path(asymptotics.__file__).parent / "numerics/jit.py", package / "numerics")
+    for source in [Path(jit.__file__), *Path(jit.__file__).parent.glob("kernel_*.py")]:
+        shutil.copy(source, package / "numerics")
     if not (package / "outer.py").exists():
         (package / "outer.py").write_text(KERNEL)
     (package / inner).parent.mkdir(exist_ok=True)
@@ -39,6 +39,8 @@ def run_in_copy(folder, factor, inner="inner.py", **environment):
 def test_the_cache_is_used_until_a_called_formula_changes(tmp_path, inner):
     runs = [run_in_copy(tmp_path, factor, inner) for factor in (2, 2, 3)]
     assert runs == [["2", "0"], ["2", "1"], ["3", "0"]]
+    if "NUMBA_CACHE_DIR" not in os.environ:
+        assert len(list(tmp_path.rglob("*.kernel"))) == 2  # those of the first sources are gone
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
