@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import llvmlite
 import numba
@@ -48,7 +48,7 @@ def _describe(kind: Any) -> str:
     if not isinstance(kind, tuple | numba.types.BaseTuple):
         return str(kind)
     owner = getattr(kind, "instance_class", tuple)
-    members = [_describe(member) for member in kind]
+    members = [_describe(member) for member in cast(Any, kind)]
     return f"{owner.__module__}.{owner.__qualname__}{getattr(owner, '_fields', '')}({', '.join(members)})"
 
 
@@ -118,7 +118,7 @@ class _Cache:
 
 
 @cache
-def _check_methods(replaced: type) -> None:
+def _check_methods(replaced: Any) -> None:
     """Raise unless `_Cache` answers every call that Numba could make of the cache that it replaces."""
     for name, method in inspect.getmembers(replaced, inspect.isfunction):
         if not name.startswith("_") and name not in ("enable", "disable"):  # the dispatcher calls neither
@@ -128,15 +128,15 @@ def _check_methods(replaced: type) -> None:
 def cached_kernel(function: Callable[..., Any], digest: str, options: dict[str, Any]) -> Any:
     """`numba.njit`, with the cache where it can be had. `digest` is that of the function's sources."""
     # No key could tell apart the values in a closure, or the versions of a function that has no file.
-    if not (numba.config.DISABLE_JIT or function.__closure__) and os.path.isfile(
-        function.__code__.co_filename
-    ):
+    if not function.__closure__ and os.path.isfile(function.__code__.co_filename):
         with _or_no_cache():
             from asymptotics.numerics.kernel_symbols import IsolatingCompiler
 
             dispatcher = numba.njit(pipeline_class=IsolatingCompiler, **options)(function)
+            if dispatcher is function:  # NUMBA_DISABLE_JIT
+                return function
             with _or_no_cache():
-                _check_methods(type(dispatcher._cache))
+                _check_methods(dispatcher._cache.__class__)
                 ours = _Cache(dispatcher, digest)
                 dispatcher._cache, dispatcher.compile = ours, ours.compile_in_turn
             return dispatcher

@@ -63,5 +63,5 @@ def test_the_cache_key_of_em_follows_every_family(tmp_path, monkeypatch):
         ]
 
     em, tanh = digests()
-    (package / "mixtures/families/new.py").write_text("# EM does not import this")
+    (package / "mixtures/families/product/new.py").write_text("# EM does not import this")
     assert digests()[0] != em and digests()[1] == tanh

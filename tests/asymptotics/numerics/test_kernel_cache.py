@@ -8,12 +8,14 @@ import signal
 import sys
 import tempfile
 from logging.handlers import BufferingHandler
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 import pytest
 
+from asymptotics.networks import likelihood
 from asymptotics.numerics import jit, kernel_cache, kernel_lock
 
 pytestmark = [
@@ -23,7 +25,7 @@ pytestmark = [
 
 KERNELS = """
 from typing import NamedTuple
-from asymptotics.numerics.jit import allocating, borrowing, kernel, vector_kernel
+from asymptotics.numerics.jit import allocating, borrowing, kernel
 
 class Forward(NamedTuple):
     a: float
@@ -46,21 +48,6 @@ def first(pair):
 @kernel
 def both(one, other):
     return first(one), first(other)
-
-@vector_kernel
-def total(x, y):
-    a = b = c = 0.0
-    for i in range(len(x)):
-        a += x[i] * y[i]
-    for i in range(len(x)):
-        b += (x[i] - a) * (y[i] + a) * x[i]
-    for i in range(len(x)):
-        c += (x[i] - b) * y[i] + a * x[i]
-    return a + b + c
-
-@kernel
-def total_twice(x):
-    return total(x, x), total(x[1:], x[1:])
 
 @allocating
 def successor(x):
@@ -158,11 +145,18 @@ def test_kernels_from_two_processes_do_not_share_a_symbol(processes):
 
 
 def test_fresh_and_loaded_kernels_round_alike(processes):
+    """The sum in `assess` rounds differently once it has been optimised again within a caller."""
+    caller = "@vector_kernel\ndef caller(binary, x, state):\n    return assess(binary, x[0], x[1], state)\n"
+    (processes.folder / "tiny.py").write_text(Path(likelihood.__file__).read_text(encoding="utf-8") + caller)
+
     def sums(tiny):
-        return [tiny.total_twice(x) for x in np.random.default_rng(0).standard_normal((50, 203))]
+        draw = np.random.default_rng(0).random
+        return [
+            tiny.caller(binary, draw((2, n)), draw((3, n))) for n in range(100) for binary in (False, True)
+        ]
 
     fresh, loaded = processes.run(sums), processes.run(sums)
-    assert fresh.value == loaded.value and (fresh.compiled, loaded.compiled) == (2, 0)
+    assert fresh.value == loaded.value and fresh.compiled and not loaded.compiled
 
 
 def garble(content):
