@@ -28,6 +28,13 @@ _IMPLEMENTED = re.compile(r'^IMPLEMENTED_IN = "asymptotics\.([\w.]+)"', re.MULTI
 
 
 @cache
+def _read(path: Path) -> tuple[str, list[str], list[str]]:
+    """A module's text, the modules that it imports, and the packages that implement it."""
+    text = path.read_text(encoding="utf-8")
+    return text, _OWN_IMPORT.findall(text), _IMPLEMENTED.findall(text)
+
+
+@cache
 def source_digest(path: Path) -> str:
     """Digest of a module and of all that it imports from this package, directly or not.
 
@@ -40,11 +47,11 @@ def source_digest(path: Path) -> str:
     while pending:
         current = pending.pop()
         if current not in texts and current.is_file():
-            texts[current] = current.read_text(encoding="utf-8")
-            for name in _OWN_IMPORT.findall(texts[current]):
+            texts[current], imported, implementing = _read(current)
+            for name in imported:
                 place = _PACKAGE.joinpath(*name.split("."))
                 pending += [place.with_suffix(".py"), place / "__init__.py"]
-            for name in _IMPLEMENTED.findall(texts[current]):
+            for name in implementing:
                 pending += sorted(_PACKAGE.joinpath(*name.split(".")).rglob("*.py"))
     return hashlib.sha256("".join(texts.values()).encode()).hexdigest()[:12]
 
