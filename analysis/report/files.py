@@ -58,7 +58,7 @@ def _without_collector() -> Iterator[None]:
 
 
 def _render(document: Document) -> dict[str, bytes]:
-    files = {f"tables/{table.name}.csv": to_csv(table.data).encode() for table in document.all(Table)}
+    files = {f"tables/{table.name}.csv": to_csv(table.data) for table in document.all(Table)}
     files |= {f"tables/{table.name}.tex": table_to_latex(table).encode() for table in document.all(Table)}
     images = {}
     for block in document.all(Figure):

@@ -55,5 +55,5 @@ def write_labels(selection: Findings, path: Path) -> Path:
     decimal, table = selection.data.decimal, labelled(selection)
     separator = "\t" if path.suffix.lower() == ".tsv" else ";" if decimal == "," else ","
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(to_csv(table, separator, decimal), encoding="utf-8", newline="")
+    path.write_bytes(to_csv(table, separator, decimal))
     return path

@@ -16,10 +16,12 @@ def _as_text(cells: pd.Series) -> pd.Series:
     return cells.astype(object).mask(text.str.match(_FORMULA, na=False), "'" + text)
 
 
-def to_csv(data: pd.DataFrame, separator: str = ",", decimal: str = ".") -> str:
+def to_csv(data: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
     safe = data.apply(_as_text) if len(data) else data
     safe = safe.set_axis(_as_text(pd.Series(data.columns)), axis=1)
-    return str(safe.to_csv(index=False, lineterminator="\n", sep=separator, decimal=decimal))
+    text = str(safe.to_csv(index=False, lineterminator="\n", sep=separator, decimal=decimal))
+    # Excel needs a byte-order mark to read UTF-8. ASCII is spared it, since it trips Python's `csv`.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def check_writable(folder: Path, option: str = "--out") -> None:

@@ -7,8 +7,8 @@ import typer
 from typer import Argument, Option
 
 _SOURCE = (
-    "A folder that `sweep` or `verify` wrote, or a CSV, TSV or Parquet file with the columns n and value "
-    "(- for standard input)."
+    "A folder that `sweep` or `verify` wrote, or a table (text, .xlsx or Parquet) with the columns n and "
+    "value (- for standard input)."
 )
 _OUT = "Folder for the report.  [default: that of the results, or NAME-report beside a file]"
 _BY = "A file's columns that tell curves apart, with commas between them; '' pools all rows."

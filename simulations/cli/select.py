@@ -11,7 +11,12 @@ from simulations.cli.options import Scheduler, Workers
 
 
 def select(
-    file: Annotated[str, Argument(metavar="FILE", help="CSV, TSV or Parquet; - is standard input.")],
+    file: Annotated[
+        str,
+        Argument(
+            metavar="FILE", help="A table as text, .xlsx or Parquet, compressed or not; - is standard input."
+        ),
+    ],
     model: Annotated[
         str | None, Option(help="mixture, network or steps.  [default: network with --target, else mixture]")
     ] = None,

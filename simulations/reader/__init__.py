@@ -1,33 +1,16 @@
-"""Users' data files: CSV, TSV, Parquet and standard input. What is ambiguous is refused, never guessed."""
+"""Users' data files: text, workbooks and Parquet. What is ambiguous is refused or noted."""
 
 import os
 import sys
 from collections.abc import Sequence
-from io import BytesIO
 from pathlib import Path
 
-import pandas as pd
-import pyarrow
-import pyarrow.parquet
-
+from simulations.reader import formats
 from simulations.reader.columns import DataFile
-from simulations.reader.layout import check_size, split_text
+from simulations.reader.layout import find_table
+from simulations.reader.text import split_text
 
 __all__ = ["DataFile", "read_file"]
-
-MOST_BYTES = 100_000_000
-
-
-def _parquet(content: bytes, name: str) -> DataFile:
-    try:
-        file = pyarrow.parquet.ParquetFile(BytesIO(content))
-        check_size(name, file.metadata.num_rows, file.metadata.num_columns)
-        table = file.read().to_pandas()
-    except (pyarrow.ArrowException, OSError) as error:
-        raise ValueError(f"{name} cannot be read as Parquet: {error}") from None
-    named = [level for level in table.index.names if level is not None and level not in table]
-    table = (table.reset_index(named) if named else table).rename(columns=str)
-    return DataFile(name, table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row")))
 
 
 def read_file(source: str | os.PathLike[str], expected: Sequence[str] = ()) -> DataFile:
@@ -35,18 +18,15 @@ def read_file(source: str | os.PathLike[str], expected: Sequence[str] = ()) -> D
 
     `expected` are names that the header should hold; they tell it from a title that looks like one.
     """
-    if os.fspath(source) == "-":
-        name, content = "standard input", sys.stdin.buffer.read(MOST_BYTES + 1)
+    if (name := os.fspath(source)) == "-":
+        name = "standard input"
+        content = formats.unpacked(sys.stdin.buffer, name)
     else:
         with Path(source).open("rb") as file:
-            name, content = os.fspath(source), file.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise ValueError(f"{name} is larger than the limit of {MOST_BYTES / 1e6:g} MB")
-    if content.startswith(b"PAR1"):
-        return _parquet(content, name)
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{name}, line {line}: this is not UTF-8 text. Save it as CSV UTF-8.") from None
-    return split_text(text, name, expected)
+            content = formats.unpacked(file, name)
+    if content.startswith(formats.PARQUET):
+        return formats.parquet(content, name)
+    if content.startswith(formats.ZIP):
+        rows, notes = formats.workbook(content, name)
+        return find_table(rows, ",", name, expected, notes)
+    return find_table(*split_text(content, name), name, expected, [])

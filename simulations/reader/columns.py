@@ -13,7 +13,18 @@ from simulations.messages import require_known
 
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 # Also "1,000", "5%" and "$3": a column of these is a number column in error, and not text to leave out.
-NUMBER_LIKE = r"[-+−(<>$€£ ]*[.,]?[0-9][0-9.,'’ " + "\u00a0\u202f" + r"]*(?:[eE][-+−]?[0-9]+)?[-%)$€£ ]*"
+_THOUSANDS = "[.,'’ \u00a0\u202f]"
+NUMBER_LIKE = (
+    rf"[-+−(<>$€£ ]*(?:(?:[0-9]{{1,3}}(?:{_THOUSANDS}[0-9]{{2,3}})*{_THOUSANDS}[0-9]{{3}}|[0-9]+)(?:[.,][0-9]*)?"
+    r"|[.,][0-9]+)(?:[eE][-+−]?[0-9]+)?[-%)$€£ " + "\u00a0]*"
+)
+GROUPED = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # the mark may be a decimal one, or separate thousands
+Row = tuple[int, list[str]]  # a line's number, and its cells
+_number_like = re.compile(NUMBER_LIKE).fullmatch
+
+
+def is_number(cell: str) -> bool:
+    return bool(_number_like(cell))
 
 
 def number_pattern(decimal: str) -> str:
@@ -30,6 +41,7 @@ class DataFile:
     decimal: str = "."
     notes: list[str] = field(default_factory=list)
     row_names: pd.Series | None = None
+    ambiguous: Sequence[str] = ()  # the columns in which nothing tells whether 1.306 is above a thousand
 
     def __post_init__(self) -> None:
         if self.cells.empty:
@@ -69,6 +81,13 @@ class DataFile:
         present = self.text(column)[~self.missing(column)]
         return bool(len(present) and present.str.fullmatch(NUMBER_LIKE).mean() >= 0.5)
 
+    def words(self, column: str) -> pd.Series:
+        """The cells that no way of writing numbers explains, bounds such as <25 among them."""
+        if pd.api.types.is_any_real_numeric_dtype(self.cells[self.find(column)]):
+            return pd.Series([], dtype=str)
+        present = self.text(column)[~self.missing(column)]
+        return present[~present.str.fullmatch(NUMBER_LIKE) | present.str.match("[<>]")]
+
     def require(self, column: str, good: pd.Series, problem: str) -> None:
         """Refuse the first cell that is not `good`, by its place and content."""
         if not good.all():
@@ -86,15 +105,20 @@ class DataFile:
             values = values.astype(float)
         else:
             text, missing = self.text(column), self.missing(column)
+            if self.find(column) in self.ambiguous:
+                self.require(
+                    column,
+                    ~text.str.fullmatch(GROUPED),
+                    "is ambiguous: its mark may separate thousands or decimals. Remove thousands separators, "
+                    "or give one decimal number a fourth decimal place",
+                )
             good = missing | text.str.fullmatch(number_pattern(self.decimal))
             problem = "is not a number"
-            if not good.all() and re.fullmatch(NUMBER_LIKE, text[~good].iloc[0]):
+            if not good.all() and is_number(text[~good].iloc[0]):
                 problem = (
                     f"is ambiguous or not a plain number: write it with {self.decimal!r} as the decimal "
                     "mark, and with no thousands separator or unit"
                 )
-                if len(self.columns) == 1 and " " in text[~good].iloc[0]:
-                    problem += ". Spaces do not separate columns: use commas or tabs"
             self.require(column, good, problem)
             values = text.mask(missing, "nan").str.replace(",", ".").str.replace("−", "-").astype(float)
         self.require(column, ~np.isinf(values), "is not finite")

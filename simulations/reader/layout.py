@@ -1,65 +1,58 @@
-"""Where the table lies in a text file: its separator, header and decimal mark. `csv` does the parsing."""
+"""Where the table lies among a file's rows: its header, its row names and its decimal mark."""
 
-import csv
 import re
+import reprlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from io import StringIO
-from itertools import chain, islice
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
-from simulations.reader.columns import MISSING, NUMBER_LIKE, DataFile, number_pattern
+from simulations.reader.columns import GROUPED, MISSING, DataFile, Row, is_number, number_pattern
+from simulations.reader.footers import check_totals, footer_start
+from simulations.reader.limits import check_size
 
-MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2_000_000, 1_000, 20_000_000
-SEPARATORS = "\t;|,"  # the comma is last, because it may be a decimal mark
-SAMPLE = 1_000  # the rows that decide the layout
-_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
-Row = tuple[int, list[str]]  # a line's number, and its cells
+SAMPLE = 1_000  # the rows that decide the header
 
 
-def check_size(name: str, rows: int, columns: int) -> None:
-    limits = {"rows": (rows, MOST_ROWS), "columns": (columns, MOST_COLUMNS)}
-    for what, (count, most) in (limits | {"cells": (rows * columns, MOST_CELLS)}).items():
-        if count > most:
-            raise ValueError(f"{name} has more than the limit of {most:,} {what}")
-
-
-def _rows(text: str, name: str, separator: str, strict: bool = True) -> Iterator[Row]:
-    """The rows that are not empty."""
-    reader = csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
-                yield line, stripped
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            raise ValueError(f"{name}, line {line}: {error}. Is a quotation mark unmatched?") from None
-
-
-def _separator(text: str, name: str) -> tuple[str, int]:
-    """The first separator that splits most rows, and the usual number of cells in a row."""
-    for separator in SEPARATORS:
-        widths = [len(cells) for _, cells in islice(_rows(text, name, separator, strict=False), SAMPLE)]
-        split = [width for width in widths if width > 1]
-        if split and 2 * len(split) >= len(widths):
-            return separator, Counter(split).most_common(1)[0][0]
-    return ";", 1  # one column, in which a comma can only belong to a cell
-
-
-def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(NUMBER_LIKE, cell))
-
-
-def _name_row_numbers(sample: list[Row], width: int, separator: str) -> None:
-    """R's write.table gives the row numbers no cell in the header. Put an empty one there."""
+def _name_row_names(sample: list[Row], width: int, separator: str) -> None:
+    """R's write.table gives the row names no cell in the header. Put an empty one there."""
     first = next((place for place, (_, cells) in enumerate(sample) if len(cells) == width), 0)
-    counted = all(cells[0] == str(count) for count, (_, cells) in enumerate(sample[first:], 1))
-    # Under a single name, 1,5 and 2,25 may be numbers with decimal commas.
-    if first and counted and len(sample[first - 1][1]) == width - 1 and (width, separator) != (2, ","):
+    names = [cells[0] for _, cells in sample[first:] if len(cells) == width]
+    if not first or len(sample[first - 1][1]) != width - 1 or len(set(names)) < len(names):
+        return
+    # 1,5 or 1 306 may be one number, and a full row of words is a header under a title.
+    counted = names == [str(count + 1) for count in range(len(names))] and (width, separator) != (2, ",")
+    whole = all(map(str.isdigit, names)) and width > 2 and separator != ","
+    if counted or whole or (not any(map(is_number, names)) and any(map(is_number, sample[first][1]))):
         sample[first - 1][1].insert(0, "")
+
+
+def _numbers_are_names(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row with numbers is a header: k,2023,2024, or the 0,1,2 that pandas gives an array."""
+    columns = [
+        [cell for cell in column if cell.lower() not in MISSING] for column in zip(*below, strict=True)
+    ]
+    numbers = [cell for cell in cells if is_number(cell)]
+    under = [one for cell, column in zip(cells, columns, strict=False) if is_number(cell) for one in column]
+    if not under or not all(map(is_number, under)):
+        return False
+    for cell, column in zip(cells, columns, strict=True):
+        if (
+            cell[:1].isalpha()
+            and cell.lower() not in (*MISSING, "inf")
+            and column
+            and all(map(is_number, column))
+        ):
+            return True
+    if numbers == [str(j) for j in range(len(numbers))] and cells in (numbers, ["", *numbers]):
+        return not cells[0] or not any(cell.lstrip("-").isdigit() for cell in under)
+    is_year = re.compile(r"(19|20)\d\d").fullmatch
+    return (
+        len(numbers) > 1
+        and all(map(is_year, numbers))
+        and 2 * sum(map(bool, map(is_year, under))) < len(under)
+    )
 
 
 def _header(sample: list[Row], width: int, name: str, expected: Sequence[str]) -> int | None:
@@ -71,96 +64,124 @@ def _header(sample: list[Row], width: int, name: str, expected: Sequence[str]) -
     found: list[int] = []
     for place, (_, cells) in enumerate(sample):
         filled = [cell for cell in cells if cell.lower() not in MISSING]
-        if any(map(_is_number, filled)):
-            if found or all(map(_is_number, filled)):
+        if any(map(is_number, filled)):
+            below = [row for _, row in sample[place + 1 : place + 21] if len(row) == width]
+            if not found and len(cells) == width and _numbers_are_names(cells, below[:-3] or below):
+                return place
+            if found or all(map(is_number, filled)) or place > 50:
                 break
-        elif len(cells) >= width and len(filled) >= min(width, 2):
+        elif len(cells) >= width >= len(filled) >= min(width, 2) or (
+            len(cells) == width == 2 and filled and not cells[0]
+        ):
             found.append(place)
-        elif len(cells) == width == 2 and filled and not cells[0]:
-            found.append(place)  # one column, after R's row numbers
     else:
         found = found[:1]  # no numbers at all
-    if len(found) > 1:
+    if len(found) > 1 and width > 1:
         first, second = (sample[place][0] for place in found[-2:])
         raise ValueError(
             f"{name}: the header could be line {first} or line {second}. "
             "Keep one line of column names, directly above the numbers."
         )
     if not found and width > 1:
-        line, cells = sample[place]
+        line, cells = next(row for row in sample if len(row[1]) == width)
         hint = "Add a line of column names, one for each column."
-        if width == 2 and re.fullmatch(number_pattern(","), joined := ",".join(cells)):
-            hint += f" If {joined} is one number, write it with a decimal point."
+        if width == 2 and all(cell.lstrip("-").isdigit() for cell in cells):
+            hint += f" If {','.join(cells)} is one number, write it with a decimal point and no thousands separator."
         raise ValueError(f"{name} has no header above line {line}. {hint}")
-    return found[0] if found else None
+    return found[-1] if found else None
 
 
-def _decimal_mark(rows: list[Row], separator: str) -> str:
-    """The mark that more cells prove: 1,5 and 0,125 prove a comma, but 1,250 could be a thousand."""
-    cells = [cell for _, row in rows for cell in row]
-    marked, proof = {}, {}
-    for mark in ".,":
-        marked[mark] = [cell for cell in cells if mark in cell and re.fullmatch(number_pattern(mark), cell)]
-        proof[mark] = sum(not re.fullmatch(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}", cell) for cell in marked[mark])
-    by_convention = separator == ";" and marked[","] and not marked["."]
-    return "," if proof[","] > proof["."] or by_convention else "."
+def _decimal_mark(table: pd.DataFrame, separator: str, notes: list[str]) -> tuple[str, list[str]]:
+    """The mark that more cells prove, and the columns that are ambiguous for lack of any proof.
+
+    1,5 and 0,125 prove a comma, but 1,250 could be a thousand and more.
+    """
+    cells = pd.concat([column[column.str.contains("[.,]")] for _, column in table.items()])
+    grouped = cells.str.fullmatch(GROUPED)
+    point, comma = (cells[~grouped].str.fullmatch(number_pattern(mark)).sum() for mark in ".,")
+    if point or comma or separator == "," or not grouped.any():
+        return "," if comma > point else ".", []
+    mark = "," if separator == ";" and cells[grouped].str.contains(",").all() else "."
+    ambiguous = []
+    for name, column in table.items():
+        if len(doubtful := column[column.str.fullmatch(GROUPED) & column.str.contains(mark, regex=False)]):
+            # Semicolons go with decimal commas, and 987 beside 1.306 is how thousands look.
+            if (separator, mark) == (";", ".") or column.str.fullmatch(r"-?\d{1,3}").any():
+                ambiguous.append(str(name))
+            else:
+                notes.append(f"In {name!r}, the {mark!r} of {doubtful.iloc[0]} is read as a decimal mark.")
+    return mark, ambiguous
 
 
-def _without_unnamed(table: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
-    keep = []
-    for place, column in enumerate(table.columns):
-        cells = table.iloc[:, place]
-        if column and not (place == 0 and column in ("Unnamed: 0", "...1")):
-            keep.append(place)
-        elif place == 0 and cells.is_unique and not cells.str.fullmatch(r"-?\d*[.,]\d+").any():
-            notes.append("Left out the unnamed first column, as row names.")
-        elif cells.ne("").any():
-            raise ValueError(f"{name}: column {place + 1} holds data but has no name in the header")
-    return table.iloc[:, keep]
+def _without_unnamed(
+    table: pd.DataFrame, name: str, notes: list[str]
+) -> tuple[pd.DataFrame, pd.Series | None]:
+    """The named columns, and the row names if there are any."""
+    table = table.loc[:, (table.columns != "") | table.ne("").any().to_numpy(bool)]
+    first, row_names = table.iloc[:, 0], None
+    if (
+        first.name in ("", "Unnamed: 0", "...1")
+        and first.is_unique
+        and not first.str.fullmatch(r"-?\d*[.,]\d+").any()
+    ):
+        notes.append("Left out the unnamed first column, as row names.")
+        table, row_names = table.iloc[:, 1:], first
+    if len(unnamed := np.flatnonzero(table.columns == "")):
+        place = unnamed[0] + 1 + (row_names is not None)
+        raise ValueError(f"{name}: column {place} holds data but has no name in the header")
+    return table, row_names
 
 
-def split_text(text: str, name: str, expected: Sequence[str]) -> DataFile:
-    if "\0" in text:
-        raise ValueError(f"{name} is not UTF-8 text. Save it as CSV UTF-8.")
-    separator, width = _separator(text, name)
-    check_size(name, text.count("\n") - SAMPLE, width)  # before parsing, to refuse a huge file quickly
-    rows = _rows(text, name, separator)
-    if not (sample := list(islice(rows, SAMPLE))):
+def _left_out(rows: list[Row], where: str) -> str:
+    first, last, text = rows[0][0], rows[-1][0], " ".join(filter(None, rows[0][1]))
+    lines = f"line {first}" if first == last else f"lines {first} to {last}"
+    return f"Left out {lines}, {where}: {reprlib.repr(text)}."
+
+
+def find_table(
+    rows: list[Row], separator: str, name: str, expected: Sequence[str], notes: list[str]
+) -> DataFile:
+    if not (sample := rows[:SAMPLE]):
         raise ValueError(f"{name} is empty")
-    _name_row_numbers(sample, width, separator)
-    place = _header(sample, width, name, expected)
-    notes = []
-    if place is None:
-        header, body = ["x"], sample
-        notes.append("There is no header, so the column is called 'x'.")
+    widths = Counter(len(cells) for _, cells in sample if len(cells) > 1 and separator)
+    width = max(widths, key=widths.__getitem__, default=1)
+    check_size(name, columns=width)
+    _name_row_names(sample, width, separator)
+    used = [j for j in range(width) if any(j < len(cells) and cells[j] for _, cells in sample)]
+    if len(used) == 1 < width and all(len(cells) == width and cells[used[0]] for _, cells in rows):
+        return find_table([(line, [cells[used[0]]]) for line, cells in rows], "", name, expected, notes)
+    if (place := _header(sample, width, name, expected)) is None:
+        header, body = ["x"], rows
+        notes.append(
+            f"There is no header, so the column is called 'x' and starts with {reprlib.repr(rows[0][1][0])}."
+        )
     else:
-        (top, header), body = sample[place], sample[place + 1 :]
-        for line, cells in sample[:place]:
-            if len(cells) == len(header) and all(map(_is_number, cells)):
+        (top, header), body = rows[place], rows[place + 1 :]
+        for line, cells in rows[:place]:
+            if len(cells) == len(header) and all(map(is_number, cells)):
                 raise ValueError(f"{name}, line {line}: there are numbers above the header on line {top}")
-        if width == 1 and re.match(r"[-+−]?[.,]?\d", header[0]):
+        if width == 1 and header != ["0"] and re.match(r"[-+−]?[.,]?\d", header[0]):
             raise ValueError(f"{name}, line {top}: {header[0]!r} could be a header or a mistyped number")
         if place:
-            notes.append(f"Left out the text above the header, which is on line {top}.")
+            notes.append(_left_out(rows[:place], "above the header"))
+        if any(map(is_number, header)):
+            notes.append(f"Line {top} is read as the header, although it holds numbers.")
     named = max((count for count, cell in enumerate(header, 1) if cell), default=1)
-    lines, records = [], []
-    for line, cells in chain(body, rows):
+    check_size(name, len(body), named)
+    if footer := body[(end := footer_start(body, max(named, width))) :]:
+        notes.append(_left_out(footer, "as a summary or remark under the table"))
+    if not (body := body[:end]):
+        raise ValueError(f"{name} has no rows of data")
+    for line, cells in body:
         if len(cells) < named or any(cells[named:]):
             raise ValueError(
                 f"{name}, line {line}: the number of cells is {len(cells)}, but the header names {named}. "
-                f"Is a {separator!r} missing, or inside a cell that has no quotation marks?"
+                f"Is a {separator or ';'!r} missing, or inside a cell that has no quotation marks?"
             )
-        lines.append(line)
-        records.append(cells[:named])
-        if len(lines) > MOST_ROWS:
-            break
-    check_size(name, len(lines), named)
-    table = pd.DataFrame(records, pd.Index(lines, name="line"), header[:named], dtype="string[pyarrow]")
-    label = table.iloc[:, 0].str.lower()
-    if len(label) > 1 and label.iloc[-1].rstrip(":") in _TOTALS and label.eq(label.iloc[-1]).sum() == 1:
-        raise ValueError(f"{name}, line {lines[-1]}: {records[-1][0]!r} looks like a summary row. Remove it.")
-    # A single column has no separator to hint at its decimal mark.
-    decimal = _decimal_mark(body, separator if width > 1 else "")
-    cells = _without_unnamed(table, name, notes)
-    has_names = len(cells.columns) and cells.columns[0] != table.columns[0] and table.iloc[:, 0].ne("").any()
-    return DataFile(name, cells, decimal, notes, table.iloc[:, 0] if has_names else None)
+    lines = pd.Index([line for line, _ in body], name="line")
+    table = pd.DataFrame([cells[:named] for _, cells in body], lines, header[:named], dtype="string[pyarrow]")
+    decimal, ambiguous = _decimal_mark(table, separator, notes)
+    table, row_names = _without_unnamed(table, name, notes)
+    file = DataFile(name, table, decimal, notes, row_names, ambiguous)
+    check_totals(file)
+    return file

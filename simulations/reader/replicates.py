@@ -1,16 +1,21 @@
 """Replicates computed elsewhere: a file with `n` and `value`, as the table that the analysis reads."""
 
 import os
+import re
 from collections.abc import Sequence
 
 import pandas as pd
 
 from asymptotics.numerics.sizes import LARGEST_N, size_column
 from simulations.reader import DataFile, read_file
+from simulations.reader.columns import GROUPED
 
 MOST_CURVES = 24
 LARGEST_VALUE = 1e100  # values are squared
-_NUMBERING = {"replicate", "replication", "rep", "seed", "id", "index", "run", "iter", "iteration", "sim"}
+_NUMBERING = re.compile(
+    r"(?i)(rep(l|licate|lication|etition|eat)?|seed|id|index|run|iter(ation)?|sim(ulation)?|trial|draw)"
+    r"([-_. ]?(id|no|nr|num|number|index|idx))?"
+)
 _SAMPLERS = ("direct", "far")
 _TRUE, _FALSE = ("true", "t", "yes", "1"), ("false", "f", "no", "0")
 
@@ -18,12 +23,21 @@ _TRUE, _FALSE = ("true", "t", "yes", "1"), ("false", "f", "no", "0")
 def _names_curves(file: DataFile, column: str, n: pd.Series) -> bool:
     """Text does, unless it is a remark. Numbers do unless they count or measure replicates, or follow n."""
     cells = file.text(column)
-    if column.casefold() in _NUMBERING or file.missing(column).all():
+    if _NUMBERING.fullmatch(column) or file.missing(column).all():
         return False
     if not file.holds_numbers(column):
         return column.casefold() == "model" or bool(cells.nunique() > 1 and cells.ne("").mean() > 0.5)
     few = cells.nunique() <= min(MOST_CURVES, len(cells) / 2)
     return bool(few and cells.groupby(n).nunique().max() > 1)
+
+
+def _numbers_replicates(file: DataFile, column: str, others: list[str], n: pd.Series) -> bool:
+    """Whatever its name: it counts 1, 2, ... or "r1", "r2", ..., and its curves would have one row at each n."""
+    cells = file.text(column)
+    counts = pd.to_numeric(cells.drop_duplicates().str.extract(r"^\D*([0-9]{1,9})$")[0]).astype(float)
+    is_count = counts.min() <= 1 and counts.max() - counts.min() + 1 == counts.count() == len(counts) > 2
+    keys = pd.DataFrame(dict(enumerate([n, *map(file.text, others)])))
+    return bool(is_count and column.casefold() != "model" and not keys.duplicated().any())
 
 
 def _curve_names(file: DataFile, columns: list[str]) -> pd.Series:
@@ -49,6 +63,10 @@ def read_replicates(
     """
     file = read_file(source, expected=("n", "value"))
     n, value = file.numbers("n"), file.numbers("value")
+    sizes_written = file.text("n")
+    if file.cells.index.name == "line" and not sizes_written.str.fullmatch(r"[0-9]{4,}[.,]000").any():
+        problem = "is ambiguous: write n with no thousands separator and no decimals"
+        file.require("n", ~sizes_written.str.fullmatch(GROUPED), problem)
     file.require("n", n.between(1, float(LARGEST_N)) & (n % 1 == 0), "is not a whole number from 1 to 1e100")
     file.require("value", ~(value.abs() > LARGEST_VALUE), f"is beyond the limit of {LARGEST_VALUE:g}")
     codes, sizes = pd.factorize(n)
@@ -71,6 +89,10 @@ def read_replicates(
     others = [column for column in file.columns if column not in used]
     if by is None:
         splitting = [column for column in others if _names_curves(file, column, n)]
+        # A column of seeds or replicate numbers shows that the others are settings.
+        if not any(map(_NUMBERING.fullmatch, others)):
+            counters = [column for column in splitting if _numbers_replicates(file, column, splitting, n)]
+            splitting = [column for column in splitting if column not in counters[-1:]]
     else:
         splitting = [file.find(column) for column in by]
     if splitting:

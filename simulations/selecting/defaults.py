@@ -1,6 +1,8 @@
 """The columns that `select` takes when the user names none."""
 
+import reprlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -24,10 +26,10 @@ def _categories(file: DataFile, texts: Sequence[str]) -> pd.DataFrame:
 def observations(reading: Reading, free: Sequence[str], is_density: bool, weighted: bool) -> pd.DataFrame:
     """The numbers that look like observations. A mixture of densities that has none takes the text."""
     file = reading.file
-    x = pd.DataFrame(
-        {name: reading.numbers(name) for name in free if name in file.number_columns}, file.cells.index
-    )
-    texts = [name for name in free if name not in x]
+    words = {name: file.words(name) for name in free if name in file.number_columns}
+    spoilt = {name: cells for name, cells in words.items() if len(cells)}
+    x = pd.DataFrame({name: reading.numbers(name) for name in words if name not in spoilt}, file.cells.index)
+    texts = [name for name in free if name not in words]
     categories = _categories(file, texts if is_density else [])
     if is_density and not weighted and (counts := count_column(x) or count_column(categories.join(x))):
         raise ValueError(
@@ -36,13 +38,20 @@ def observations(reading: Reading, free: Sequence[str], is_density: bool, weight
         )
     for reason, rule in (("a calendar year", is_year), ("an identifier", is_identifier))[not is_density :]:
         found = [name for name in x if rule(x[name])]
-        if len(found) == x.shape[1] and categories.shape[1] < _FEWEST_CATEGORIES:
+        if len(found) == x.shape[1] and categories.shape[1] < _FEWEST_CATEGORIES and not spoilt:
             found = found[:-1]  # an only column may well be a count of days
         reading.notes += [
             f"Left out {name!r}, which looks like {reason}. Name it in the columns to keep it."
             for name in found
         ]
         x = x.drop(columns=found)
+    for name, cells in spoilt.items():
+        if x.columns.empty:
+            file.numbers(name)  # nothing else is left to fit, so this refuses the word
+        reading.notes.append(
+            f"Left out {name!r}, because {reprlib.repr(cells.iloc[0])} at {cells.index.name} {cells.index[0]} "
+            "is not a number. To keep the column, correct such cells or write NA."
+        )
     if x.columns.empty:
         x = pd.DataFrame({name: reading.categories(name) for name in categories})
     if texts := [name for name in texts if name not in x]:
@@ -52,8 +61,11 @@ def observations(reading: Reading, free: Sequence[str], is_density: bool, weight
 
 def positions(file: DataFile, free: Sequence[str], is_array: bool) -> pd.DataFrame:
     """Of a series: the first column that keeps rising, such as a year, or else the row numbers from 1."""
-    for values in (file.numbers(name) for name in free if name in file.number_columns):
+    for name in (name for name in free if name in file.number_columns):
+        if len(words := file.words(name)) == (~file.missing(name)).sum():
+            continue
+        values = replace(file, cells=file.cells.drop(words.index)).numbers(name)
         if (is_array and len(free) == 1) or (values.is_monotonic_increasing and values.is_unique):
-            return values.to_frame()
+            return file.numbers(name).to_frame()  # which refuses a word among the places
     name = "row number" if "row" in file.columns else "row"
     return pd.DataFrame({name: np.arange(1.0, len(file.cells) + 1)}, file.cells.index)

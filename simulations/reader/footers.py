@@ -1,0 +1,85 @@
+"""Rows under a table that are not data: summaries, and remarks such as a source."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from simulations.reader.columns import MISSING, DataFile, Row, is_number
+
+_TOTAL = r"(?:(?:grand|overall|sub)[- ]?)?totals?"
+_STATISTIC = (
+    rf"{_TOTAL}|sums?|summe|gesamt|(?:grand |overall )?(?:means?|average)|avg|mittelwert|moyenne|median"
+    r"|s\.?d|std|st(?:d|andard)?[. ]*(?:dev(?:iation)?|err(?:or)?)|variance|minimum|maximum"
+)
+_AFTER = r"(?: ?[(\[±].*|[\W\d]*)"  # as in "Total (n=12)" and "Mean:"
+_SUMMARY = re.compile(f"(?i)(?:{_STATISTIC}){_AFTER}")
+_SUMMARY_OR_NAME = re.compile(r"(?i)(?:min|max|n|count|se|sem|var|range|all|overall)[.:]?|\d\d%")
+_REMARK = re.compile(r"(?i)[#*©]|(?:sources?|notes?)\b")
+_MOST_LINES = 50
+
+
+def _is_footer(cells: list[str], above: list[list[str]], numeric: set[int], width: int) -> bool | None:
+    """None where only its neighbours can tell: Max may be a person, and a lone word a row without values."""
+    words = {j: cell for j, cell in enumerate(cells) if cell.lower() not in MISSING and not is_number(cell)}
+    is_text = width > 1 and bool(words) and not any(map(is_number, cells))
+    if is_text and (len(cells) != width or _REMARK.match(cells[0])) and (numeric or not any(cells[1:])):
+        return len(cells) != width or not any(cells[1:]) or None
+    for j, word in words.items():
+        is_clear = bool(_SUMMARY.fullmatch(word))
+        if (
+            numeric
+            and (is_clear or _SUMMARY_OR_NAME.fullmatch(word))
+            and all(row[j : j + 1] != [word] for row in above)
+        ):
+            return (is_clear or j in numeric or None) if width > 1 else False
+    if is_text and not any(cells[1:]):
+        return 0 in numeric or None
+    return len(cells) < width and bool(
+        _REMARK.match(cells[0]) or (" " in cells[0] and words and not cells[1:])
+    )
+
+
+def footer_start(rows: list[Row], width: int) -> int:
+    """The place of the first row of the footer, or the number of rows if there is none."""
+    cells = [row for _, row in rows]
+    numeric = {j for j in range(width) if any(j < len(row) and is_number(row[j]) for row in cells[:5])}
+    found: list[bool | None] = []
+    for place in range(len(rows) - 1, max(0, len(rows) - _MOST_LINES), -1):
+        if (verdict := _is_footer(cells[place], cells[:place], numeric, width)) is False:
+            break
+        found.append(verdict)
+    # A doubtful row at the top is data, unless it has numbers and so has the next: Min, then Max.
+    while found and not found[-1]:
+        if len(found) > 1 and all(any(map(is_number, row)) for row in cells[-len(found) :][:2]):
+            break
+        found.pop()
+    return len(rows) - len(found)
+
+
+def check_totals(file: DataFile) -> None:
+    """Refuse a last row that holds the sums of the others. Note a total that stands among the data."""
+    filled, sums = 0, 0
+    for name, cells in file.cells.items():
+        if is_number(cells.iloc[-1]):
+            values = pd.to_numeric(
+                cells.str.replace(file.decimal, ".").str.replace("−", "-"), errors="coerce"
+            )
+            above, last = values.iloc[:-1].dropna().to_numpy(float), values.astype(float).iloc[-1]
+            filled += 1
+            with np.errstate(all="ignore"):
+                # Rounding is allowed for only where no run of doublings could come as close.
+                largest = np.abs(above).max(initial=0)
+                close = abs(last - above.sum()) < abs(last) * (5e-3 if abs(last) > 3 * largest else 1e-9)
+            if close and np.count_nonzero(above) > 2:
+                sums += 1 if abs(last) > largest else 0.5
+        if len(totals := cells[cells.str.fullmatch(_TOTAL + ":?", case=False)]):
+            file.notes.append(
+                f"Line {totals.index[0]} has {totals.iloc[0]!r} in {name!r}, but is read as data. "
+                "Remove any rows that sum others."
+            )
+    if 2 * sums >= filled and sums >= (1 if len(file.cells) > 5 else 2):
+        raise ValueError(
+            f"{file.name}, line {file.cells.index[-1]}: this looks like a summary row, since it holds the sums "
+            "of the rows above. Remove it, or move it up if it is data."
+        )
