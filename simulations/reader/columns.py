@@ -14,9 +14,9 @@ from simulations.messages import require_known
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
 # Also "1,000", "5%" and "$3": a column of these is a number column in error, and not text to leave out.
 _THOUSANDS = "[.,'’ \u00a0\u202f]"
+_WHOLE = rf"(?:[0-9]{{1,3}}(?:{_THOUSANDS}[0-9]{{2,3}})*{_THOUSANDS}[0-9]{{3}}|[0-9]+)"
 NUMBER_LIKE = (
-    rf"[-+−(<>$€£ ]*(?:(?:[0-9]{{1,3}}(?:{_THOUSANDS}[0-9]{{2,3}})*{_THOUSANDS}[0-9]{{3}}|[0-9]+)(?:[.,][0-9]*)?"
-    r"|[.,][0-9]+)(?:[eE][-+−]?[0-9]+)?[-%)$€£ " + "\u00a0]*"
+    rf"[-+−(<>$€£ ]*(?:{_WHOLE}(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][-+−]?[0-9]+)?" + "[-%)$€£ \u00a0]*"
 )
 GROUPED = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # the mark may be a decimal one, or separate thousands
 Row = tuple[int, list[str]]  # a line's number, and its cells

@@ -8,42 +8,39 @@ import pandas as pd
 from simulations.reader.columns import MISSING, DataFile, Row, is_number
 
 _TOTAL = r"(?:(?:grand|overall|sub)[- ]?)?totals?"
-_STATISTIC = (
-    rf"{_TOTAL}|sums?|summe|gesamt|(?:grand |overall )?(?:means?|average)|avg|mittelwert|moyenne|median"
-    r"|s\.?d|std|st(?:d|andard)?[. ]*(?:dev(?:iation)?|err(?:or)?)|variance|minimum|maximum"
+_SUMMARY = re.compile(
+    rf"(?i)({_TOTAL}|sums?|summe|gesamt|(grand |overall )?(means?|average)|avg|mittelwert|moyenne|median"
+    r"|s\.?d|std|st(d|andard)?[. ]*(dev(iation)?|err(or)?)|variance|minimum|maximum)\b"
 )
-_AFTER = r"(?: ?[(\[±].*|[\W\d]*)"  # as in "Total (n=12)" and "Mean:"
-_SUMMARY = re.compile(f"(?i)(?:{_STATISTIC}){_AFTER}")
-_SUMMARY_OR_NAME = re.compile(r"(?i)(?:min|max|n|count|se|sem|var|range|all|overall)[.:]?|\d\d%")
-_REMARK = re.compile(r"(?i)[#*©]|(?:sources?|notes?)\b")
+_SUMMARY_OR_NAME = re.compile(r"(?i)(min|max|n|count|se|sem|var|range|all|overall)[.:]?$")
+_REMARK = re.compile(r"(?i)# |©|(sources?|notes?) ?:")
 _MOST_LINES = 50
 
 
 def _is_footer(cells: list[str], above: list[list[str]], numeric: set[int], width: int) -> bool | None:
-    """None where only its neighbours can tell: Max may be a person, and a lone word a row without values."""
+    """None where only the rows around it can tell: Max may be a person."""
     words = {j: cell for j, cell in enumerate(cells) if cell.lower() not in MISSING and not is_number(cell)}
-    is_text = width > 1 and bool(words) and not any(map(is_number, cells))
-    if is_text and (len(cells) != width or _REMARK.match(cells[0])) and (numeric or not any(cells[1:])):
-        return len(cells) != width or not any(cells[1:]) or None
+    if _REMARK.match(cells[0]) and not _REMARK.match(above[0][0]):
+        return True
+    if width == 1 or not words or (not numeric and len(cells) == width):
+        return False
     for j, word in words.items():
-        is_clear = bool(_SUMMARY.fullmatch(word))
-        if (
-            numeric
-            and (is_clear or _SUMMARY_OR_NAME.fullmatch(word))
-            and all(row[j : j + 1] != [word] for row in above)
-        ):
-            return (is_clear or j in numeric or None) if width > 1 else False
-    if is_text and not any(cells[1:]):
-        return 0 in numeric or None
-    return len(cells) < width and bool(
-        _REMARK.match(cells[0]) or (" " in cells[0] and words and not cells[1:])
-    )
+        if label := (is_clear := _SUMMARY.match(word)) or _SUMMARY_OR_NAME.match(word):
+            alike = re.compile(rf"{re.escape(label[0])}(?!\w)").match
+            if not any(
+                j < len(row) and alike(row[j]) for row in above
+            ):  # or it is a level, as "average" may be
+                return bool(is_clear) or j in numeric or None
+    if any(map(is_number, cells)):
+        return len(cells) < width and " " in cells[0]
+    return len(cells) != width or (0 in numeric and not any(cells[1:])) or None
 
 
 def footer_start(rows: list[Row], width: int) -> int:
     """The place of the first row of the footer, or the number of rows if there is none."""
     cells = [row for _, row in rows]
-    numeric = {j for j in range(width) if any(j < len(row) and is_number(row[j]) for row in cells[:5])}
+    top = [row for row in cells[: min(20, len(cells) // 2 + 1)] if len(row) >= width]
+    numeric = {j for j in range(width) if any(is_number(row[j]) for row in top)}
     found: list[bool | None] = []
     for place in range(len(rows) - 1, max(0, len(rows) - _MOST_LINES), -1):
         if (verdict := _is_footer(cells[place], cells[:place], numeric, width)) is False:
@@ -80,6 +77,6 @@ def check_totals(file: DataFile) -> None:
             )
     if 2 * sums >= filled and sums >= (1 if len(file.cells) > 5 else 2):
         raise ValueError(
-            f"{file.name}, line {file.cells.index[-1]}: this looks like a summary row, since it holds the sums "
-            "of the rows above. Remove it, or move it up if it is data."
+            f"{file.name}, line {file.cells.index[-1]}: this looks like a summary row, since it holds the "
+            "sums of the rows above. Remove it, or move it up if it is data."
         )

@@ -69,11 +69,15 @@ def _header(sample: list[Row], width: int, name: str, expected: Sequence[str]) -
             if not found and len(cells) == width and _numbers_are_names(cells, below[:-3] or below):
                 return place
             if found or all(map(is_number, filled)) or place > 50:
+                # A line of words is data if it has none where the numbers are.
+                numeric = [j for j, cell in enumerate(cells[:width]) if is_number(cell)]
+                named = [k for k in found if any(sample[k][1][j].lower() not in MISSING for j in numeric)]
+                found = named or found[:1]
                 break
-        elif len(cells) >= width >= len(filled) >= min(width, 2) or (
-            len(cells) == width == 2 and filled and not cells[0]
-        ):
-            found.append(place)
+        elif filled and len(cells) >= width >= len(filled):
+            # A title fills one cell, but so does the name of one column after R's row names.
+            if sum(map(bool, cells)) >= min(width, 2) or (width == 2 and not cells[0]):
+                found.append(place)
     else:
         found = found[:1]  # no numbers at all
     if len(found) > 1 and width > 1:
@@ -86,7 +90,7 @@ def _header(sample: list[Row], width: int, name: str, expected: Sequence[str]) -
         line, cells = next(row for row in sample if len(row[1]) == width)
         hint = "Add a line of column names, one for each column."
         if width == 2 and all(cell.lstrip("-").isdigit() for cell in cells):
-            hint += f" If {','.join(cells)} is one number, write it with a decimal point and no thousands separator."
+            hint += f" If {','.join(cells)} is one number, write it like 1234.5."
         raise ValueError(f"{name} has no header above line {line}. {hint}")
     return found[-1] if found else None
 
@@ -149,7 +153,9 @@ def find_table(
     _name_row_names(sample, width, separator)
     used = [j for j in range(width) if any(j < len(cells) and cells[j] for _, cells in sample)]
     if len(used) == 1 < width and all(len(cells) == width and cells[used[0]] for _, cells in rows):
-        return find_table([(line, [cells[used[0]]]) for line, cells in rows], "", name, expected, notes)
+        return find_table(
+            [(line, [cells[used[0]]]) for line, cells in rows], separator, name, expected, notes
+        )
     if (place := _header(sample, width, name, expected)) is None:
         header, body = ["x"], rows
         notes.append(
@@ -168,7 +174,7 @@ def find_table(
             notes.append(f"Line {top} is read as the header, although it holds numbers.")
     named = max((count for count, cell in enumerate(header, 1) if cell), default=1)
     check_size(name, len(body), named)
-    if footer := body[(end := footer_start(body, max(named, width))) :]:
+    if footer := body[(end := footer_start(body, named)) :]:
         notes.append(_left_out(footer, "as a summary or remark under the table"))
     if not (body := body[:end]):
         raise ValueError(f"{name} has no rows of data")

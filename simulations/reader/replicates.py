@@ -32,7 +32,7 @@ def _names_curves(file: DataFile, column: str, n: pd.Series) -> bool:
 
 
 def _numbers_replicates(file: DataFile, column: str, others: list[str], n: pd.Series) -> bool:
-    """Whatever its name: it counts 1, 2, ... or "r1", "r2", ..., and its curves would have one row at each n."""
+    """It counts 1, 2, ... or r1, r2, ..., and would leave each curve with one row at each n."""
     cells = file.text(column)
     counts = pd.to_numeric(cells.drop_duplicates().str.extract(r"^\D*([0-9]{1,9})$")[0]).astype(float)
     is_count = counts.min() <= 1 and counts.max() - counts.min() + 1 == counts.count() == len(counts) > 2
@@ -92,7 +92,8 @@ def read_replicates(
         # A column of seeds or replicate numbers shows that the others are settings.
         if not any(map(_NUMBERING.fullmatch, others)):
             counters = [column for column in splitting if _numbers_replicates(file, column, splitting, n)]
-            splitting = [column for column in splitting if column not in counters[-1:]]
+            if counters:
+                splitting.remove(max(reversed(counters), key=lambda column: file.text(column).nunique()))
     else:
         splitting = [file.find(column) for column in by]
     if splitting:

@@ -58,6 +58,6 @@ def split_text(content: bytes, name: str) -> tuple[list[Row], str]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"{name}, line {line}: {error}. Is a quotation mark unmatched?") from None
-    if len(rows) == 1 and 2 < len(values := [*filter(None, rows[0][1])]) and all(map(is_number, values)):
+    if len(rows) == 1 and len(values := [*filter(None, rows[0][1])]) > 2 and all(map(is_number, values)):
         return [(rows[0][0], [value or "NA"]) for value in rows[0][1][: MOST_ROWS + 1]], ""
     return rows, separator

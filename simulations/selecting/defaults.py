@@ -49,8 +49,8 @@ def observations(reading: Reading, free: Sequence[str], is_density: bool, weight
         if x.columns.empty:
             file.numbers(name)  # nothing else is left to fit, so this refuses the word
         reading.notes.append(
-            f"Left out {name!r}, because {reprlib.repr(cells.iloc[0])} at {cells.index.name} {cells.index[0]} "
-            "is not a number. To keep the column, correct such cells or write NA."
+            f"Left out {name!r}, because {reprlib.repr(cells.iloc[0])} at {cells.index.name} "
+            f"{cells.index[0]} is not a number. To keep the column, correct such cells or write NA."
         )
     if x.columns.empty:
         x = pd.DataFrame({name: reading.categories(name) for name in categories})

@@ -26,6 +26,7 @@ PRESETS = ("quick", "full")
 MAX_ROWS = 50_000_000
 MAX_CELLS = 10_000
 DEFAULT_CAP = 100_000
+_MOST_CHARACTERS = 1_000_000
 _ROUNDED_ABOVE, _ROUNDED_TO = 10**15, 6  # significant digits of the inner sizes of a range
 _PART_KEYS = ("model", "settings", "n", "replicates", "standard_error")
 _STUDY_KEYS = (*_PART_KEYS, "parts", "seed", "paired", "title", "aims")
@@ -119,6 +120,10 @@ class Study:
             fields = _located(fields, Path(path).parent) | changes
             require_known("key of a study", fields, _STUDY_KEYS)
             return cls(**fields)
+        except UnicodeDecodeError:
+            raise ValueError(f"{os.fspath(path)} is not UTF-8 text. Save it as UTF-8.") from None
+        except RecursionError:
+            raise ValueError(f"{os.fspath(path)}: its lists or tables are nested too deeply") from None
         except ValueError as error:
             raise ValueError(f"{os.fspath(path)}: {error}") from None
 
@@ -136,7 +141,11 @@ class Study:
 
 
 def _fields(path: str | os.PathLike[str]) -> dict[str, Any]:
-    return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    with Path(path).open(encoding="utf-8-sig") as file:
+        text = file.read(_MOST_CHARACTERS + 1)
+    if len(text) > _MOST_CHARACTERS:
+        raise ValueError(f"a study file can have at most {_MOST_CHARACTERS:,} characters")
+    return tomllib.loads(text)
 
 
 def in_preset(path: Path, preset: str) -> bool:
@@ -222,6 +231,8 @@ def _sizes(n: Any) -> list[int]:
             sizes += dict.fromkeys(_log_spaced(first, last, count))
         else:
             sizes.append(_whole("n", item, 1, LARGEST_N))
+        if len(sizes) > MAX_CELLS:
+            break  # the caller refuses so many, and further ranges would only take time
     return sizes
 
 

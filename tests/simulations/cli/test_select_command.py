@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import re
@@ -59,6 +60,11 @@ def test_the_text_and_the_json_are_those_of_the_function(run):
         (TABLE.set_axis(range(1, 41)).to_csv(sep="\t", index_label=False), "row names"),
         (TABLE.assign(site="north").to_csv(index=False), "'site'"),
         (CLEAN + "NA,NA\n", "1 of 41 rows"),
+        (CLEAN.replace(",", "  "), None),
+        (gzip.compress(CLEAN.encode()), None),
+        (CLEAN + "Mean,4.5\nSD,4.6\n", "lines 42 to 43"),
+        (TABLE.assign(c=[4, "rotary", 6, 8] * 10).to_csv(index=False), "'c', because 'rotary' at line 3"),
+        (TABLE.assign(c=["<25", "25-29"] * 20).to_csv(index=False), "'c', because '<25' at line 2"),
     ],
     ids=[
         "tsv",
@@ -70,6 +76,11 @@ def test_the_text_and_the_json_are_those_of_the_function(run):
         "write.table",
         "text",
         "missing",
+        "spaces",
+        "gzip",
+        "footer",
+        "a word",
+        "bounds",
     ],
 )
 def test_messy_files_and_standard_input_equal_the_clean_file(run, caplog, content, note):
@@ -100,9 +111,11 @@ def test_a_name_may_hold_a_comma(run, options):
 @pytest.mark.parametrize(
     ("line", "content", "message"),
     [
-        ("data", CLEAN + "1.5,oops\n", "line 42, column 'b': 'oops'"),
+        ("data --columns a,b", CLEAN + "1.5,oops\n", "line 42, column 'b': 'oops'"),
+        ("data --exclude a", CLEAN + "1.5,oops\n", "line 42, column 'b': 'oops'"),
+        ("data", TABLE[["b"]].to_csv(index_label="id") + "40,oops\n", "line 42, column 'b': 'oops'"),
+        ("data", CLEAN + '1.5,"1,306"\n', "'1,306' is ambiguous"),
         ("data", "Two groups, measured\n" + CLEAN, "line 1 or line 2"),
-        ("data", CLEAN.replace(",", " ").replace("-", ""), "Spaces do not separate"),
         ("-", "", "standard input is empty"),
         ("absent.csv", CLEAN, "absent.csv"),
         ("data --columns a,c", CLEAN, "'c'"),
@@ -197,7 +210,7 @@ def test_families_weights_and_exclusions_reach_the_fit(run):
 
 
 def test_change_points_are_placed_in_the_column_of_times(run):
-    content = TABLE.assign(year=np.arange(1961, 2001)).to_csv(index=False)
+    content = TABLE.assign(c=[4, "rotary"] * 20, year=np.arange(1961, 2001)).to_csv(index=False)
     for options, start in (("", 1981), ("--exclude year", 21)):
         found = json.loads(
             run(f"data --json --model steps --target a --labels out.csv {options}", content)[1]
