@@ -34,7 +34,7 @@ def number_pattern(decimal: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class DataFile:
-    """`cells` is indexed by line (by row, for Parquet). `notes` tell users what was left out."""
+    """`cells` is indexed by line (by row, for Parquet and for values on one line). `notes` tell users what was left out."""
 
     name: str
     cells: pd.DataFrame
@@ -49,7 +49,7 @@ class DataFile:
         if len(twice := self.cells.columns[self.cells.columns.duplicated()]):
             raise ValueError(f"{self.name} has two columns named {twice[0]!r}")
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return list(self.cells.columns)
 

@@ -3,9 +3,8 @@
 import re
 
 import numpy as np
-import pandas as pd
 
-from simulations.reader.columns import MISSING, DataFile, Row, is_number
+from simulations.reader.columns import MISSING, DataFile, Row, is_number, number_pattern
 
 _TOTAL = r"(?:(?:grand|overall|sub)[- ]?)?totals?"
 _SUMMARY = re.compile(
@@ -56,13 +55,12 @@ def footer_start(rows: list[Row], width: int) -> int:
 
 def check_totals(file: DataFile) -> None:
     """Refuse a last row that holds the sums of the others. Note a total that stands among the data."""
-    filled, sums = 0, 0
+    filled, sums, plain = 0, 0.0, number_pattern(file.decimal)
     for name, cells in file.cells.items():
-        if is_number(cells.iloc[-1]):
-            values = pd.to_numeric(
-                cells.str.replace(file.decimal, ".").str.replace("−", "-"), errors="coerce"
-            )
-            above, last = values.iloc[:-1].dropna().to_numpy(float), values.astype(float).iloc[-1]
+        if re.fullmatch(plain, cells.iloc[-1]):
+            text = cells[cells.str.fullmatch(plain)].str.replace(",", ".").str.replace("−", "-")
+            values = text.astype("float64[pyarrow]").to_numpy(float)
+            above, last = values[:-1], values[-1]
             filled += 1
             with np.errstate(all="ignore"):
                 # Rounding is allowed for only where no run of doublings could come as close.
@@ -77,6 +75,6 @@ def check_totals(file: DataFile) -> None:
             )
     if 2 * sums >= filled and sums >= (1 if len(file.cells) > 5 else 2):
         raise ValueError(
-            f"{file.name}, line {file.cells.index[-1]}: this looks like a summary row, since it holds the "
+            f"{file.name}, {file.cells.index.name} {file.cells.index[-1]}: this looks like a summary row, since it holds the "
             "sums of the rows above. Remove it, or move it up if it is data."
         )

@@ -55,6 +55,11 @@ def _numbers_are_names(cells: list[str], below: list[list[str]]) -> bool:
     )
 
 
+def _is_title(cells: list[str], width: int) -> bool:
+    """It fills one cell. So does the name of a single column, or of one that follows R's row names."""
+    return sum(map(bool, cells)) == 1 and (width > 2 or (width == 2 and bool(cells[0])))
+
+
 def _header(sample: list[Row], width: int, name: str, expected: Sequence[str]) -> int | None:
     """The header's place in `sample`, or None for a single column without one."""
     wanted = {column.casefold() for column in expected}
@@ -74,10 +79,8 @@ def _header(sample: list[Row], width: int, name: str, expected: Sequence[str]) -
                 named = [k for k in found if any(sample[k][1][j].lower() not in MISSING for j in numeric)]
                 found = named or found[:1]
                 break
-        elif filled and len(cells) >= width >= len(filled):
-            # A title fills one cell, but so does the name of one column after R's row names.
-            if sum(map(bool, cells)) >= min(width, 2) or (width == 2 and not cells[0]):
-                found.append(place)
+        elif filled and len(cells) >= width >= len(filled) and not _is_title(cells, width):
+            found.append(place)
     else:
         found = found[:1]  # no numbers at all
     if len(found) > 1 and width > 1:
@@ -167,7 +170,9 @@ def find_table(
             if len(cells) == len(header) and all(map(is_number, cells)):
                 raise ValueError(f"{name}, line {line}: there are numbers above the header on line {top}")
         if width == 1 and header != ["0"] and re.match(r"[-+−]?[.,]?\d", header[0]):
-            raise ValueError(f"{name}, line {top}: {header[0]!r} could be a header or a mistyped number")
+            raise ValueError(
+                f"{name}, line {top}: {reprlib.repr(header[0])} could be a header or a mistyped number"
+            )
         if place:
             notes.append(_left_out(rows[:place], "above the header"))
         if any(map(is_number, header)):
@@ -185,6 +190,8 @@ def find_table(
                 f"Is a {separator or ';'!r} missing, or inside a cell that has no quotation marks?"
             )
     lines = pd.Index([line for line, _ in body], name="line")
+    if not lines.is_unique:  # values on one line
+        lines = pd.RangeIndex(1, len(body) + 1, name="value")
     table = pd.DataFrame([cells[:named] for _, cells in body], lines, header[:named], dtype="string[pyarrow]")
     decimal, ambiguous = _decimal_mark(table, separator, notes)
     table, row_names = _without_unnamed(table, name, notes)

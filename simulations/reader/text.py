@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from io import BytesIO, StringIO, TextIOWrapper
 
-from simulations.reader.columns import Row, is_number
-from simulations.reader.limits import MOST_ROWS, check_size
+from simulations.reader.columns import MISSING, Row, is_number
+from simulations.reader.limits import check_size
 
 _SEPARATORS = "\t;|, "  # the first wins a tie, since a comma may be a decimal mark
 _SAMPLE, _SAMPLE_LINES = 300_000, 1_000  # the characters and lines that decide the separator
@@ -58,6 +58,7 @@ def split_text(content: bytes, name: str) -> tuple[list[Row], str]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"{name}, line {line}: {error}. Is a quotation mark unmatched?") from None
-    if len(rows) == 1 and len(values := [*filter(None, rows[0][1])]) > 2 and all(map(is_number, values)):
-        return [(rows[0][0], [value or "NA"]) for value in rows[0][1][: MOST_ROWS + 1]], ""
+    values = [*filter(None, rows[0][1])] if len(rows) == 1 else []
+    if len(values) > 2 and all(is_number(value) or value.lower() in MISSING for value in values):
+        return [(rows[0][0], [value]) for value in values], ""
     return rows, separator

@@ -242,9 +242,9 @@ def test_a_name_may_look_like_a_value(saved, text):
     assert (file.columns, file.numbers(file.columns[-1]).tolist()) == (text.split()[0].split(","), [6, 8])
 
 
-@pytest.mark.parametrize("text", ["0 14 8 10 \n", "0,14,8,10", "0\n14\n8\n10\n"])
+@pytest.mark.parametrize("text", ["0 14 8 10 \n", "0,14,NA,8,10,", "0\n14\n8\n10\n"])
 def test_values_on_one_line_are_a_column(saved, text):
-    assert read_file(saved(text)).numbers("x").tolist() == [0, 14, 8, 10]
+    assert read_file(saved(text)).complete_numbers()[0]["x"].tolist() == [0, 14, 8, 10]
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zipped])
