@@ -34,7 +34,7 @@ def number_pattern(decimal: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class DataFile:
-    """`cells` is indexed by line (by row, for Parquet and for values on one line). `notes` tell users what was left out."""
+    """`cells` is indexed by line (by place, for Parquet or one line). `notes` say what was left out."""
 
     name: str
     cells: pd.DataFrame

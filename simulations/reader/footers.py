@@ -75,6 +75,6 @@ def check_totals(file: DataFile) -> None:
             )
     if 2 * sums >= filled and sums >= (1 if len(file.cells) > 5 else 2):
         raise ValueError(
-            f"{file.name}, {file.cells.index.name} {file.cells.index[-1]}: this looks like a summary row, since it holds the "
-            "sums of the rows above. Remove it, or move it up if it is data."
+            f"{file.name}, {file.cells.index.name} {file.cells.index[-1]}: this looks like a summary row, "
+            "since it holds the sums of the rows above. Remove it, or move it up if it is data."
         )

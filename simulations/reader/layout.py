@@ -153,11 +153,15 @@ def find_table(
     widths = Counter(len(cells) for _, cells in sample if len(cells) > 1 and separator)
     width = max(widths, key=widths.__getitem__, default=1)
     check_size(name, columns=width)
+    if width > 1 and not any(cells[-1] for _, cells in rows if len(cells) == width):
+        used = max(j for _, cells in rows if len(cells) == width for j, cell in enumerate(cells, 1) if cell)
+        rows = [(line, cells[:used] if len(cells) == width else cells) for line, cells in rows]
+        sample, width = rows[:SAMPLE], used  # separators at the end of each line
     _name_row_names(sample, width, separator)
-    used = [j for j in range(width) if any(j < len(cells) and cells[j] for _, cells in sample)]
-    if len(used) == 1 < width and all(len(cells) == width and cells[used[0]] for _, cells in rows):
+    filled = [j for j in range(width) if any(j < len(cells) and cells[j] for _, cells in sample)]
+    if len(filled) == 1 < width and all(len(cells) == width and cells[filled[0]] for _, cells in rows):
         return find_table(
-            [(line, [cells[used[0]]]) for line, cells in rows], separator, name, expected, notes
+            [(line, [cells[filled[0]]]) for line, cells in rows], separator, name, expected, notes
         )
     if (place := _header(sample, width, name, expected)) is None:
         header, body = ["x"], rows
@@ -189,6 +193,8 @@ def find_table(
                 f"{name}, line {line}: the number of cells is {len(cells)}, but the header names {named}. "
                 f"Is a {separator or ';'!r} missing, or inside a cell that has no quotation marks?"
             )
+    if separator == " " and all(len(cells) > 1 and is_number(" ".join(cells)) for _, cells in body):
+        notes.append(f"Read {' '.join(body[0][1])} as several cells. If it is one number, remove the spaces.")
     lines = pd.Index([line for line, _ in body], name="line")
     if not lines.is_unique:  # values on one line
         lines = pd.RangeIndex(1, len(body) + 1, name="value")

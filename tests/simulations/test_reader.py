@@ -63,6 +63,7 @@ def saved(tmp_path):
         '"","n","value"\n"1",10,1.5\n"2",1000,-2.25\n',
         'n,value\n10,"1,5"\n1000,"-2,25"\n',
         "    n  value \r\n   10    1.5 \r\n 1000  -2.25 \r\n",
+        "k,n,value\nx,10,1.5,\ny,1000,-2.25,\n",
         "n value\n10 1,5\n1000 -2,25\n",
         "# n value\n1e1 1.5\n1e3 -2.25\n",
         '"n" "value"\n"3" 10 1.5\n"7" 1000 -2.25\n',
@@ -222,6 +223,10 @@ def test_a_footer_is_left_out_with_a_note(saved, text, separator):
 def test_data_that_resemble_a_footer_stay(saved, text):
     file = read_file(saved(text))
     assert (len(file.cells), file.notes) == (text.count("\n") - 1, [])
+
+
+def test_spaces_that_may_separate_thousands_are_noted(saved):
+    assert "1 306 as several cells" in read_file(saved("body mass\n1 306\n2 400\n")).notes[0]
 
 
 def test_a_total_among_the_data_is_named(saved):
