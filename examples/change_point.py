@@ -12,4 +12,4 @@ def change_point(n, generator, settings):
     # Keeping a share `trim` away from both ends keeps the supremum bounded as n grows.
     log_ratio[np.minimum(k, n - k) < settings.get("trim", 0) * n] = 0
     best = log_ratio.argmax()
-    return {"value": log_ratio[best], "place": k[best] / n}
+    return {"value": log_ratio[best], "exact": True, "place": k[best] / n}

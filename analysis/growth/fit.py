@@ -82,6 +82,12 @@ def fit_growth(table: pd.DataFrame, column: str = "value") -> Growth:
     else:
         fit = fit_delta(curve)
         delta, loglog, ends, advice = fit.estimate(0), fit.estimate(1), interval(fit, curve), _advice(fit)
+    if curve.count.max() > 1 and not any(np.ptp(part) for part in curve.values):
+        plausible = tuple(dict.fromkeys([*plausible, *terms]))
+        advice = (
+            "At each n all replicates have the same value, as when a model seeds its own generator. "
+            "They show no Monte Carlo error, so trust neither the interval nor the law."
+        )
     plain = slope(curve)
     return Growth(
         delta=delta.value,

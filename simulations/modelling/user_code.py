@@ -6,7 +6,7 @@ import sys
 import tokenize
 import traceback
 from collections.abc import Callable
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from hashlib import sha256
 from inspect import getmodule, signature
 from pathlib import Path
@@ -15,7 +15,9 @@ from types import ModuleType
 from typing import Any
 
 from simulations.messages import require_known
+from simulations.modelling.user_digest import FUNCTION, code_digest, digests, is_installed, unwrapped
 
+_PREFIX = "_own_model_"
 _loading = RLock()
 _unfinished: set[str] = set()
 
@@ -53,21 +55,30 @@ class Code:
     @classmethod
     def of(cls, function: Callable[..., Any]) -> "Code":
         """A notebook's function has no file, and is called `python:function`."""
-        inner = _unwrapped(function)
+        inner = unwrapped(function)
         file = Path(getattr(getmodule(inner), "__file__", None) or "python").name
         return cls(function, f"{file}:{getattr(inner, '__name__', type(inner).__name__)}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._text:
-            return _from_text, (*self._text, self.name.rpartition(":")[0])
-        return _from_pickle, (self._pickled, self.name)
+            return _arrive, (self._helpers, _from_text, *self._text, self.name.rpartition(":")[0])
+        return _arrive, (self._helpers, _from_pickle, self._pickled, self.name)
+
+    @cached_property
+    def _helpers(self) -> tuple[tuple[str, str], ...]:
+        """The digests of the user's other modules. They do not travel, so a worker may have older ones."""
+        names = digests(self.function).keys() - {FUNCTION, "__main__"}
+        if self._text and (home := getmodule(unwrapped(self.function))):
+            names.add(home.__name__)  # the file may only import its function
+        names = {name for name in names if not name.startswith(_PREFIX)}
+        return tuple((name, code_digest(name)) for name in sorted(names) if not is_installed(name))
 
     @cached_property
     def _pickled(self) -> bytes:
         """With what it uses of its own module. Ordinary pickling would send only its name."""
         import cloudpickle
 
-        module = getmodule(_unwrapped(self.function))
+        module = getmodule(unwrapped(self.function))
         register = module and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
         if register:
             cloudpickle.register_pickle_by_value(module)
@@ -88,8 +99,16 @@ def explained(error: BaseException, file: str) -> str:
     return f"{place}: {type(error).__name__}: {error}"
 
 
-def _unwrapped(function: Callable[..., Any]) -> Callable[..., Any]:
-    return _unwrapped(function.func) if isinstance(function, partial) else function
+def _arrive(helpers: tuple[tuple[str, str], ...], build: Callable[..., Code], *arguments: Any) -> Code:
+    _require_same(helpers)
+    return build(*arguments)
+
+
+@cache
+def _require_same(helpers: tuple[tuple[str, str], ...]) -> None:
+    for name, digest in helpers:
+        if code_digest(name) not in (digest, ""):  # a missing one fails by itself, if it is needed
+            raise ValueError(f"its module {name} differs from this machine's")
 
 
 @cache
@@ -113,7 +132,7 @@ def _module(source: str, path: str, file: str) -> ModuleType:
     """Under a name of its own, because the file may be called analysis.py, simulations.py or numpy.py."""
     if path in _unfinished:
         raise ValueError('it starts a study of itself: put that under `if __name__ == "__main__":`')
-    module = ModuleType(f"_own_model_{sha256(repr((source, path)).encode()).hexdigest()[:16]}")
+    module = ModuleType(f"{_PREFIX}{sha256(repr((source, path)).encode()).hexdigest()[:16]}")
     module.__file__ = path
     sys.modules[module.__name__] = module  # dataclasses and Numba look their module up here
     _unfinished.add(path)

@@ -1,6 +1,6 @@
 """A user's own model: a plain function of (n, generator, settings) that returns one replicate.
 
-A folder stores its name, settings and rows, and none of its code.
+A folder stores its name, settings, digests and rows, and none of its code.
 """
 
 import copy
@@ -81,9 +81,8 @@ class UserModel(SweepModel):
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            # The runner stops at an OSError: a missing file or module says nothing about the sample.
-            kind = OSError if isinstance(error, OSError | ImportError) else ModelError
-            raise kind(explained(error, code.name.rpartition(":")[0])) from error
+            # The runner tells a fault of the machine by this cause.
+            raise ModelError(explained(error, code.name.rpartition(":")[0])) from error
         return _outcome(result, settings)
 
 
@@ -105,7 +104,7 @@ def _outcome(result: Any, settings: Mapping[str, Any]) -> Outcome:
     if "value" not in measures:
         raise ModelError(f"the function's mapping has no 'value', only {reprlib.repr(list(measures))}")
     value = measures.pop("value")
-    exact = measures.pop("exact", value.exact if isinstance(value, Supremum) else True)
+    exact = measures.pop("exact", isinstance(value, Supremum) and value.exact)
     if not isinstance(exact, bool | np.bool_):
         raise ModelError(f"exact must be True or False, not {reprlib.repr(exact)}")
     for name in measures:

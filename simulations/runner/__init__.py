@@ -5,32 +5,41 @@ their order, which follow the clock, never show in the results.
 """
 
 import heapq
+import logging
 import math
 import queue
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from collections.abc import Generator as Yielding
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from asymptotics.numerics.checks import Floats, Integers
-from simulations.runner.streams import stream
+from asymptotics.numerics.sizes import size_label
+from simulations.runner import watch
+from simulations.runner.faults import is_machine_fault
+from simulations.runner.streams import stream, was_used
 
 CHUNK_SECONDS = 0.2
 TINY_SECONDS = 25e-6
 _LARGEST_REUSED_BYTES = 31 * 2**20
 # Handing the GIL to and fro costs more than a tiny replicate, so chunks of those take turns instead.
 _TURN = threading.Lock()
-# These say nothing about a sample. They stop the run, and leave the replicate to be done later.
-_MACHINE_FAULTS = (MemoryError, OSError, ImportError)
+_IGNORED_STREAM = (
+    "%s drew nothing from its generator. With a seed of its own, its replicates are copies of one sample, "
+    "and no error or law from them means anything. Without one, the sweep cannot be resumed."
+)
+
+log = logging.getLogger("simulations")
 
 
 @dataclass(slots=True)
@@ -45,13 +54,24 @@ class Outcome:
 
 
 class Job(NamedTuple):
-    """Call `function(n, stream(key, r))` for each r in `replicates`. One call holds `memory` bytes."""
+    """Call `function(n, stream(key, r))` for each r in `replicates`. One call holds `memory` bytes.
+
+    `name` is for messages. A job that runs a user's `own` code is watched for hangs and crashes.
+    """
 
     function: Callable[[int, Generator], Outcome]
     n: int
     key: bytes
     replicates: Integers
     memory: int = 0
+    name: str = "the model"
+    own: bool = False
+
+    def place(self, replicate: int | None = None) -> str:
+        """One replicate, or by default all."""
+        first, last = self.replicates[[0, -1]] if replicate is None else (replicate, replicate)
+        which = f"replicate {first}" if first == last else f"one of replicates {first} to {last}"
+        return f"{self.name} at n = {size_label(self.n, '')}, {which}"
 
 
 class Batch(NamedTuple):
@@ -63,20 +83,30 @@ class Batch(NamedTuple):
     error: list[str | None]
     measures: dict[str, Floats]
     seconds: float
+    ignored_stream: bool = False  # a user's function gave a value without drawing from its generator
 
 
 def compute(job: Job, tiny: bool = False) -> Batch:
-    """What a worker does. A replicate that raises is recorded, with value NaN."""
+    """What a worker does. A replicate that raises is recorded, with value NaN, unless the fault is
+    the machine's."""
     size = len(job.replicates)
     function, n, key = job.function, job.n, job.key
     values, exact = [math.nan] * size, [False] * size  # lists, as this loop holds the GIL
     errors: list[str | None] = [None] * size
     measures: dict[str, Floats] = {}
+    ignored_stream = False
+    if job.own:
+        watch.report_crashes()
     with _TURN if tiny else nullcontext():
         start, clock = time.thread_time(), time.perf_counter()
         for row, replicate in enumerate(job.replicates.tolist()):
             try:
-                outcome = function(n, stream(key, replicate))
+                generator = stream(key, replicate)
+                if job.own:
+                    outcome = watch.call_as(job.place(replicate), function, n, generator)
+                    ignored_stream |= row == 0 and not was_used(generator, key, replicate)
+                else:
+                    outcome = function(n, generator)
                 if not math.isfinite(outcome.value):
                     raise ArithmeticError(f"the value is {outcome.value}")
                 for name, measure in outcome.measures.items():
@@ -85,13 +115,19 @@ def compute(job: Job, tiny: bool = False) -> Batch:
                     measures[name][row] = measure
                 values[row], exact[row] = outcome.value, outcome.exact
                 del outcome  # or its sample would be held while the next is drawn
-            except _MACHINE_FAULTS:
+            except MemoryError:
                 raise
             except Exception as error:
+                if is_machine_fault(error):
+                    raise OSError(
+                        f"{job.place(replicate)}, was stopped by {type(error).__name__}: {error}. That says "
+                        "nothing about the sample: put it right, and run the same command to go on."
+                    ) from error
                 errors[row] = f"{type(error).__name__}: {error}"
         # A function that mostly waits, for another program say, must not pass for a quick one.
         seconds = max(time.thread_time() - start, (time.perf_counter() - clock) / 8) / size
-    return Batch(job.replicates, np.array(values, float), np.array(exact, bool), errors, measures, seconds)
+    figures = np.array(values, float), np.array(exact, bool)
+    return Batch(job.replicates, *figures, errors, measures, seconds, ignored_stream)
 
 
 @contextmanager
@@ -101,9 +137,10 @@ def threads(workers: int) -> Iterator[Executor]:
     # Once glibc has freed a block this large, it reuses smaller ones. Otherwise every replicate would map its
     # arrays anew, and pay for page faults under a lock that the threads share.
     np.empty(_LARGEST_REUSED_BYTES, np.uint8)
-    pool = ThreadPoolExecutor(workers)
+    one_thread = partial(ThreadpoolController().limit, limits=1)
+    pool = ThreadPoolExecutor(workers, initializer=one_thread)  # MKL and OpenMP have a limit for each thread
     try:
-        with threadpool_limits(1):
+        with one_thread():
             yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
@@ -134,8 +171,36 @@ class Execution:
         self._count_workers = workers if callable(workers) else lambda: workers  # a cluster's come and go
         self._workers = self._count_workers()
         self._paces = [_Pace() for _ in jobs]
+        self._chunks: dict[Future[Batch], tuple[Job, float]] = {}  # in flight, and since when
+        self._patience = watch.HANG_SECONDS
 
     def __iter__(self) -> Yielding[tuple[int, Batch] | None, None, None]:
+        own, warned = any(job.own for job in self._jobs), False
+        with watch.watchdog(own) as alive, closing(self._finished()) as chunks:
+            try:
+                alive()
+                for finished in chunks:
+                    alive()
+                    if own and (overdue := self._running_for(self._patience)):
+                        log.warning("%s has run for %.0f s. If it hangs, stop with Ctrl-C.", *overdue[0])
+                        self._patience *= 4
+                    if finished and finished[1].ignored_stream and not warned:
+                        warned = True
+                        log.warning(_IGNORED_STREAM, self._jobs[finished[0]].place(finished[1].replicate[0]))
+                    yield finished
+            except KeyboardInterrupt:
+                for overdue_one in self._running_for(2.0):
+                    log.warning("%s had run for %.0f s.", *overdue_one)
+                raise
+
+    def _running_for(self, seconds: float) -> list[tuple[str, float]]:
+        """Of a user's replicates in another process, only the chunk is known."""
+        if isinstance(self._executor, ThreadPoolExecutor):
+            return watch.running_for(seconds)
+        now, chunks = time.monotonic(), self._chunks.values()
+        return [(job.place(), now - start) for job, start in chunks if job.own and now - start >= seconds]
+
+    def _finished(self) -> Yielding[tuple[int, Batch] | None, None, None]:
         waiting = [(0.0, index) for index, job in enumerate(self._jobs) if len(job.replicates)]
         running: dict[Future[Batch], int] = {}
         finished: queue.SimpleQueue[Future[Batch]] = queue.SimpleQueue()
@@ -164,13 +229,20 @@ class Execution:
                 except queue.Empty:
                     yield None
                     continue
-                index, batch = running.pop(future), future.result()
+                index, batch = running.pop(future), self._result(future)
                 self._paces[index].done += len(batch.replicate)
                 self._paces[index].seconds = max(batch.seconds, 1e-6)
                 yield index, batch
         finally:
             for future in running:
                 future.cancel()
+
+    def _result(self, future: Future[Batch]) -> Batch:
+        chunk, _ = self._chunks.pop(future)
+        try:
+            return future.result()
+        except BrokenExecutor as error:
+            raise OSError(f"A worker died with {chunk.place()} in flight. {error}") from None
 
     def _spare_chunks(self) -> int:
         """One keeps threads busy while the caller stores results. An executor that counts its own `threads`
@@ -184,9 +256,11 @@ class Execution:
         job, pace = self._jobs[index], self._paces[index]
         fair_share = math.ceil(len(job.replicates) / self._workers)
         size = max(1, min(int(CHUNK_SECONDS / pace.seconds), 8 * pace.done, fair_share))
-        chunk = job.replicates[pace.issued : pace.issued + size]
-        pace.issued += len(chunk)
-        return self._executor.submit(compute, job._replace(replicates=chunk), pace.seconds < TINY_SECONDS)
+        chunk = job._replace(replicates=job.replicates[pace.issued : pace.issued + size])
+        pace.issued += len(chunk.replicates)
+        future = self._executor.submit(compute, chunk, pace.seconds < TINY_SECONDS)
+        self._chunks[future] = chunk, time.monotonic()
+        return future
 
     def _side_by_side(self, job: Job) -> int:
         return max(1, int(min(self._workers, self._memory / max(1, job.memory))))

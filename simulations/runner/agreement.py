@@ -1,8 +1,8 @@
 """The check that a cluster's worker computes what this machine does. It runs inside every task.
 
-Two things are compared. A digest of the package's source catches a change that shows only at a large n.
-A few small replicates of each model catch what the source cannot: another NumPy, or a module that a
-user's model imports.
+A digest of the package's source, and the releases of the sampling libraries, catch a change that shows only
+at a large n or in rare samples. A few small replicates of each model catch what those cannot, such as another
+data file. A user's function checks the modules that it imports as it is unpickled.
 """
 
 import pickle
@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from threadpoolctl import threadpool_limits
 
 from asymptotics.numerics.sizes import size_label
-from simulations.runner import Batch, Job, compute
+from simulations.runner import Batch, Job, compute, libraries
 from simulations.runner.tolerance import differences
 
 
@@ -34,6 +34,7 @@ def _source_digests() -> dict[str, str]:
 SOURCES = _source_digests()
 _accepted: set[bytes] = set()
 _checking = threading.Lock()
+_thread = threading.local()
 
 
 class Probe(NamedTuple):
@@ -53,22 +54,30 @@ def probes(jobs: Mapping[str, Iterable[Job]]) -> list[Probe]:
     return found
 
 
-def checked_call(sources: dict[str, str], pickled_probes: bytes, pickled_call: bytes) -> Any:
+def checked_call(expected: dict[str, str], pickled_probes: bytes, pickled_call: bytes) -> Any:
     """What a worker runs. Nothing is unpickled before the sources are known to be the same."""
+    sources = {name: digest for name, digest in expected.items() if name not in libraries.SAMPLING}
     if sources != SOURCES:
         names = sorted(name for name, _ in sources.items() ^ SOURCES.items())
         raise _refusal(f"its {names[0]} differs from this machine's")
+    for name in libraries.other_releases(libraries.VERSIONS, expected):
+        raise _refusal(f"it has {name} {libraries.VERSIONS[name]}, and this machine {expected[name]}")
     with _checking:
-        if (token := sha256(pickled_probes).digest()) not in _accepted:
+        if not hasattr(_thread, "limits"):  # MKL and OpenMP have a limit for each thread
             import_module("scipy.linalg")
-            threadpool_limits(1)  # as in a local run: BLAS sums in another order on several threads
+            _thread.limits = threadpool_limits(1)  # BLAS sums in another order on several threads
+        if (token := sha256(pickled_probes).digest()) not in _accepted:
             try:
                 for probe in pickle.loads(pickled_probes):
                     _repeat(probe)
             except (ValueError, OSError, ImportError) as error:
                 raise _refusal(str(error)) from None
             _accepted.add(token)
-    return pickle.loads(pickled_call)()
+    try:
+        call = pickle.loads(pickled_call)
+    except ValueError as error:
+        raise _refusal(str(error)) from None
+    return call()
 
 
 def _figures(batch: Batch, row: int) -> dict[str, float]:

@@ -8,14 +8,14 @@ import math
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import CancelledError, Executor, Future, InvalidStateError, wait
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, InvalidStateError, wait
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from simulations.runner import Job, agreement
+from simulations.runner import Job, agreement, libraries
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -126,7 +126,8 @@ class ClusterExecutor(Executor):
     def submit_to(self, worker: str | None, call: Callable[[], Any]) -> Future[Any]:
         if self._client.status != "running":
             raise self._lost()
-        payload = _Call(agreement.checked_call, agreement.SOURCES, self._probes, pickle.dumps(call))
+        expected = agreement.SOURCES | libraries.VERSIONS
+        payload = _Call(agreement.checked_call, expected, self._probes, pickle.dumps(call))
         task = self._client.submit(pickle.loads, pickle.dumps(payload), pure=False, workers=worker)
         future: Future[Any] = Future()
         self._tasks[future] = task
@@ -154,9 +155,10 @@ class ClusterExecutor(Executor):
         from distributed import KilledWorker
 
         if isinstance(error, KilledWorker):
-            return OSError(
-                f"The same replicates were running on {error.allowed_failures + 1} workers when they died, "
-                f"last on {error.last_worker.address}. They may need more memory. Finished work is saved."
+            return BrokenExecutor(
+                f"So did {error.allowed_failures} more, the last at {error.last_worker.address}. The "
+                "replicate may need more memory. If it crashed, that worker's log names it. "
+                "Finished work is saved."
             )
         if isinstance(error, ImportError):
             return ValueError(f"A worker is refused: it lacks this version of conic-asymptotics ({error})")

@@ -35,3 +35,12 @@ def stream_key(seed: int, name: str, n: int, paired: bool = False) -> bytes:
 
 def stream(key: bytes, replicate: int) -> Generator:
     return Generator(PCG64(_HashedSeed(b"%b%d" % (key, replicate))))  # type: ignore[arg-type]
+
+
+def was_used(generator: Generator, key: bytes, replicate: int) -> bool:
+    """Whether anything has been drawn or spawned from this replicate's stream."""
+    bits = generator.bit_generator
+    return (
+        bool(getattr(bits.seed_seq, "children", 0))
+        or bits.state != stream(key, replicate).bit_generator.state
+    )

@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from asymptotics.numerics.sizes import size_column
+from simulations.runner.faults import STORED_FAULT
 from simulations.storage import store
 from simulations.storage.manifest import Entry, Manifest
 
@@ -64,7 +67,15 @@ def stored_rows(folder: Path, manifest: Manifest) -> tuple[pd.DataFrame, list[Pa
     rows["n"] = rows["n"].cat.reorder_categories(sorted(rows["n"].cat.categories, key=int))
     # A sweep that began after the manifest was read may have added other models.
     rows = rows[rows["key"].notna()]
+    if (faults := machine_faults(rows)).any():  # such a row gives way once it has been computed again
+        rows = pd.concat([rows[~faults], rows[faults]])
     return rows.drop_duplicates(PLACE).sort_values(PLACE, ignore_index=True), damaged
+
+
+def machine_faults(rows: pd.DataFrame) -> np.ndarray:
+    """Where an earlier version stored a fault of the machine as a failed replicate."""
+    errors = rows["error"]
+    return errors.isin([text for text in errors.dropna().unique() if re.match(STORED_FAULT, text)]).to_numpy()
 
 
 def present(rows: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:

@@ -10,7 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from asymptotics.numerics.sizes import require_distinct
 from simulations.messages import in_one_line
+from simulations.runner.libraries import VERSIONS
 from simulations.storage.migration import with_later_settings
+from simulations.storage.sharing import patiently
 
 FORMAT = 2
 FILE = "sweep.json"
@@ -29,6 +31,7 @@ class Entry(BaseModel):
     is_supremum: bool = True
     replicates: dict[int, int]
     standard_errors: dict[int, float] = {}  # the smallest ever asked for, at the n that asked for one
+    code: dict[str, str] = {}  # digests of the user's code that gives these rows, if any
 
 
 class Manifest(BaseModel):
@@ -38,7 +41,7 @@ class Manifest(BaseModel):
     title: str
     aims: str
     models: dict[str, Entry]
-    versions: list[dict[str, str]]  # each environment that has added rows, oldest first
+    versions: list[dict[str, str]]  # each environment that has added rows, the latest last
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -46,7 +49,7 @@ class Manifest(BaseModel):
         if not path.is_file():
             raise FileNotFoundError(f"{folder} holds no sweep: it has no {FILE}")
         try:
-            fields = json.loads(path.read_bytes())
+            fields = json.loads(patiently(path.read_bytes))
         except ValueError as error:
             raise ValueError(f"{path} is damaged: {error}") from None
         if isinstance(fields, dict) and fields.get("format", FORMAT) not in range(1, FORMAT + 1):
@@ -88,7 +91,7 @@ class Manifest(BaseModel):
             title=new.title or self.title,
             aims=new.aims or self.aims,
             models=models,
-            versions=self.versions + [found for found in new.versions if found not in self.versions],
+            versions=[found for found in self.versions if found not in new.versions] + new.versions,
         )
 
 
@@ -100,4 +103,4 @@ def label(key: str) -> str:
 
 
 def current_versions() -> dict[str, str]:
-    return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
+    return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}, **VERSIONS}

@@ -12,11 +12,12 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import FileLock, Timeout
 
 from simulations.runner import Batch
 from simulations.storage import manifest
+from simulations.storage.lock import locked
 from simulations.storage.migration import from_format_1
+from simulations.storage.sharing import patiently
 
 SHARDS = "shards"
 FLUSH_SECONDS = 2.0
@@ -47,7 +48,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        patiently(draft.replace, path)
     except OSError as error:  # a full disk is reported without a file's name
         advice = "Saved work is kept: put this right, and run the same command to go on"
         raise OSError(error.errno, f"{error.strerror}: cannot write {path}. {advice}") from None
@@ -70,26 +71,18 @@ def require_usable(folder: Path) -> None:
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """Be the folder's only writer. The system releases the lock if the process dies."""
+    """Be the folder's only writer."""
     require_usable(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        log.warning("Waiting for another sweep that is writing to %s", folder)
-        lock.acquire()
-    try:
+    with locked(folder):
         yield
-    finally:
-        lock.release()
 
 
 def read_shards(folder: Path, seed: str) -> tuple[pa.Table, list[Path]]:
     """The rows of all sound shards, and the paths of the damaged ones."""
     tables, damaged = [SCHEMA.empty_table()], []
     for path in sorted((folder / SHARDS).glob("[!.]*.parquet")):
-        content = path.read_bytes()  # apart from parsing: a file that cannot be opened is not damaged
+        content = patiently(path.read_bytes)  # not in the `try`: a file that cannot be opened is not damaged
         try:
             table = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True).read()
             metadata = table.schema.metadata or {}
@@ -110,7 +103,7 @@ def read_shards(folder: Path, seed: str) -> tuple[pa.Table, list[Path]]:
 def tidy(folder: Path, damaged: list[Path]) -> None:
     """Set damaged shards aside, and remove the drafts that a killed run left."""
     for path in damaged:
-        path.replace(path.with_suffix(".damaged"))
+        patiently(path.replace, path.with_suffix(".damaged"))
     for draft in (folder / SHARDS).glob(".*.parquet.tmp"):
         draft.unlink()
 

@@ -74,7 +74,7 @@ def plan(
     workers, room, rows = worker_count(workers), memory.available(), None
     if out is not None:
         store.require_usable(Path(out))
-        rows = stored_state(study, Path(out))[1]
+        rows = stored_state(study, Path(out)).rows
     quotas = quotas_of(study, rows)
     unfinished = [quota.cell for quota in quotas if len(quota.missing())]
     memory.require_room_for_table(sum(quota.count for quota in quotas))

@@ -84,7 +84,9 @@ def quotas_of(study: Study, rows: pd.DataFrame | None) -> list[Quota]:
 
 def job_of(study: Study, model: SweepModel, n: int, replicates: Integers) -> Job:
     key = stream_key(study.seed, model.key, n, study.paired)
-    return Job(model.replicate, n, key, replicates, model.memory(n))
+    return Job(
+        model.replicate, n, key, replicates, model.memory(n), label(model.key), bool(model.own_functions)
+    )
 
 
 def probe_jobs(study: Study) -> dict[str, Iterator[Job]]:

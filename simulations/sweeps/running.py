@@ -2,22 +2,26 @@
 
 import os
 from concurrent.futures import Executor
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from asymptotics.numerics.sizes import size_label
-from simulations.runner import Job, memory
+from simulations.modelling.user_digest import digests
+from simulations.runner import Job, libraries, memory
 from simulations.runner.pool import Pool, open_pool
 from simulations.runner.progress import progress_bar
 from simulations.storage import store
-from simulations.storage.loading import present, stored_rows
+from simulations.storage.loading import machine_faults, present, stored_rows
 from simulations.storage.manifest import FILE, Entry, Manifest, current_versions, label
 from simulations.sweeps.quotas import Quota, job_of, positions, probe_jobs, quotas_of
-from simulations.sweeps.recheck import stored_differences
+from simulations.sweeps.recheck import Scope, stored_differences
 from simulations.sweeps.study import Study
+
+FEWEST_COPIES = 5  # equal values that are worth a warning
 
 
 def sweep(
@@ -42,21 +46,36 @@ def sweep(
         if not (folder / FILE).exists():
             _require_room(quotas_of(study, None), pool)  # before a folder is made
         with store.claimed(folder):
-            manifest, quotas = _take_stock(study, folder, pool)
-            _fill(study, quotas, manifest, folder, pool, progress)
-            rows, _ = stored_rows(folder, manifest)
+            manifest, quotas, rows = _take_stock(study, folder, pool, progress)
+            if rows is None:
+                _fill(study, quotas, manifest, folder, pool, progress)
+                rows, _ = stored_rows(folder, manifest)
     table = present(_asked_for(study, quotas, rows), manifest)
     if capped := [quota.cell for quota in quotas if quota.too_noisy()]:
         store.log.warning(
             "%d of %d cells reached the cap on replicates before the standard error. The first: %s at n = %s",
             *(len(capped), len(quotas), label(capped[0].model.key), size_label(capped[0].n)),
         )
+    _warn_of_copies(study, rows)
     errors = table["error"].dropna()
     if len(errors):
         store.log.warning(
             "%d of %d replicates failed. The first: %s", len(errors), len(table), errors.iloc[0]
         )
     return table
+
+
+def _warn_of_copies(study: Study, rows: pd.DataFrame) -> None:
+    """A user's function may draw from its generator, and still take its sample from a seed of its own."""
+    if own := [key for key, model in study.models.items() if model.own_functions]:
+        cells = rows[rows["key"].isin(own)].groupby(["key", "n"], observed=True)["value"]
+        spread = (cells.max() > cells.min())[cells.count() >= FEWEST_COPIES]
+        varies = spread.groupby("key", observed=True).any()
+        for key in varies.index[~varies][:1]:
+            store.log.warning(
+                "At each n, all replicates of %s have the same value. Does it seed a generator of its own?",
+                label(key),
+            )
 
 
 def _require_room(quotas: list[Quota], pool: Pool) -> None:
@@ -66,29 +85,64 @@ def _require_room(quotas: list[Quota], pool: Pool) -> None:
     memory.require_room_for_table(sum(quota.count for quota in quotas))
 
 
-def stored_state(study: Study, folder: Path) -> tuple[Manifest, pd.DataFrame, list[Path]]:
-    """The folder's design extended by the study's, its rows, and its damaged shards. Nothing is written."""
-    manifest = _manifest_of(study)
+class State(NamedTuple):
+    """A folder's design extended by a study's, its finished rows, its damaged shards, and its own design."""
+
+    manifest: Manifest
+    rows: pd.DataFrame
+    damaged: list[Path]
+    stored: Manifest
+
+
+def stored_state(study: Study, folder: Path) -> State:
+    """Nothing is written."""
+    manifest = stored = _manifest_of(study)
     if (folder / FILE).exists():
         stored = Manifest.read(folder)
         try:
             manifest = stored.extended_by(manifest)
         except ValueError as error:
             raise ValueError(f"{folder} holds another study: {error}. Choose another folder.") from None
-    return manifest, *stored_rows(folder, manifest)
+    rows, damaged = stored_rows(folder, manifest)
+    if (faults := machine_faults(rows)).any():
+        rows = rows[~faults]
+    return State(manifest, rows, damaged, stored)
 
 
-def _take_stock(study: Study, folder: Path, pool: Pool) -> tuple[Manifest, list[Quota]]:
-    manifest, rows, damaged = stored_state(study, folder)
+def _take_stock(
+    study: Study, folder: Path, pool: Pool, progress: bool
+) -> tuple[Manifest, list[Quota], pd.DataFrame | None]:
+    """The design, what each cell needs, and the stored rows if they are all that the study asks for."""
+    manifest, rows, damaged, stored = stored_state(study, folder)
     quotas = quotas_of(study, rows)
     _require_room(quotas, pool)
-    for difference in stored_differences(study, rows, pool):
-        raise ValueError(
-            f"{folder} is from code that computes other values: {difference}. Choose another folder."
-        )
+    growing = {quota.cell.model.key for quota in quotas if len(quota.missing())}
+    if not growing:
+        manifest.versions = stored.versions
+    edited = {
+        key
+        for key in rows["key"].unique()
+        if key in stored.models and stored.models[key].code != manifest.models[key].code
+    }
+    old, new = stored.versions[-1], manifest.versions[-1]
+    changes = [
+        f"{name} was {old.get(name, 'unknown')} and is now {new[name]}"
+        for name in (libraries.other_releases(old, new) if growing and len(rows) else ())
+    ]
+    scope = Scope(edited, growing, bool(changes))
+    if edited:
+        changes.append(f"the folder does not record the present code of {label(min(edited))}")
+    if reason := "; ".join(changes):
+        store.log.warning("Recomputing the stored rows, to see that they still hold: %s", reason)
+    with closing(stored_differences(study, rows, pool, scope, progress)) as differences:
+        for difference in differences:
+            raise ValueError(
+                f"{folder} is from code that computes other values: {difference}{reason and f' ({reason})'}. "
+                "Go back to that code, or choose another folder."
+            )
     _save_design(manifest, quotas, folder)
     store.tidy(folder, damaged)
-    return manifest, quotas
+    return manifest, quotas, None if growing else rows
 
 
 def _save_design(manifest: Manifest, quotas: list[Quota], folder: Path) -> None:
@@ -126,6 +180,10 @@ def _fill(
 
 
 def _manifest_of(study: Study) -> Manifest:
+    functions = {
+        name: found for model in study.models.values() for name, found in model.own_functions.items()
+    }
+    code = {name: digests(function) for name, function in functions.items()}
     models = {
         key: Entry(
             model=model.name,
@@ -136,6 +194,7 @@ def _manifest_of(study: Study) -> Manifest:
             formula=model.law.formula,
             is_supremum=model.is_supremum,
             replicates={},
+            code={part: digest for name in model.own_functions for part, digest in code[name].items()},
         )
         for key, model in study.models.items()
     }

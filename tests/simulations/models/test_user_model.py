@@ -91,7 +91,7 @@ def test_resuming_takes_a_harmless_edit_and_refuses_other_values():
     assert_frame_equal(load("out"), table)
 
 
-@pytest.mark.parametrize("edited", [{"value": 1}, {"value": 1, "k": 3}, {"value": 1, "k": 2, "exact": False}])
+@pytest.mark.parametrize("edited", [{"value": 1}, {"value": 1, "k": 3}, {"value": 1, "k": 2, "j": 0}])
 def test_resuming_refuses_other_measures(edited):
     run(lambda n, generator, settings: {"value": 1, "k": 2})
     with pytest.raises(ValueError, match="other values"):
@@ -107,8 +107,10 @@ def test_two_functions_with_one_name_are_not_merged():
 @pytest.mark.parametrize(
     ("result", "expected"),
     [
-        (2, (2.0, True, {})),
-        (np.array(2.0), (2.0, True, {})),
+        (2, (2.0, False, {})),
+        ({"value": 2, "exact": True}, (2.0, True, {})),
+        (Supremum(2.0, True, None), (2.0, True, {})),
+        (np.array(2.0), (2.0, False, {})),
         (Supremum(2.0, False, None), (2.0, False, {})),
         ({"value": Supremum(2.0, False, None), "hit": np.True_}, (2.0, False, {"hit": 1.0})),
         ({"value": np.float32(2), "exact": False, "k": 3}, (2.0, False, {"k": 3.0})),
@@ -187,7 +189,7 @@ def test_a_model_travels_without_its_file():
         "    print(model.replicate(1, numpy.random.default_rng(0)).value)"
     )
     printed = subprocess.run(
-        [sys.executable, "-I", "-c", script], input=sent, capture_output=True, timeout=60
+        [sys.executable, "-P", "-c", script], input=sent, capture_output=True, timeout=60
     )
     expected = np.random.default_rng(0).standard_normal() ** 2 / 2 + 5
     assert list(map(float, printed.stdout.split())) == [expected] * 2

@@ -57,15 +57,21 @@ def test_the_stated_limit_is_enforced():
 
 
 @pytest.mark.parametrize(
-    ("line", "folder", "name"),
-    [("0::/job/step", "", "memory.max"), ("4:memory:/job/step", "memory", "memory.limit_in_bytes")],
+    ("line", "folder", "name", "usage", "prefix"),
+    [
+        ("0::/job/step", "", "memory.max", "memory.current", ""),
+        ("4:memory:/job/step", "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+    ],
 )
-def test_the_limit_of_an_enclosing_control_group_is_found(tmp_path, line, folder, name):
-    assert list(memory.cgroup_limits(tmp_path)) == []
+def test_what_is_left_in_an_enclosing_control_group_is_found(tmp_path, line, folder, name, usage, prefix):
+    assert list(memory.cgroup_room(100, tmp_path)) == []
     job = tmp_path / "sys/fs/cgroup" / folder / "job"
     (job / "step").mkdir(parents=True)
     (job / "step" / name).write_text("max\n")
     (job / name).write_text("4000\n")
     (tmp_path / "proc/self").mkdir(parents=True)
     (tmp_path / "proc/self/cgroup").write_text(f"3:cpu:/job\n{line}\n")
-    assert list(memory.cgroup_limits(tmp_path)) == [4000]
+    assert list(memory.cgroup_room(100, tmp_path)) == [3900]
+    (job / usage).write_text("3500\n")
+    (job / "memory.stat").write_text(f"anon 2500\n{prefix}active_file 300\n{prefix}inactive_file 700\n")
+    assert list(memory.cgroup_room(100, tmp_path)) == [1500]
