@@ -87,6 +87,15 @@ def check_folder(folder: str | os.PathLike[str], names: Iterable[str] = (PAGE, M
         )
 
 
+def possible_clashes(folder: Path) -> list[str]:
+    """The files that a first report might want to replace. Its names are known only once it is built."""
+    if _written_before(folder):
+        return []
+    patterns = ("figures/*.png", "figures/*.pdf", "tables/*.csv", "tables/*.tex")
+    names = (path.relative_to(folder).as_posix() for pattern in patterns for path in folder.glob(pattern))
+    return [name for name in names if fullmatch(_REPORT_FILE, name.lower())]
+
+
 def write_report(document: Document, folder: str | os.PathLike[str]) -> Path:
     """Write index.html, report.md, figures/*.{png,pdf} and tables/*.{csv,tex}; return the page's path."""
     folder = Path(folder)

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from analysis.report.document import Block, Document, Figure, Paragraph, Section, Table
-from analysis.report.files import check_folder, write_report
+from analysis.report.files import PAGE, check_folder, write_report
 from analysis.selection import mixture_fits, network_fits, step_fits
 from analysis.selection.findings import Findings
 from analysis.selection.nulls import plot_nulls
@@ -18,6 +18,7 @@ from asymptotics.selection.mixtures.estimates import RESAMPLES
 _FITS = {"mixture": mixture_fits, "network": network_fits, "steps": step_fits}
 _QUESTION = "do the data need?"
 _MOST_CANDIDATES = 8
+_RESULTS = ("sweep.json", "verify.json")
 
 
 def _with_minus_signs(shown: pd.DataFrame) -> pd.DataFrame:
@@ -129,8 +130,11 @@ def check_out(out: Path) -> None:
     check_writable(folder)
     if not _is_page(out):
         check_folder(out)
-    elif out.exists() and f"{_QUESTION}</title>".encode() not in out.read_bytes():
-        raise FileExistsError(f"{out} is not an earlier page of this kind. Move it, or choose another name.")
+        if any((out / name).exists() for name in _RESULTS):
+            raise FileExistsError(f"{out} holds a sweep, whose report goes there. Choose another folder.")
+    page = out if _is_page(out) else out / PAGE
+    if page.exists() and f"{_QUESTION}</title>".encode() not in page.read_bytes():
+        raise FileExistsError(f"{page} is not an earlier page of this kind. Move it, or choose another name.")
 
 
 def write_selection(selection: Findings, out: Path) -> Path:

@@ -8,6 +8,7 @@ import typer
 
 from simulations.cli.critical import critical
 from simulations.cli.models import models
+from simulations.cli.output import spell_out_what_cannot_be_encoded
 from simulations.cli.replay import replay
 from simulations.cli.report import report
 from simulations.cli.select import select
@@ -45,6 +46,7 @@ def _options(
 
 
 def main() -> None:
+    spell_out_what_cannot_be_encoded()
     try:
         app()
     except (ValueError, OSError, MemoryError) as error:

@@ -31,7 +31,7 @@ def verify(
 ) -> None:
     """Check the theorems by simulation, and write a report with a verdict on each."""
     from analysis.report import write_report
-    from analysis.report.files import check_folder
+    from analysis.report.files import check_folder, possible_clashes
     from analysis.reporting import build_report
     from simulations import reporting
     from simulations.runner.pool import worker_count
@@ -43,6 +43,7 @@ def verify(
     studies = verification.preset_studies(preset, seed)
     folder = out or Path("results", f"{preset}-{seed}")
     check_folder(folder)
+    check_folder(folder, possible_clashes(folder))
     verification.claim_folder(folder, preset, seed)
     if scheduler is None:
         say("Compiling the kernels: up to a minute the first time, then cached.")

@@ -52,7 +52,7 @@ def claim_folder(folder: Path, preset: str, seed: int) -> None:
                 f"not the {preset} preset with seed {seed}. Choose another folder."
             )
         return
-    for name in (SWEEPS, VERDICTS, "sweep.json"):
+    for name in (SWEEPS, VERDICTS, "sweep.json", "index.html"):
         if (folder / name).exists():
             raise ValueError(f"{folder} holds {name}, which verify did not write. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)

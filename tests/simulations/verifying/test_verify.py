@@ -108,6 +108,16 @@ def test_a_folder_that_holds_something_else_is_left_alone(name, content, cause, 
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: content}
 
 
+@pytest.mark.parametrize("name", ["figures/growth.png", "tables/growth.csv"])
+def test_a_file_in_the_way_of_the_report_is_refused_before_any_work(name, tmp_path):
+    (tmp_path / name).parent.mkdir()
+    (tmp_path / name).write_text("mine")
+    assert f"already holds {name}" in str(
+        CliRunner().invoke(app, ["verify", "--out", str(tmp_path)]).exception
+    )
+    assert len(list(tmp_path.rglob("*"))) == 2
+
+
 def test_a_misspelt_preset_gets_a_suggestion(tmp_path):
     error = CliRunner().invoke(app, ["verify", "--preset", "quik", "--out", str(tmp_path)]).exception
     assert isinstance(error, ValueError) and "quick" in str(error)
