@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from asymptotics.networks.tanh import Network
@@ -75,7 +76,9 @@ class Perceptron(BaseEstimator):
         if not (0 <= float(share) <= 1 if isinstance(share, numbers.Real) else share == "auto"):
             raise ValueError(f"linear_share must be a number from 0 to 1 or 'auto', not {share!r}")
         seed = self.random_state
-        return np.random.default_rng(seed.randint(2**31) if isinstance(seed, np.random.RandomState) else seed)
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(2**31)
+        return np.random.default_rng(seed)
 
     def _check_size(self, n: int, inputs: int, outputs: int, binary: bool) -> None:
         weights = Shape(inputs, int(self.n_hidden), outputs).unknowns
