@@ -13,7 +13,7 @@ import pandas as pd
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from analysis.tables import check, curves, settings_first
+from analysis.tables import check, curves, settings_first, with_settings
 from asymptotics.numerics.checks import Floats
 from asymptotics.numerics.sizes import exact_size, size_column
 
@@ -34,9 +34,7 @@ def by_cell(
             values = cell.dropna().to_numpy(float)
             counts = {"n": exact_size(n), "replicates": len(cell), "failures": len(cell) - len(values)}
             for record in describe(exact_size(n), values):
-                # A setting such as `noise` or `bound` may share its name with a column of the summary.
-                clashing = {f"{name}_setting": settings[name] for name in settings if name in record}
-                records.append(settings | clashing | counts | record)
+                records.append(with_settings(settings, counts | record))
     summary = pd.DataFrame(records)
     if records:
         summary["n"] = size_column(record["n"] for record in records)
@@ -147,10 +145,11 @@ def local_slopes(table: pd.DataFrame, column: str = "value") -> pd.DataFrame:
     """The rise of the mean per unit of log n from the size before to `n`: `slope`, `se`."""
     check(table, column)
     slopes = []
-    for _, rows in curves(table):
+    for settings, rows in curves(table):
         if rows[column].notna().any():
-            cells = means(rows, column)
+            cells = means(pd.DataFrame({"n": rows["n"], "value": rows[column]}))
             step = np.log(cells["n"]).diff()
             slope, se = cells["mean"].diff() / step, np.hypot(cells["se"], cells["se"].shift()) / step
-            slopes.append(cells.loc[:, :"failures"].assign(slope=slope, se=se).iloc[1:])
+            found = {**cells.loc[:, :"failures"], "slope": slope, "se": se}
+            slopes.append(pd.DataFrame(with_settings(settings, found)).iloc[1:])
     return settings_first(pd.concat(slopes, ignore_index=True), table)

@@ -76,7 +76,7 @@ def _prediction(design: dict[str, Any], bounded: bool) -> Prediction | None:
 
 
 def _measure(design: dict[str, Any], bounded: bool, rows: pd.DataFrame) -> dict[str, Any]:
-    fit, exact = fit_growth(rows[["n", "value"]]), is_exact(rows.dropna(subset="value"))
+    fit, exact = fit_growth(rows[["n", "value"]]), is_exact(rows)
     guess = _prediction(design, bounded)
     cells = rows.groupby("n")["value"].agg(["count", "size"])
     found: tuple[str, str]

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from analysis.growth.fit import Growth, fit_growth
-from analysis.tables import check, curves, has_far_rows, is_exact
+from analysis.tables import LARGEST_VALUE, check, curves, has_far_rows, is_exact
 from analysis.wording import subject
 
 # After Okabe and Ito's palette, which readers with colour blindness can tell apart.
@@ -48,7 +48,7 @@ class Series:
     @property
     def lower_bound(self) -> bool:
         """Whether the table says that some value is only what a search found."""
-        return "exact" in self.rows and not is_exact(self.rows.dropna(subset="value"))
+        return "exact" in self.rows and not is_exact(self.rows)
 
     @property
     def label(self) -> str:
@@ -113,6 +113,9 @@ def split(table: pd.DataFrame, earlier: Iterable[Series] = ()) -> list[Series]:
         measures = rows.filter(
             [name for name in ("n", "value", "exact", "drawn", "upper", "restarts") if name not in settings]
         )
+        for name in {"upper", "restarts"} & set(measures):
+            if (pd.to_numeric(measures[name], errors="coerce").abs() > LARGEST_VALUE).any():
+                measures = measures.drop(columns=name)  # an infinite bound, say: it has no mean to show
         series.append(Series(_name(settings, namesakes), settings, measures, marker))
     return series
 

@@ -11,7 +11,7 @@ from analysis.growth.coefficient import FEWEST_SIZES, allowance_scale, fit_delta
 from analysis.growth.laws import GrowthLaw, best_exponent, plausible_laws, terms_of_laws
 from analysis.growth.regression import Estimate, FittedMean, regress, regress_widening, slope
 from analysis.growth.replicates import Replicates, log_log
-from analysis.tables import check, curves, require_one_curve, settings_first
+from analysis.tables import check, curves, require_one_curve, settings_first, with_settings
 from asymptotics.numerics.checks import Floats
 
 _UNDETERMINED = Estimate(math.nan, math.inf)
@@ -116,12 +116,12 @@ def growth_table(table: pd.DataFrame, column: str = "value") -> pd.DataFrame:
         sizes = rows.loc[rows[column].notna(), "n"]
         if sizes.nunique() >= 2 and len(sizes) >= 3:
             fit = fit_growth(rows, column)
-            records.append(
-                settings
-                | {"n_min": sizes.min(), "n_max": sizes.max()}
+            record = (
+                {"n_min": sizes.min(), "n_max": sizes.max()}
                 | {"replicates": fit.replicates, "failures": fit.failures}
                 | {"law": fit.law, "decisive": fit.decisive, "delta": fit.delta, "se": fit.delta_se}
                 | {"low": fit.interval[0], "high": fit.interval[1]}
                 | {name: getattr(fit, name) for name in ("loglog", "loglog_se", "slope", "slope_se")}
             )
+            records.append(with_settings(settings, record))
     return settings_first(pd.DataFrame(records), table)

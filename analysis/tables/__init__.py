@@ -16,6 +16,8 @@ from analysis.tables.columns import RESULTS, setting_columns
 from analysis.tables.repeats import first_copies, may_repeat, openings
 from asymptotics.numerics.checks import Integers
 
+LARGEST_VALUE = 1e140
+
 
 def check(table: pd.DataFrame, column: str = "value") -> None:
     """Refuse a table that lacks sample sizes or the measure `column`, or that holds replicates twice."""
@@ -31,6 +33,11 @@ def check(table: pd.DataFrame, column: str = "value") -> None:
             raise ValueError(f"column {name!r} must hold numbers, not {table[name].dtype}")
         if np.isinf(table[name]).any():
             raise ValueError(f"column {name!r} contains infinity")
+    if (table[column].abs() > LARGEST_VALUE).any():
+        raise ValueError(
+            f"column {column!r} has numbers beyond {LARGEST_VALUE:g}, whose variances overflow: "
+            "divide it by a constant, or take its logarithm"
+        )
     if not (table["n"].fillna(0) >= 1).all():
         raise ValueError("column 'n' must hold sample sizes of at least 1")
     _require_each_once(table, "value" if "value" in table else column)
@@ -149,6 +156,11 @@ def require_one_curve(table: pd.DataFrame) -> None:
     _require_each_once(table, "value")
 
 
+def with_settings(settings: Mapping[str, Any], record: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of a summary. A setting that shares a name with one of its figures becomes `NAME_setting`."""
+    return {f"{name}_setting" if name in record else name: settings[name] for name in settings} | dict(record)
+
+
 def settings_first(summary: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """A summary of `table`, with the model and its settings as the leading columns."""
     names = (f"{name}_setting" if f"{name}_setting" in summary else name for name in setting_columns(table))
@@ -161,5 +173,9 @@ def has_far_rows(rows: pd.DataFrame) -> bool:
 
 
 def is_exact(rows: pd.DataFrame) -> bool:
-    """Whether every value is the supremum itself. A table that does not say holds lower bounds."""
-    return "exact" in rows and bool(rows["exact"].fillna(False).all())
+    """Whether every value is the supremum itself. A table that does not say holds lower bounds.
+
+    A failed replicate has no value, and no say.
+    """
+    valued = rows["value"].notna() if "value" in rows else slice(None)
+    return "exact" in rows and bool(rows["exact"][valued].fillna(False).all())

@@ -1,17 +1,12 @@
 """`asymptotics sweep`: run a study given by flags or by a TOML file."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from simulations.cli.options import Scheduler, Workers, parse_settings
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from simulations.sweeps.study import Study
 
 
 def sweep(
@@ -52,6 +47,7 @@ def sweep(
 ) -> None:
     """Simulate sup L_n over a range of sample sizes."""
     import simulations
+    from simulations.cli.summary import summary
 
     if study is None:
         if model is None or n is None or (replicates is None and standard_error is None):
@@ -85,33 +81,6 @@ def sweep(
         raise ValueError("Give --out, the folder for the results")
     table = simulations.sweep(design, out, workers, progress=not quiet, scheduler=scheduler)
     if not quiet:
-        typer.echo(f"{_summary(table, design)}\n\n{len(table):,} replicates are in {out}")
+        typer.echo(f"{summary(table, design)}\n\n{len(table):,} replicates are in {out}")
     if table["error"].notna().all():
         raise ValueError("Every replicate failed")
-
-
-def _summary(table: "pd.DataFrame", design: "Study") -> str:
-    from analysis.tables import has_far_rows
-    from analysis.wording import FAR_SAMPLES
-    from asymptotics.numerics.sizes import size_label
-
-    others = {model.name: model.summary for model in design.models.values() if not model.is_supremum}
-    settings = table.columns[1 : table.columns.get_loc("n")]
-    varied = [
-        name for name in settings if table[name].nunique(dropna=name != "sampler") > 1 or name == "truth"
-    ]
-    cells = table.groupby(["model", *varied, "n"], dropna=False, sort=False)
-    summary = cells.agg(
-        replicates=("value", "size"), failed=("error", "count"), mean=("value", "mean"), se=("value", "sem")
-    )
-    summary["se"] = summary["se"].where(cells["value"].nunique() > 1)  # equal values show no error
-    summary["value is"] = cells["exact"].all().map({True: "exact", False: "a lower bound"})
-    if far := has_far_rows(table):
-        summary["drawn"] = cells["drawn"].first().where(cells["drawn"].nunique() == 1, "both")
-    summary = summary.reset_index().dropna(axis="columns", how="all")
-    summary["n"] = [size_label(n, "") for n in summary["n"]]
-    summary.loc[summary["model"].isin(others), "value is"] = "see below"
-    summary = summary.rename(columns={"mean": "mean" if others else "mean L_n", "se": "s.e."})
-    digits = "{:.5g}" if others else "{:.3f}"  # a loss can be of any size
-    text = summary.to_string(index=False, float_format=digits.format, na_rep="-").replace("<NA>", "   -")
-    return "\n\n".join([text, *(f"{name}: {value}" for name, value in others.items()), *[FAR_SAMPLES] * far])

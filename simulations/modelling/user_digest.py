@@ -8,6 +8,7 @@ import dis
 import site
 import sys
 import sysconfig
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -77,18 +78,18 @@ def _module_digest(name: str, with_state: bool) -> tuple[str, set[str]]:
         return "", set()
     if with_state and is_installed(name):
         return feature_release(str(members.get("__version__", ""))), set()
-    source, constants = _source(members.get("__file__"))
+    source, fixed = _source(members.get("__file__"))
     kept = {
         key: value
         for key, value in members.items()
-        if not key.startswith("__") and (with_state or key in constants or callable(value))
+        if not key.startswith("__") and (with_state or key in fixed)
     }
     walk = _Walk(name, with_state)
     return walk.digest((source, *sorted(kept.items()))), walk.modules
 
 
 def _source(file: str | None) -> tuple[bytes, set[str]]:
-    """A file without comments and docstrings, and the names to which it gives a literal number or text."""
+    """A file without comments and docstrings, and the names of its functions, classes and constants."""
     content = b""
     try:
         tree = ast.parse(content := Path(file or "").read_bytes())
@@ -97,10 +98,14 @@ def _source(file: str | None) -> tuple[bytes, set[str]]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
             node.value.value = ""
-    literals = (
-        node for node in tree.body if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+    names = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    stores = Counter(
+        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
     )
-    names = {target.id for node in literals for target in node.targets if isinstance(target, ast.Name)}
+    for node in tree.body:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Constant):
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            names |= {name.id for name in targets if isinstance(name, ast.Name) and stores[name.id] == 1}
     return ast.dump(tree).encode(), names
 
 
@@ -187,7 +192,7 @@ class _Walk:
     def _function(self, function: FunctionType) -> list[Any]:
         code, names = function.__code__, function.__globals__
         held = [cell.cell_contents for cell in function.__closure__ or ()]
-        if (module := names.get("__name__", self._home)) != self._home:
+        if (module := names.get("__name__")) and module != self._home:
             self._use(module)
             return [function.__qualname__, held]  # a decorator's wrapper holds the user's function
         for inner in _nested(code):

@@ -19,7 +19,7 @@ from simulations.runner import TINY_SECONDS, compute, memory, threads
 from simulations.runner.pool import worker_count
 from simulations.storage import store
 from simulations.storage.manifest import label
-from simulations.sweeps.quotas import FIRST_COUNT, Quota, job_of, ladder, quotas_of
+from simulations.sweeps.quotas import FIRST_COUNT, Quota, job_of, ladder, quotas_of, standard_deviation
 from simulations.sweeps.running import stored_state
 from simulations.sweeps.study import Cell, Study
 
@@ -178,7 +178,7 @@ def _likely_count(quota: Quota, timings: list[_Timing]) -> int:
     values = max(samples, key=lambda sample: min(len(sample), FEWEST_FOR_SPREAD))
     if len(values) < 2:
         return cell.replicates
-    needed = max(quota.count, values.var(ddof=1) / cell.standard_error**2)
+    needed = max(quota.count, min(standard_deviation(values) / cell.standard_error, 1e9) ** 2)
     return next((count for count in ladder(cell.replicates) if count >= needed), cell.replicates)
 
 

@@ -30,6 +30,12 @@ def ladder(cap: int) -> Iterator[int]:
     yield cap
 
 
+def standard_deviation(values: Floats) -> float:
+    """Scaled by a power of two, which changes no digit, so that huge values can be squared."""
+    _, exponent = np.frexp(np.abs(values).max())
+    return float(np.ldexp(np.ldexp(values, -exponent).std(ddof=1), exponent))
+
+
 class Quota:
     """A cell's finished replicates, and `count`, the number that it is known to need so far."""
 
@@ -63,7 +69,7 @@ class Quota:
         """False also where nearly all replicates fail, so that a broken model does not run to its cap."""
         if self.cell.standard_error is None or len(values := self.values()) < 2:
             return False
-        return bool(values.std(ddof=1) / math.sqrt(len(values)) > self.cell.standard_error)
+        return bool(standard_deviation(values) / math.sqrt(len(values)) > self.cell.standard_error)
 
 
 def positions(study: Study, rows: pd.DataFrame) -> list[Integers]:

@@ -18,7 +18,9 @@ def compile_kernels(studies: Iterable[Study]) -> None:
     with threads(1) as pool:  # in this thread, the compiler would hold up or swallow Ctrl-C
         for study in studies:
             for model in study.models.values():
-                pool.submit(compute, Job(model.replicate, SIZE, b"warm-up", np.arange(1))).result()
+                pool.submit(
+                    compute, Job(model.replicate, SIZE, b"warm-up", np.arange(1), name=model.name)
+                ).result()
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from simulations.model import Model, SweepModel
 from simulations.modelling.input_laws import OwnLaw
 from simulations.modelling.user_model import ModelError, is_own
 from simulations.runner import Job, Outcome, compute, memory
+from simulations.runner.faults import is_machine_fault
 from simulations.runner.streams import stream, stream_key
 from simulations.runner.tolerance import differences
 from simulations.storage import store
@@ -75,7 +76,13 @@ def replay(
     Cell(built, size, 1).require_room(memory.available())
 
     replicate, seed = int(replicate), int(manifest.seed)
-    job = Job(built.replicate, size, stream_key(seed, key, size, manifest.paired), np.array([replicate]))
+    job = Job(
+        built.replicate,
+        size,
+        stream_key(seed, key, size, manifest.paired),
+        np.array([replicate]),
+        name=label(key),
+    )
     with threadpool_limits(1):  # as in the sweep: BLAS sums in another order on several threads
         outcome, error = _rebuild(built, job, stored)
     if difference := _difference(stored, outcome, error):
@@ -162,6 +169,8 @@ def _rebuild(model: SweepModel, job: Job, stored: pd.Series) -> tuple[Outcome, s
         try:
             outcome = plainly(job.n, fresh())
         except (ArithmeticError, ValueError, ModelError) as error:
+            if is_machine_fault(error):
+                raise OSError(str(error)) from error
             return Outcome(np.nan, False, {}), f"{type(error).__name__}: {error}"
         # Noise far smaller than the truth is lost in y, but not in the residuals that the sweep searched.
         if zoom is None or not _difference(stored, outcome, None):

@@ -159,3 +159,13 @@ def test_limits_and_the_warning():
         regressor(10**6).fit(*one_unit())
     with pytest.warns(ConvergenceWarning):
         regressor(max_iter=1, init="random").fit(*one_unit())
+
+
+@pytest.mark.parametrize("kind", [asy.ConicMLPRegressor, asy.ConicMLPClassifier])
+def test_without_a_random_state_numpys_global_seed_counts(kind):
+    before, drawn = np.random.get_state(), []  # noqa: NPY002
+    for seed in (1, 1, 2):
+        np.random.seed(seed)  # noqa: NPY002
+        drawn.append(kind()._begin().random())
+    np.random.set_state(before)  # noqa: NPY002
+    assert drawn[0] == drawn[1] != drawn[2]

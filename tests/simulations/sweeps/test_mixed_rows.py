@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal
 
 from simulations import Study, describe, load, models, runner, sweep
 from simulations.modelling import user_code
+from simulations.modelling.user_digest import code_digest
 from simulations.models.synthetic import Synthetic
 from simulations.runner import Outcome, agreement, libraries
 
@@ -136,6 +137,13 @@ def test_a_worker_with_another_module_or_numpy_is_refused(monkeypatch):
         agreement.checked_call(expected, pickle.dumps([]), call)
     write(PLACES["a late import"], new="# a comment\n")
     assert pickle.loads(call)(5) > 0
+
+
+def test_what_a_module_keeps_between_calls_is_no_reason_to_refuse_a_worker():
+    write({"own_helper.py": "KEPT = None\nALL = {}\ndef g():\n    global KEPT\n    KEPT = ALL[1] = 2"})
+    before = code_digest("own_helper")
+    sys.modules["own_helper"].g()
+    assert code_digest("own_helper") == before != ""
 
 
 def test_other_samplers_are_noticed_though_they_change_one_row(monkeypatch, caplog):
