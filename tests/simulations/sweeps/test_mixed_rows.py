@@ -141,6 +141,7 @@ def test_a_worker_with_another_module_or_numpy_is_refused(monkeypatch):
 
 def test_what_a_module_keeps_between_calls_is_no_reason_to_refuse_a_worker():
     write({"own_helper.py": "KEPT = None\nALL = {}\ndef g():\n    global KEPT\n    KEPT = ALL[1] = 2"})
+    sys.path.append(str(Path.cwd()))
     before = code_digest("own_helper")
     sys.modules["own_helper"].g()
     assert code_digest("own_helper") == before != ""
