@@ -16,6 +16,7 @@ from simulations.runner import Execution, Job
 from simulations.runner.pool import Pool
 from simulations.runner.streams import stream_key
 from simulations.storage.manifest import label
+from simulations.storage.manifest import label
 
 _FAR_ABOVE = 10**5
 
@@ -71,9 +72,8 @@ class Source:
 
     def _run(self, function: Callable, name: str, start: int, stop: int, weighted: bool) -> Draws:
         key = stream_key(self.seed, name, self.n)
-        run = self.pool.start(
-            [Job(function, self.n, key, np.arange(start, stop), self.sampled.memory(self.n))]
-        )
+        about = self.sampled.memory(self.n), label(self.model.key), bool(self.model.own_functions)
+        run = self.pool.start([Job(function, self.n, key, np.arange(start, stop), *about)])
         values, weights, total = np.empty(stop - start), np.ones(stop - start), self.drawn + stop - start
         errors: dict[int, str] = {}
         self.show(run, self.drawn, total)

@@ -73,9 +73,7 @@ class OwnLaw:
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            # The runner stops at an OSError: a missing file or module says nothing about the sample.
-            kind = OSError if isinstance(error, OSError | ImportError) else ModelError
-            raise kind(explained(error, self.name.rpartition(":")[0])) from error
+            raise ModelError(explained(error, self.name.rpartition(":")[0])) from error
         x = finite_array(f"the result of {self.name}", drawn)
         if x.shape != (n, dimension) and (dimension, x.shape) != (1, (n,)):
             raise ValueError(
