@@ -16,7 +16,6 @@ from simulations.runner import Execution, Job
 from simulations.runner.pool import Pool
 from simulations.runner.streams import stream_key
 from simulations.storage.manifest import label
-from simulations.storage.manifest import label
 
 _FAR_ABOVE = 10**5
 

@@ -156,6 +156,6 @@ def unheaped(column: Floats, name: str, order: Integers, columns: int, may_remov
         is_mean = abs(values[heap] - mean) <= max(step, 0.01 * deviation)
         if is_mean or (heights[heap] >= _FILLED and counts[heap] >= min(0.05 * counts.sum(), _MANY_ROWS)):
             changed[rows[heap]] = np.nan
-            whose = ", its mean" if is_mean else ""
-            notes.append(f"{mass(heap)}{whose}. That looks filled in, so {excess[heap]:,} count as missing.")
+            reason = ", its mean. That looks filled in" if is_mean else ". No density describes that"
+            notes.append(f"{mass(heap)}{reason}, so {excess[heap]:,} count as missing.")
     return Unheaped(changed, step, point, notes)
