@@ -11,7 +11,7 @@ from numpy.random import Generator
 from asymptotics.numerics.checks import Floats
 from asymptotics.selection.criteria import aic, bic, chi_square_p
 from asymptotics.selection.kinds import Kind
-from asymptotics.selection.ladder import Null
+from asymptotics.selection.ladder import Ladder, Null, UntestableError
 from asymptotics.selection.tally import FEWEST_DRAWS, LEVEL, Tally, tally
 from simulations.model import Law, SweepModel, Whole
 from simulations.runner import Outcome
@@ -31,8 +31,12 @@ def _drawn(null: Null, generator: Generator) -> Iterator[float]:
             yield math.nan  # counted, and not redrawn
 
 
-def tested(null: Null, generator: Generator) -> Tally:
-    """With the fewest draws that attain the level."""
+def tested(ladder: Ladder, size: int, generator: Generator) -> Tally:
+    """With the fewest draws that attain the level. A size that cannot be tested is kept, as in `select`."""
+    try:
+        null = ladder.null(size)
+    except UntestableError:
+        return Tally(0, 0, 0)
     return tally(null.observed.evidence, _drawn(null, generator), FEWEST_DRAWS, LEVEL)
 
 
@@ -61,8 +65,7 @@ class SizeStudy(SweepModel):
         """A criterion prefers the larger size if its gain is positive."""
         trial = self.draw(n, generator)
         ladder = self.kind.ladder(trial.x, trial.y)
-        null = ladder.null(self.null_size)
-        count = tested(null, np.random.default_rng(trial.seed))
+        count = tested(ladder, self.null_size, np.random.default_rng(trial.seed))
         smaller, larger = ladder.fitted(self.null_size), ladder.fitted(self.null_size + 1)
         measures = {
             "chi_square_p": chi_square_p(smaller, larger),
@@ -71,4 +74,4 @@ class SizeStudy(SweepModel):
             "draws_made": float(count.draws),
             "draws_failed": float(count.failures),
         }
-        return Outcome(count.p_value, True, measures, trial, null.model)
+        return Outcome(count.p_value, True, measures, trial, ladder.model(self.null_size))

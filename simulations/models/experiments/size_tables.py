@@ -4,7 +4,6 @@ from numpy.random import Generator
 from pydantic import Field, field_validator
 
 from asymptotics.selection.kinds import MIXTURE
-from asymptotics.selection.ladder import UntestableError
 from asymptotics.selection.tally import LEVEL
 from simulations.messages import require_known
 from simulations.model import Law, SweepModel
@@ -38,10 +37,7 @@ class SizeTable(SweepModel):
     def replicate(self, n: int, generator: Generator) -> Outcome:
         groups, draw = POPULATIONS[self.table]
         ladder, size = MIXTURE.ladder(x := draw(n, generator), None), 1
-        try:
-            while size <= groups and tested(ladder.null(size), generator).p_value <= LEVEL:
-                size += 1
-        except UntestableError:
-            pass
+        while size <= groups and tested(ladder, size, generator).p_value <= LEVEL:
+            size += 1
         measures = {"too_many": float(size > groups), "too_few": float(size < groups)}
         return Outcome(float(size), True, measures, x, ladder.model(size))

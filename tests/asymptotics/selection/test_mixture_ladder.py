@@ -20,7 +20,7 @@ def drawn(name, n, seed=0):
 
 
 def rejects(ladder, size):
-    return run_test(ladder.null(size), np.random.default_rng(size)).p_value <= 0.05
+    return run_test(ladder, size, np.random.default_rng(size)).p_value <= 0.05
 
 
 @pytest.mark.parametrize("covariance_type", ["full", "tied", "diag", "spherical"])
