@@ -13,7 +13,7 @@ def _keys(x: Floats) -> Floats:
     """A slanted projection, which neither units nor the rows' own order affect."""
     keys = np.zeros(len(x))
     for a in range(x.shape[1]):
-        low, high, slant = np.inf, -np.inf, np.log(np.pi + a * np.e) * (1 + np.sin(a + 1.0) / 7)
+        low, high, slant = np.inf, -np.inf, np.log(np.pi + a * np.exp(1)) * (1 + np.sin(a + 1.0) / 7)
         for value in x[:, a]:
             low, high = value if value < low else low, value if value > high else high
         factor = slant / (high - low) if high > low else 0.0

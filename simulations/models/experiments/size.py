@@ -94,7 +94,7 @@ class SizeNetwork(SizeStudy):
             return generator.standard_t(3, n) / np.sqrt(3)
         errors = generator.exponential(size=n) - 1 if self.noise == "skewed" else generator.normal(size=n)
         if self.noise in ("lognormal", "skewed-lognormal"):
-            errors = np.expm1(errors - 0.5) / np.sqrt(np.e - 1)
+            errors = np.expm1(errors - 0.5) / np.sqrt(np.expm1(1))
         if self.noise in ("heteroscedastic", "skewed", "skewed-lognormal"):
             errors *= np.exp(index) / np.sqrt(np.sinh(2) / 2)
         if self.noise == "burst":
