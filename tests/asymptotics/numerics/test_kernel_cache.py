@@ -79,7 +79,9 @@ class Processes:
         prepare()
         tiny = importlib.import_module("tiny")
         value = task(tiny)
-        compiled = sum(len(each.stats.cache_misses) for each in vars(tiny).values() if hasattr(each, "stats"))
+        # An imported kernel may have been compiled before the fork.
+        own = [each for each in vars(tiny).values() if hasattr(each, "stats") and each.__module__ == "tiny"]
+        compiled = sum(len(each.stats.cache_misses) for each in own)
         results.send(Run(value, compiled, [record.getMessage() for record in log.buffer]))
 
     def start(self, task, prepare=lambda: None):
