@@ -8,6 +8,7 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.preprocessing import scale
 
 import asymptotics as asy
+from asymptotics.mixtures.em import climb
 from asymptotics.mixtures.problem import Problem
 from asymptotics.numerics.checks import Floats
 from benchmarks.peers import mixtures as peers
@@ -82,10 +83,12 @@ def large(options: Options) -> Rows:
         yield f"{d}, {size}", _shown(ours), _shown(theirs), number(ratio), at_least(ratio, 2)
 
 
-def _our_iteration(x: Floats, size: int, generator: Generator) -> float:
+def _our_iteration(x: Floats, size: int, count: int, generator: Generator) -> float:
+    """Over a run of `count`, as for the peers."""
     problem = Problem(x)
-    moments = problem.evaluated(problem.from_random_start(size, generator)).statistics
-    return float(np.median([timed(lambda: problem.evaluated(moments).likelihood).seconds for _ in range(5)]))
+    start = problem.evaluated(problem.from_random_start(size, generator)).statistics
+    runs = [timed(lambda: climb(problem.family, problem.tiles, start, count, 0.0).passes) for _ in range(5)]
+    return float(np.median([seconds / passes for seconds, passes in runs]))
 
 
 def iteration(options: Options) -> Rows:
@@ -95,7 +98,7 @@ def iteration(options: Options) -> Rows:
     generator = np.random.default_rng(options.seed)
     for n, d, size, goal, share in SHAPES:
         x, count = overlapping(n, d, size, generator), 200 if n < 10_000 else 6
-        ours, theirs = _our_iteration(x, size, generator), peers.sklearn_iteration(x, size, count)
+        ours, theirs = _our_iteration(x, size, count, generator), peers.sklearn_iteration(x, size, count)
         times = [ours, theirs, peers.mclust_iteration(x, size, count), share * theirs]
         ratio = np.nanmin(times[1:]) / ours
         shown = (number(1000 * seconds) for seconds in times)
