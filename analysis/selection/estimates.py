@@ -7,6 +7,8 @@ import pandas as pd
 
 from asymptotics.selection.ladder import Estimate
 
+NO_ERROR = "A value without ± was held fixed, lies at a bound, or is not determined by the data."
+
 
 def with_error(value: float, error: float) -> str:
     """To the second digit of the error, and to at most six digits."""

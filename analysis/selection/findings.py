@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.selection.data import Variables
-from analysis.selection.estimates import side_by_side
+from analysis.selection.estimates import NO_ERROR, side_by_side
 from asymptotics.numerics.checks import Floats
 from asymptotics.selection.criteria import aic, bic, chi_square_p, icl
 from asymptotics.selection.kinds import KINDS
@@ -95,6 +95,10 @@ class Findings:
     @property
     def shown_estimates(self) -> pd.DataFrame:
         return side_by_side(self.parameters, KINDS[self.kind].part)
+
+    @property
+    def lacks_errors(self) -> bool:
+        return any(math.isnan(one.standard_error) for one in self.parameters)
 
     def model_of(self, size: int) -> Any:
         """The fit that stands for a size: the one that was tested, or else the best."""
@@ -273,6 +277,6 @@ class Findings:
                 "",
                 "Estimates ± standard errors:",
                 printed(few, line_width=110),
-                *lines(more),
+                *lines(more, NO_ERROR * self.lacks_errors),
             ]
         )

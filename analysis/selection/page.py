@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.report.document import Block, Document, Figure, Paragraph, Section, Table
 from analysis.report.files import PAGE, check_folder, write_report
 from analysis.selection import mixture_fits, network_fits, step_fits
+from analysis.selection.estimates import NO_ERROR
 from analysis.selection.findings import Findings
 from analysis.selection.nulls import plot_nulls
 from analysis.tables.text import check_writable
@@ -82,6 +83,7 @@ def _estimates(selection: Findings) -> list[Section]:
         )
     if selection.estimates["value"].isna().any():
         caption += " A dash marks a value that the data do not determine."
+    caption += f" {NO_ERROR}" * selection.lacks_errors
     shown = _with_minus_signs(selection.shown_estimates)
     return [Section("Estimates", [Table("estimates", caption, selection.estimates, shown)])]
 
