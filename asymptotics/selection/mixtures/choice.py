@@ -8,6 +8,7 @@ a probability and a continuous one a density, so the two are compared as density
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +76,8 @@ class Choice:
     def __init__(self, sample: Sample, options: Options, max_size: int) -> None:
         self._sample, self._options, self._max_size = sample, options, max_size
         self.trials: dict[Specification, Trial] = {}
+        # Many moves share the origins of one component.
+        self._shifted_alone = cache(partial(shifted, sample, shares=np.ones((1, len(sample.rows)))))
         self._state = _State(tuple(own[0] for own in options.columns), options.families[0], "full")
         first = self._specification(self._state, None)
         self.best, self.path = Trial(first, sample.n, 0.0), Path(sample.problem(first))
@@ -133,14 +136,12 @@ class Choice:
                 for j, column in enumerate(columns)
             )
         elif state.family == "shifted-lognormal":
-            shares = (
-                np.ones((1, len(sample.rows)))
-                if fit is None
-                else self.path.problem.shares(fit)[0][:, self.path.problem.places]
-            )
-            columns = shifted(
-                sample, columns, shares, plain.covariance.diagonal, charge or math.log(sample.n)
-            )
+            charge = charge or math.log(sample.n)
+            if fit is None:
+                columns = self._shifted_alone(columns, diagonal=plain.covariance.diagonal, charge=charge)
+            else:
+                shares = self.path.problem.shares(fit)[0][:, self.path.problem.places]
+                columns = shifted(sample, columns, shares, plain.covariance.diagonal, charge)
         d = len(plain.measured)
         rank = plain.covariance.checked_rank(self._options.rank, d)
         return Specification(columns, plain.covariance_type, rank, state.family == "t" and d > 0)

@@ -68,27 +68,24 @@ def _parameters(
 def estimates(
     problem: Problem, fit: Fit, rows: Floats, weights: Floats | None, labels: Labels, generator: Generator
 ) -> list[Estimate]:
-    names, mixture = [*map(str, problem.names)], problem.mixture(fit)
-    order = problem.unsorted(fit).order
+    names, unsorted = [*map(str, problem.names)], problem.unsorted(fit)
+    order, start = unsorted.order, resized(fit.statistics, problem.family.total)
+    mixture = unsorted.reordered(order)
     # Equal rows are fitted as one, whose weight is a sum of exponentials.
     variances = problem.weights if weights is None else np.bincount(problem.places, weights**2)
     resampled = []
     for _ in range(RESAMPLES):
         drawn = generator.gamma(problem.weights**2 / variances, variances / problem.weights)
         tiles = tiled(problem.rows, drawn * problem.family.total / drawn.sum())
-        again = climb(
-            problem.family, tiles, resized(fit.statistics, problem.family.total), _PASSES, _TOLERANCE
-        )
+        again = climb(problem.family, tiles, start, _PASSES, _TOLERANCE)
         if np.isfinite(again.likelihood):
             found = _parameters(problem.unsorted(again).reordered(order), names, labels)
             resampled.append(np.hstack([values for _, _, values in found]))
     errors = iter(np.std(resampled, axis=0, ddof=1))
     shares = problem.shares(fit)[0][order][:, problem.places]
     seen = shares @ ~np.isnan(rows) >= 1  # a component may lack a column altogether
-    result, discrete = (
-        [],
-        {j for j, law, _ in mixture.specification.discrete if law == mixture.specification.columns[j]},
-    )
+    discrete = {j for j, law in enumerate(mixture.specification.columns) if law.family in DISCRETE}
+    result = []
     for j, name, values in _parameters(mixture, names, labels):
         for k, value in enumerate(np.atleast_1d(values)):
             pair = (float(value), float(next(errors)))

@@ -41,9 +41,8 @@ class Sample:
                 )
             if are_counts:
                 x, weights = x.repeat(weights.astype(int), axis=0), None
-        generator = np.random.default_rng(
-            0
-        )  # which rows of a heap move is arbitrary, and no seed should matter
+        # Which rows of a heap move is arbitrary, and no seed should matter.
+        generator = np.random.default_rng(0)
         columns = [
             Unheaped(column, 1.0, None, [])
             if j in categories or j < inputs
