@@ -7,6 +7,7 @@ import lazy_loader
 
 _NAMES = {
     "networks.tanh": ["Network"],
+    "networks.relu": ["ReLUNetwork"],
     "networks.radial": ["RBFNetwork"],
     "networks.noise": ["Gaussian", "Bernoulli"],
     "conic.coordinates": ["ConicCoordinates"],

@@ -128,7 +128,7 @@ def delta_table(table: pd.DataFrame) -> pd.DataFrame:
 def describe(row: Mapping[str, Any], without: str = "") -> str:
     """A row of `delta_table` in words, leaving out one factor."""
     exact = {"steps": "exact steps", "interval": "interval scan"}
-    units = exact.get(row["model"]) or {"tanh": "tanh", "rbf": "RBF"}[row["unit"]]
+    units = exact.get(row["model"]) or {"tanh": "tanh", "relu": "ReLU", "rbf": "RBF"}[row["unit"]]
     words = {
         "unit": units,
         "noise": "Bernoulli" if row["noise"] == "bernoulli" else "",

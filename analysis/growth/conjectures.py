@@ -31,11 +31,15 @@ def conjecture(
         return None
     if unit == "rbf":
         return Prediction(Fraction(1), True, "a radial unit isolates any point")
+    if unit == "relu" and dimension == 1:
+        return Prediction(
+            Fraction(surplus // 3), False, "three ReLU units make a hat that isolates one point"
+        )
     if dimension == 1 and surplus == 1:
         return Prediction(Fraction(0), False, "one unit is one change point, which gives log log n")
     if dimension == 1:
         return Prediction(Fraction(surplus // 2), False, "each pair of units isolates one extreme point")
-    if surplus >= 2:
+    if surplus >= (3 if unit == "relu" else 2):
         return Prediction(Fraction(dimension), True, "a thin slab passes through any p points of p inputs")
     if (dimension, inputs) == (2, "disc"):
         return Prediction(Fraction(1, 3), True, "a half-plane isolates any of the hull's n^(1/3) vertices")

@@ -6,6 +6,7 @@ states. With one input every unit is a function of a x + c, with c in column SHI
 """
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -21,8 +22,9 @@ class Unit(NamedTuple):
 
     code: int  # by which `passes` finds its formulas
     ridge: bool  # it depends on x only through a @ x + c, with weights c, a_1 .. a_p; otherwise on a distance
-    steps: bool  # it tends to a step as it steepens, so the exact scans and the bells are special cases
-    local: bool  # one unit alone can isolate a point
+    per_step: int  # how many units make a step, or 0 if none do. With 1, the bells are a special case
+    per_spike: int  # how many units isolate a point of one input
+    homogeneous: bool  # scaling a and c only scales it, so it has no width and its outputs have no bound
 
 
 class Layer(ABC):
@@ -116,3 +118,31 @@ class Layer(ABC):
         if idle == 0:
             return self
         return self + type(self)(np.zeros((idle, self.inputs)), np.zeros(idle), np.full(idle, self._IDLE))
+
+
+def activations(a: Floats, c: Floats | float, points: Floats) -> Floats:
+    """a @ x + c, (..., n), at points (n, inputs), for slopes a (..., inputs) and shifts c (...)."""
+    activation = a * points[:, 0] if points.shape[1] == 1 else a @ points.T
+    activation += np.asarray(c)[..., None]
+    return activation
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class RidgeLayer(Layer):
+    """Units that are functions of a[j] @ x + c[j]."""
+
+    a: Floats
+    b: Floats
+    c: Floats
+    d: float
+    _IDLE = 0.0
+
+    def __init__(self, a: ArrayLike, b: ArrayLike, c: ArrayLike, d: float = 0.0) -> None:
+        self._store(a, b, c, d)
+
+    def _own_weights(self) -> Floats:
+        return np.column_stack([self.c, self.a])
+
+    @classmethod
+    def from_weights(cls, weights: Floats) -> Self:
+        return cls(weights[1:, SLOPE:], weights[1:, HEIGHT], weights[1:, SHIFT], weights[0, HEIGHT])

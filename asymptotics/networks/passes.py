@@ -7,12 +7,13 @@ each axis, and widens about its centre.
 
 from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE, Layer, Unit
 from asymptotics.networks.radial import RADIAL, RBFNetwork, activate_radial, radial_derivatives
-from asymptotics.networks.tanh import TANH, Network, activate_tanh, tanh_derivatives
+from asymptotics.networks.relu import RELU, ReLUNetwork, activate_relu, relu_derivative
+from asymptotics.networks.tanh import TANH, Network, activate_tanh, tanh_derivative
 from asymptotics.numerics.checks import Floats
 from asymptotics.numerics.jit import vector_kernel
 from asymptotics.numerics.vector_math import exp
 
-KINDS: dict[str, type[Layer]] = {"tanh": Network, "rbf": RBFNetwork}
+KINDS: dict[str, type[Layer]] = {"tanh": Network, "relu": ReLUNetwork, "rbf": RBFNetwork}
 
 
 def network_kind(unit: str) -> type[Layer]:
@@ -24,25 +25,43 @@ def network_kind(unit: str) -> type[Layer]:
 @vector_kernel
 def activate(inputs: Floats, weights: Floats, unit: Unit, rows: Floats) -> None:
     """Fill rows[0] with ones and rows[j] with the outputs of unit j at `inputs`, (inputs, m)."""
-    for i in range(inputs.shape[1]):
+    points = inputs.shape[1]
+    for i in range(points):
         rows[0, i] = 1.0
-    if unit.code == TANH.code:
-        activate_tanh(inputs, weights, rows)
-    elif unit.code == RADIAL.code:
+    if unit.code == RADIAL.code:
         activate_radial(inputs, weights, rows)
-    else:
-        raise ValueError("this kind of unit has no compiled outputs")
+        return
+    for j in range(1, len(weights)):
+        shift = weights[j, SHIFT]
+        for i in range(points):
+            rows[j, i] = shift
+        for axis in range(len(inputs)):
+            slope = weights[j, SLOPE + axis]
+            for i in range(points):
+                rows[j, i] += slope * inputs[axis, i]
+        if unit.code == TANH.code:
+            activate_tanh(rows, j, points)
+        elif unit.code == RELU.code:
+            activate_relu(rows, j, points)
+        else:
+            raise ValueError("this kind of unit has no compiled outputs")
 
 
 @vector_kernel
 def differentiate(inputs: Floats, own: Floats, unit: Unit, outputs: Floats, rows: Floats) -> None:
     """Fill `rows` with the network's derivatives along the unit whose row of weights is `own`."""
-    if unit.code == TANH.code:
-        tanh_derivatives(inputs, own, outputs, rows)
-    elif unit.code == RADIAL.code:
+    if unit.code == RADIAL.code:
         radial_derivatives(inputs, own, outputs, rows)
+        return
+    if unit.code == TANH.code:
+        tanh_derivative(own[HEIGHT], outputs, rows[0])
+    elif unit.code == RELU.code:
+        relu_derivative(own[HEIGHT], outputs, rows[0])
     else:
         raise ValueError("this kind of unit has no compiled derivatives")
+    for axis in range(len(inputs)):
+        for i in range(len(outputs)):
+            rows[1 + axis, i] = rows[0, i] * inputs[axis, i]
 
 
 @vector_kernel

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asymptotics.networks.basis import in_old_rows, orthonormalise, project_out
 from asymptotics.networks.form import Form, confine
 from asymptotics.networks.layer import HEIGHT, SHIFT
 from asymptotics.networks.likelihood import INFORMATION, OUTPUT, SCORE, Points, assess, expand_about
@@ -19,7 +20,7 @@ from asymptotics.numerics.linalg import normal_equations, solve_shifted
 # Holds the opposite weights of merging units near 1e5 sigma. Beyond that they cancel in floats.
 RIDGE = 1e-12
 RIDGE_PER_POINT = 2e-15
-_FROZEN = 1e100  # the metric of a weight that the bound holds
+_FROZEN = 1e100  # the metric of a weight that is held
 
 
 class Precision(NamedTuple):
@@ -51,6 +52,7 @@ def _fit_heights(
 ) -> float:
     """Refit the heights by Newton's method from the outputs in `state`, and update it. Returns the misfit."""
     activate(points.inputs, weights, form.unit, units)
+    triangle = orthonormalise(units, points.size) if form.unit.homogeneous else units
     rows, misfit = _as_bell(units.copy()) if form.bell else units, np.inf
     for _ in range(steps if form.binary else 1):
         for i in range(len(points.size)):
@@ -64,22 +66,39 @@ def _fit_heights(
         before, misfit = misfit, assess(form.binary, points.size, points.target, state) + penalty
         if misfit > before - 0.01:
             break
+    if form.unit.homogeneous:
+        in_old_rows(triangle, weights[:, HEIGHT])
     return misfit
 
 
 @vector_kernel
+def _scale_by_effect(
+    points: Points, rows: Floats, basis: int, first: int, variance: float, metric: Floats
+) -> None:
+    """A unit without a width is damped by what its weights do that the heights cannot (Marquardt)."""
+    overlaps, count = np.empty(basis + 1), points.size.sum()
+    for k in range(first, first + 1 + len(points.inputs)):
+        left = project_out(rows, k, basis, points.size, overlaps)
+        metric[k] = 0.3 * count * overlaps[basis] / variance if left > 1e-20 else _FROZEN
+
+
+@vector_kernel
 def _linearise(
-    points: Points, form: Form, weights: Floats, units: Floats, rows: Floats, pivots: Floats
+    points: Points, form: Form, weights: Floats, units: Floats, rows: Floats, pivots: Floats, variance: float
 ) -> Floats:
     """Fill the Jacobian: the heights' rows, then each unit's own. Returns the metric of the damping."""
     size, metric = len(weights), np.ones(len(rows))
     for j in range(size):
         for i in range(rows.shape[1]):
             rows[j, i] = units[j, i]
+    if form.unit.homogeneous:  # `units` held their orthonormal basis
+        activate(points.inputs, weights, form.unit, units)
     for j in range(1, size):
         first = size + (j - 1) * (1 + len(points.inputs))
         differentiate(points.inputs, weights[j], form.unit, units[j], rows[first:])
-        if form.unit.ridge and form.bound == np.inf:  # a bound is on a and c as they are
+        if form.unit.homogeneous:
+            _scale_by_effect(points, rows, size, first, variance, metric)
+        elif form.unit.ridge and form.bound == np.inf:  # a bound is on a and c as they are
             anchor(points.inputs, points.size, weights[j], rows[first:], pivots[j], metric[first:])
     if form.bell:
         _tie(_as_bell(rows), len(rows) - 3, len(rows) - 1, 1.0)
@@ -128,7 +147,7 @@ def polish(points: Points, form: Form, start: Floats, precision: Precision) -> t
     misfit = _fit_heights(points, form, weights, shift, units, state, any_int(8))
     damping, stalls = precision.variance, 0
     for _ in range(precision.iterations if size > 1 or form.binary else 0):
-        metric = _linearise(points, form, weights, units, rows, pivots)
+        metric = _linearise(points, form, weights, units, rows, pivots, precision.variance)
         matrix, gradient = normal_equations(rows, unknowns, state[INFORMATION], state[SCORE])
         for j in range(0 if form.binary else size):
             gradient[j] = 0.0  # least squares left only rounding here

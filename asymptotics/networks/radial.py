@@ -15,7 +15,7 @@ from asymptotics.numerics.checks import Floats
 from asymptotics.numerics.jit import vector_kernel
 from asymptotics.numerics.vector_math import exp
 
-RADIAL = Unit(code=1, ridge=False, steps=False, local=True)
+RADIAL = Unit(code=1, ridge=False, per_step=0, per_spike=1, homogeneous=False)
 
 
 @vector_kernel

@@ -18,7 +18,7 @@ from benchmarks.tables import Options, Rows, verdict
 HOT_LOOPS = {
     "numerics.linalg": ("row_dot", "normal_equations"),
     "networks.passes": ("combine",),
-    "networks.tanh": ("activate_tanh", "tanh_derivatives"),
+    "networks.tanh": ("activate_tanh", "tanh_derivative"),
     "networks.likelihood": ("assess",),
     "suprema.bell.grid": ("_filtered", "_best_widths"),
     "suprema.hartigan": ("_weight_derivatives", "_profile"),

@@ -10,8 +10,8 @@ import numpy as np
 
 from asymptotics.networks.layer import HEIGHT, SHIFT
 from asymptotics.networks.likelihood import INFORMATION, OUTPUT, SCORE, assess
-from asymptotics.networks.passes import activate, combine
-from asymptotics.networks.tanh import TANH, tanh_derivatives
+from asymptotics.networks.passes import activate, combine, differentiate
+from asymptotics.networks.tanh import TANH
 from asymptotics.networks.training.penalties import Penalty, flip_signs, penalise
 from asymptotics.networks.training.softmax import add_derivatives, cross_entropy
 from asymptotics.networks.training.unknowns import Shape, parts
@@ -76,7 +76,7 @@ def _sweep(data: Data, theta: Floats, shape: Shape, gram: Floats, pulls: Floats,
         activate(data.inputs[tile], weights, TANH, rows)
         for j in range(1, size if len(gram) > size else 0):
             weights[j, HEIGHT] = 1.0
-            tanh_derivatives(data.inputs[tile], weights[j], rows[j], rows[size + (j - 1) * width :])
+            differentiate(data.inputs[tile], weights[j], TANH, rows[j], rows[size + (j - 1) * width :])
         for output in range(shape.outputs):
             for j in range(size):
                 weights[j, HEIGHT] = heights[output, j]
@@ -110,7 +110,7 @@ def _sweep_classes(
     for tile in range(len(data.size)):
         activate(data.inputs[tile], weights, TANH, rows)
         for j in range(1, size if features > size else 0):
-            tanh_derivatives(data.inputs[tile], weights[j], rows[j], rows[size + (j - 1) * width :])
+            differentiate(data.inputs[tile], weights[j], TANH, rows[j], rows[size + (j - 1) * width :])
         counts, targets = data.size[tile], data.targets[tile]
         misfit += cross_entropy(heights, rows, counts, targets, chances)
         if len(gradient):

@@ -28,10 +28,14 @@ def units_over(form: Form, x: Floats, first: int, last: int, widest: int) -> Flo
     """Units centred among x[first .. last], from steps to ones that rise over about 2 `widest` gaps."""
     units = np.zeros((10 * (last - first) + 3, 3))
     size = any_int(1)
+    if form.unit.homogeneous:  # a knot at each point, with either side
+        for i in range(first, last + 1):
+            size = _place(units, _place(units, size, x[i], 1.0, 1.0), x[i], 1.0, -1.0)
+        return units[:size]
     for i in range(first + 1, last + 1):
         centre = (x[i - 1] + x[i]) / 2
         gap = x[i] - x[i - 1]
-        if form.unit.local:  # isolate the point
+        if form.unit.per_spike == 1:  # isolate the point
             size = _place(units, size, x[i], min(gap, x[i + 1] - x[i]) if i < last else gap, 3.0)
         else:
             size = _place(units, size, centre, gap, 12.0)
@@ -43,21 +47,21 @@ def units_over(form: Form, x: Floats, first: int, last: int, widest: int) -> Flo
         while span <= widest and (i - first) % max(1, span // 2) == 0:
             size = _place(units, size, centre, x[min(i + span - 1, len(x) - 1)] - x[max(i - span, 0)], 2.0)
             span *= 2
-    if form.unit.local and last > first:
+    if form.unit.per_spike == 1 and last > first:
         size = _place(units, size, x[first], x[first + 1] - x[first], 3.0)
     confine(units[:size], form.bound, any_bool(True))
     return units[:size]
 
 
 @vector_kernel
-def _orthonormalise(rows: Floats, i: int, basis: Floats, size: int) -> None:
-    """Make rows[i] a unit vector orthogonal to basis[:size], or zero if nothing of it is left."""
+def _orthonormalise(rows: Floats, i: int, basis: Floats, size: int, least: float) -> None:
+    """Make rows[i] a unit vector orthogonal to basis[:size], or zero if its square falls to `least`."""
     for j in range(size):
         overlap = row_dot(rows, i, basis, j)
         for k in range(rows.shape[1]):
             rows[i, k] -= overlap * basis[j, k]
     mass = row_dot(rows, i, rows, i)
-    scale = 1.0 / np.sqrt(mass) if mass > 1e-8 else 0.0
+    scale = 1.0 / np.sqrt(mass) if mass > least else 0.0
     for k in range(rows.shape[1]):
         rows[i, k] *= scale
 
@@ -112,11 +116,12 @@ def propose(points: Points, unit: Unit, kept: Floats, units: Floats, proposals: 
         root[k] = np.sqrt(points.size[k])
         target[0, k] = root[k] * points.target[k]
     basis, rows = _directions(points, unit, kept, root), _directions(points, unit, units, root)
+    least = 1e-20 if unit.homogeneous else 1e-8  # a spike of ReLU units is as low as it is narrow
     for j in range(len(basis)):
-        _orthonormalise(basis, j, basis, j)
+        _orthonormalise(basis, j, basis, j, least)
     scores, gains, partners = np.empty(len(rows)), np.empty(len(rows)), np.zeros(len(rows), np.int64)
     for i in range(len(rows)):
-        _orthonormalise(rows, i, basis, len(basis))
+        _orthonormalise(rows, i, basis, len(basis), least)
         scores[i] = row_dot(rows, i, target, any_int(0))
         gains[i] = scores[i] ** 2
     if pairs:

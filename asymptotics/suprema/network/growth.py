@@ -1,8 +1,8 @@
 """Grow a network from the truth, one unit at a time, whatever its inputs, units and noise.
 
-Each size starts from the size before plus one unit, from the size before that plus a pair, and from the
-floors: what an exact or simpler search has found. Then each unit in turn is offered a better place. Smaller
-sizes and the floors stay candidates as they are, so the result is never below them.
+Each size starts from the size before plus one unit, from smaller ones plus as many units as make a spike,
+and from the floors: what an exact or simpler search has found. Then each unit in turn is offered a better
+place. Smaller sizes and the floors stay candidates as they are, so the result is never below them.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from asymptotics.networks.layer import Layer
+from asymptotics.networks.layer import SHIFT, SLOPE, Layer, Unit
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.result import Supremum
 
@@ -39,14 +39,19 @@ SearchFit = TypeVar("SearchFit", bound=WholeFit)
 class Search(Protocol[SearchFit]):
     """What growth needs to know about a sample. Starts are arrays of weights, (count, 1 + H, 2 + inputs)."""
 
+    unit: Unit
     truth: SearchFit
 
     def floors(self, surplus: int) -> list[Supremum[Layer]]:
         """At least one network with `surplus` more units than the truth, the true units first."""
 
     def starts_from(self, floors: list[Supremum[Layer]]) -> Floats: ...
-    def with_one_more(self, fit: SearchFit, kept: Floats) -> Floats: ...
-    def with_two_more(self, fit: SearchFit) -> Floats: ...
+    def with_more(self, fit: SearchFit, kept: Floats, added: int) -> Floats:
+        """`kept`, which is the fit's weights or a part of them, with `added` new units."""
+
+    def rearranged(self, fit: SearchFit) -> Floats:
+        """Starts of the fit's own size, which no exchange of a unit or a step would reach."""
+
     def best_from(self, fit: SearchFit, starts: Floats) -> SearchFit: ...
     def converged(self, fit: SearchFit) -> SearchFit: ...
     def attained(self, fit: SearchFit) -> Supremum[Layer]: ...
@@ -63,7 +68,7 @@ def growing_networks(search: Search[SearchFit]) -> Iterator[Supremum[Layer]]:
     best: list[Supremum[Layer]] = []
     for surplus in count():
         floors = search.floors(surplus)
-        fits = [*fits[-1:], _grown(search, fits, search.starts_from(floors))]
+        fits = [*fits[-2:], _grown(search, fits, search.starts_from(floors))]
         best = [max(*best, *floors, search.attained(fits[-1]), key=_VALUE)]
         hidden = floors[0].witness.hidden
         yield Supremum(best[0].value, hidden == 0, best[0].witness.padded(hidden))
@@ -72,19 +77,20 @@ def growing_networks(search: Search[SearchFit]) -> Iterator[Supremum[Layer]]:
 def _grown(search: Search[SearchFit], smaller: list[SearchFit], from_floors: Floats) -> SearchFit:
     """The best fit with one more unit than the last of `smaller`."""
     rivals = [search.best_from(search.truth, from_floors)]
-    if len(smaller) >= 1 and len(starts := search.with_one_more(smaller[-1], smaller[-1].weights)):
-        rivals.append(search.best_from(smaller[-1], starts))
-    for base in _two_smaller(search, smaller):
-        if len(starts := search.with_two_more(base)):
-            rivals.append(search.best_from(base, starts))
+    for added in range(1, max(2, search.unit.per_spike) + 1):
+        for base in _smaller_by(added, search, smaller):
+            if len(starts := search.with_more(base, base.weights, added)):
+                rivals.append(search.best_from(base, starts))
     fit = min(rivals, key=_MISFIT)
     return search.converged(_exchanged(search, fit)) if len(fit.weights) > 1 else fit
 
 
-def _two_smaller(search: Search[SearchFit], smaller: list[SearchFit]) -> list[SearchFit]:
-    """Fits to add a pair to. With one surplus unit, a weak true unit may be worth more as half of a spike."""
-    if len(smaller) != 1:
-        return smaller[:1]
+def _smaller_by(added: int, search: Search[SearchFit], smaller: list[SearchFit]) -> list[SearchFit]:
+    """Fits to add units to. If the surplus is one short, a weak true unit may be worth more in a spike."""
+    if added <= len(smaller):
+        return [smaller[-added]]
+    if added > len(smaller) + 1 or not smaller:
+        return []
     truth = smaller[0]
     reduced = [search.best_from(truth, kept[None]) for kept in _without_each(truth.weights)]
     return [fit for fit in reduced if fit.misfit - truth.misfit < _WEAK * truth.variance]
@@ -94,10 +100,22 @@ def _without_each(weights: Floats) -> list[Floats]:
     return [np.delete(weights, j, axis=0) for j in range(1, len(weights))]
 
 
+def _without_neighbours(weights: Floats) -> list[Floats]:
+    """Without each ridge unit and the one whose plane is nearest to its own: together they may be a step."""
+    planes = weights[1:, SHIFT:] / np.maximum(np.linalg.norm(weights[1:, SLOPE:], axis=1), 1e-100)[:, None]
+    distances = np.minimum(*(np.linalg.norm(planes[:, None] + sign * planes, axis=2) for sign in (1, -1)))
+    np.fill_diagonal(distances, np.inf)
+    pairs = {(1 + min(pair), 1 + max(pair)) for pair in enumerate(distances.argmin(axis=1))}
+    return [np.delete(weights, pair, axis=0) for pair in sorted(pairs) if pair[0] < pair[1]]
+
+
 def _exchanged(search: Search[SearchFit], fit: SearchFit) -> SearchFit:
-    """Take out each unit in turn and put it back elsewhere, for as long as that pays."""
+    """Take out each unit or step in turn and put it back elsewhere, for as long as that pays."""
     for _ in range(_EXCHANGES):
-        starts = np.concatenate([search.with_one_more(fit, kept) for kept in _without_each(fit.weights)])
+        parts = _without_each(fit.weights)
+        parts += _without_neighbours(fit.weights) if search.unit.per_step == 2 else []
+        exchanges = [search.with_more(fit, kept, len(fit.weights) - len(kept)) for kept in parts]
+        starts = np.concatenate([*exchanges, search.rearranged(fit)])
         if not len(starts):
             break
         before, fit = fit, min(fit, search.best_from(fit, starts), key=_MISFIT)

@@ -34,11 +34,12 @@ def sup_network(
 
     x is (n,) or (n, inputs). The value never falls as `hidden` grows. With one input and tanh units
     it is never below `sup_steps` (for a constant truth) or
-    `sup_bell` (with two surplus units or more). With `unit="rbf"`, truth and witness are `RBFNetwork`s.
+    `sup_bell` (with two surplus units or more). With `unit="relu"` or `"rbf"`, truth and witness are
+    `ReLUNetwork`s or `RBFNetwork`s.
     A `bound` holds every a and c of a tanh network within [-bound, bound]; output weights stay free.
     """
     kind = network_kind(unit)
-    if bound is not None and not kind.unit.ridge:
+    if bound is not None and unit != "tanh":
         raise ValueError("bound applies only to tanh units")
     sample = prepare(x, y, truth, noise, kind, MOST_INPUTS)
     truth = sample.truth

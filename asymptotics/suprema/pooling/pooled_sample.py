@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics.networks.form import Form
-from asymptotics.networks.layer import SHIFT, SLOPE
+from asymptotics.networks.layer import SHIFT, SLOPE, Unit
 from asymptotics.networks.likelihood import INFORMATION, OUTPUT, SCORE, Points, assess, logistic
 from asymptotics.networks.passes import activate, combine
 from asymptotics.numerics.checks import Floats, Integers
@@ -86,13 +86,16 @@ def pooled_points(pooled: PooledSample, cuts: Integers) -> Points:
 
 
 @kernel
-def _reach(weights: Floats, x: float, width: float) -> float:
-    """How far a stretch that starts at x may extend: further, the deeper every unit is in saturation."""
+def _reach(unit: Unit, weights: Floats, x: float, width: float) -> float:
+    """How far a stretch that starts at x may extend: more, if no transition or knot is near."""
     reach = np.inf
     for j in range(1, len(weights)):
         slope = weights[j, SLOPE]
         z = (slope * x + weights[j, SHIFT]) * (1.0 if slope > 0 else -1.0)
-        extent = min(width * (1.0 + z * z / 4), width + (1.5 * z if z > 0 else -0.6 * z))
+        if unit.homogeneous:
+            extent = np.sqrt(width) * (1.5 * z if z > 0 else -0.8 * z)
+        else:
+            extent = min(width * (1.0 + z * z / 4), width + (1.5 * z if z > 0 else -0.6 * z))
         reach = min(reach, extent / abs(slope))
     return reach
 
@@ -100,14 +103,15 @@ def _reach(weights: Floats, x: float, width: float) -> float:
 @kernel
 def cuts_for(pooled: PooledSample, weights: Floats, width: float, survey: bool) -> Integers:
     """Stretches that resolve the base network and `weights`; a `survey` resolves both ends as well."""
-    x = pooled.x
+    x, unit = pooled.x, pooled.form.unit
     cuts = np.zeros(64, np.int64)
     size = start = 0
     while start < len(x):
         longest = int(len(x) * width / (8 if survey else 2))
         if survey:
             longest = min(longest, min(start, len(x) - start) // 3)
-        end = x[start] + min(_reach(weights, x[start], width), _reach(pooled.weights, x[start], width))
+        reach = min(_reach(unit, weights, x[start], width), _reach(unit, pooled.weights, x[start], width))
+        end = x[start] + reach
         low, high = start + 1, min(start + 1 + longest, len(x))
         while low < high:
             middle = (low + high) // 2

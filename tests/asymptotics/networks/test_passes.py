@@ -7,6 +7,7 @@ from asymptotics.networks.passes import KINDS, activate, differentiate, moved, n
 
 FORMULAS = {
     "tanh": lambda x, own: np.tanh(own[1] + own[2:] @ x),
+    "relu": lambda x, own: np.maximum(own[1] + own[2:] @ x, 0),
     "rbf": lambda x, own: np.exp(-((own[-1] * x + own[1:-1, None]) ** 2).sum(axis=0)),
 }
 

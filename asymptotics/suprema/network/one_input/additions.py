@@ -1,9 +1,11 @@
-"""Where to add one or two units, with one input.
+"""Where to add units, with one input.
 
 The best pair is usually local, a few points wide at any place and scale. The input is therefore covered with
 overlapping blocks of 16 stretches at every doubling of the stretch length. Two adjacent runs of residuals
-tell cheaply which blocks hold something, and those get the dictionary.
+tell cheaply which blocks hold something, and those get the dictionary, or for ReLU units every hat.
 """
+
+from itertools import combinations
 
 import numpy as np
 
@@ -13,13 +15,16 @@ from asymptotics.numerics.checks import Floats, Integers
 from asymptotics.numerics.jit import any_int, kernel, vector_kernel
 from asymptotics.suprema.network.dictionary import propose, units_over
 from asymptotics.suprema.network.growth import joined
+from asymptotics.suprema.network.one_input.hats import best_hats
+from asymptotics.suprema.network.one_input.ramps import best_ramps
 from asymptotics.suprema.pooling.pooled_sample import COARSE, PooledSample, cuts_for, pooled_points
 
 _STRIDE = 8  # stretches between blocks
 _FLANK = (1, 2, 3, 5, 8, 14)  # cuts beyond a block, in stretches, so that its units' tails are seen
-_BLOCKS, _PER_BLOCK, _LOCAL_PAIRS, _WIDE_PAIRS, _SINGLES = 40, 8, 100, 8, 5
-_SCATTERED = 32
-_IRRATIONALS = np.sqrt([[2.0, 3.0], [5.0, 7.0]])  # their multiples fill a cube evenly
+_LOCAL = {1: (20, 25), 2: (40, 100), 3: (24, 60)}  # by the units added: how many blocks, and starts from them
+_PER_BLOCK, _WIDE_PAIRS, _SINGLES, _SCATTERED = 8, 8, 5, 32
+_RAMPS, _RAMP_WIDTH = 6, 0.004
+_IRRATIONALS = np.sqrt([[2.0, 3.0], [5.0, 7.0], [11.0, 13.0]])  # their multiples fill a cube evenly
 
 
 @vector_kernel
@@ -68,14 +73,17 @@ def _search_blocks(pooled: PooledSample, lengths: Integers, blocks: Integers, pr
         for k in range(used):
             points.size[k] = pooled.information[cuts[k + 1]] - pooled.information[cuts[k]]
             points.target[k] = (pooled.residuals[cuts[k + 1]] - pooled.residuals[cuts[k]]) / points.size[k]
-        units = units_over(pooled.form, points.inputs[0], first, last, any_int(4))
-        propose(points, pooled.form.unit, constant, units, proposals[index])
+        if pooled.form.unit.homogeneous:
+            best_hats(points, first, last, proposals[index])
+        else:
+            units = units_over(pooled.form, points.inputs[0], first, last, any_int(4))
+            propose(points, pooled.form.unit, constant, units, proposals[index])
 
 
 def _local(pooled: PooledSample, added: int, blocks: int, count: int) -> Floats:
     """The best `count` additions of `added` units to the base's residuals, from the best `blocks`."""
     lengths = 2 ** np.arange(max(1, (len(pooled.x) // (2 * _STRIDE)).bit_length()))
-    by_length = [_block_scores(pooled, length, added) for length in lengths.tolist()]
+    by_length = [_block_scores(pooled, length, 2 if added == 2 else 1) for length in lengths.tolist()]
     block_scores, starts = np.concatenate(by_length), np.cumsum([0, *map(len, by_length)])
     leading = np.sort(np.argpartition(-block_scores, min(blocks, len(block_scores) - 1))[:blocks])
     level = np.searchsorted(starts, leading, side="right") - 1
@@ -102,6 +110,14 @@ def _surveyed(pooled: PooledSample, kept: Floats, count: int, added: int) -> Flo
     return proposals
 
 
+def _ramps(pooled: PooledSample, kept: Floats, added: int) -> Floats:
+    """ReLU units in any gap of a small sample, and between some thousands of stretches of a large one."""
+    points = pooled_points(pooled, cuts_for(pooled, kept, _RAMP_WIDTH, True))
+    proposals = np.zeros((_RAMPS, added, 3))
+    best_ramps(least_squares_view(pooled.form.binary, points), kept, proposals)
+    return proposals
+
+
 def _scattered(pooled: PooledSample, added: int) -> Floats:
     """Additions spread evenly over places and slopes, for the forms that the dictionary scores poorly.
 
@@ -116,29 +132,34 @@ def _scattered(pooled: PooledSample, added: int) -> Floats:
         proposals[..., SLOPE] = form.bound * np.minimum(1.5 * spread[..., 0], 1.0)
         proposals[..., SHIFT] = form.bound * (2 * spread[..., 1] - 1)
     else:
-        proposals[..., SLOPE] = 2.0 * 200.0 ** spread[..., 0]
+        slopes = np.sign(spread[..., 0] - 0.5) if form.unit.homogeneous else 2.0 * 200.0 ** spread[..., 0]
+        proposals[..., SLOPE] = slopes
         proposals[..., SHIFT] = (
             -proposals[..., SLOPE] * pooled.x[(spread[..., 1] * len(pooled.x)).astype(int)]
         )
     return proposals
 
 
-def _joined(kept: Floats, proposals: Floats) -> Floats:
+def with_more(pooled: PooledSample, kept: Floats, added: int) -> Floats:
+    """Starts (count, 1 + H, 3): the network `kept` and `added` new units."""
+    unit, found = pooled.form.unit, [_scattered(pooled, added)]
+    if added <= 2 and unit.homogeneous:
+        found.append(_ramps(pooled, kept, added))
+    if added == 2 or (added == 1 and not unit.homogeneous):
+        found.insert(0, _surveyed(pooled, kept, _SINGLES if added == 1 else _WIDE_PAIRS, added))
+    if added >= unit.per_spike and kept is pooled.weights:
+        found.insert(0, _local(pooled, added, *_LOCAL[added]))
+    proposals = np.concatenate(found)
     return joined(kept, proposals[proposals[:, 0, HEIGHT] > 0])
 
 
-def with_one_more(pooled: PooledSample, kept: Floats) -> Floats:
-    """Starts (count, 1 + H, 3): the network `kept` and one new unit."""
-    found = np.concatenate([_surveyed(pooled, kept, _SINGLES, 1), _scattered(pooled, 1)])
-    if pooled.form.unit.local and kept is pooled.weights:
-        found = np.concatenate([found, _local(pooled, 1, _BLOCKS // 2, _LOCAL_PAIRS // 4)])
-    return _joined(kept, found)
-
-
-def with_two_more(pooled: PooledSample) -> Floats:
-    """Starts (count, 1 + H, 3): the base network and two new units."""
-    wide = _surveyed(pooled, pooled.weights, _WIDE_PAIRS, 2)
-    return _joined(
-        pooled.weights,
-        np.concatenate([_local(pooled, 2, _BLOCKS, _LOCAL_PAIRS), wide, _scattered(pooled, 2)]),
+def with_sides_changed(weights: Floats) -> Floats:
+    """ReLU networks with the same knots, in which a run of neighbouring units rises to the other side."""
+    order = 1 + np.argsort(
+        np.arctan2(weights[1:, SHIFT] * np.sign(weights[1:, SLOPE]), abs(weights[1:, SLOPE]))
     )
+    runs = [order[first:last] for first, last in combinations(range(len(weights)), 2)]
+    starts = np.repeat(weights[None], len(runs), axis=0)
+    for start, run in zip(starts, runs, strict=True):
+        start[run, SHIFT:] *= -1
+    return starts

@@ -8,7 +8,8 @@ from asymptotics.networks.form import Form
 from asymptotics.networks.layer import Layer
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.bell.search import best_bell
-from asymptotics.suprema.network.one_input.additions import with_one_more, with_two_more
+from asymptotics.suprema.network.one_input.additions import with_more, with_sides_changed
+from asymptotics.suprema.network.one_input.knots import best_knots, steps_of_ramps
 from asymptotics.suprema.pooling.frame import framed, softened
 from asymptotics.suprema.pooling.halving import best_from, converged
 from asymptotics.suprema.pooling.pooled_sample import PooledSample
@@ -20,26 +21,32 @@ _SOFTENINGS = (1, 2, 6)
 
 
 class OneInputSearch:
-    with_one_more, with_two_more = staticmethod(with_one_more), staticmethod(with_two_more)
+    with_more = staticmethod(with_more)
     best_from, converged = staticmethod(best_from), staticmethod(converged)
 
     def __init__(self, sample: Sample, form: Form) -> None:
-        self._sample, self._form = sample, form
+        self._sample, self._form, self.unit = sample, form, form.unit
         self._frame, self.truth = framed(sample, form)
 
     def floors(self, surplus: int) -> list[Supremum[Layer]]:
         sample, truth, form = self._sample, self._sample.truth, self._form
         # Under Bernoulli noise, steps are exact only against a constant.
-        if not form.unit.steps or form.bound < math.inf or (form.binary and truth.hidden):
+        if not form.unit.per_step or form.bound < math.inf or (form.binary and truth.hidden):
             floors = [Supremum(0.0, False, truth.padded(truth.hidden + surplus))]
-        else:
+        elif form.unit.per_step == 1:
             floors = [best_steps(sample, surplus)]
-        if surplus == 2 and form.unit.steps:
+        else:
+            floors = [sample.attained_by(steps_of_ramps(sample, surplus))]
+        if surplus == 2 and form.unit.per_step == 1:
             floors.append(best_bell(sample, bound=form.bound))
+        if form.unit.homogeneous and (knots := best_knots(self.truth, truth.hidden + surplus)) is not None:
+            floors.append(sample.attained_by(self._frame.network(knots)))
         return floors
 
     def starts_from(self, floors: list[Supremum[Layer]]) -> Floats:
-        """The floors' witnesses as they are, and with their surplus units softened."""
+        """The floors' witnesses as they are, and with their surplus units softened if they have a width."""
+        if self.unit.homogeneous:
+            return np.array([self._frame.weights(floor.witness) for floor in floors])
         starts, kept = [], len(self.truth.weights)
         for floor in floors:
             weights = self._frame.weights(floor.witness)
@@ -47,6 +54,9 @@ class OneInputSearch:
             variants[1:, kept:] = softened(self._frame, self.truth, weights[kept - 1 :], _SOFTENINGS)[:, 1:]
             starts.append(variants)
         return np.concatenate(starts)
+
+    def rearranged(self, fit: PooledSample) -> Floats:
+        return with_sides_changed(fit.weights) if self.unit.homogeneous else np.empty((0, *fit.weights.shape))
 
     def attained(self, fit: PooledSample) -> Supremum[Layer]:
         return self._sample.attained_by(self._frame.network(fit.weights))

@@ -1,4 +1,4 @@
-"""Units to add to a network with several inputs, as arrays (count, 1 or 2, 2 + inputs) of weights.
+"""Units to add to a network with several inputs, as arrays (count, added, 2 + inputs) of weights.
 
 Along any direction the problem has one input, and the exact scans give its best step and its best slab.
 """
@@ -79,6 +79,17 @@ def half_spaces(view: Points, present: Floats, hull: Hull, units: int) -> Floats
 def slabs(view: Points, units: int) -> Floats:
     normals = slab_normals(view.inputs, _totals(view), view.size, _SLABS)
     return _cuts_along(view, np.vstack([normals, _spread_directions(view)]), 2, units)
+
+
+def as_hinges(steep: Floats, added: int) -> Floats:
+    """ReLU units for tanh ones: a hinge or a ramp for a step, and a hat for a slab. Each with either side."""
+    planes = steep / np.maximum(np.linalg.norm(steep[..., SLOPE:], axis=2, keepdims=True), 1e-300)
+    low, high = planes[:, 0].copy(), planes[:, -1].copy()
+    reach = 2 / np.maximum(np.linalg.norm(steep[..., SLOPE:], axis=2), 1e-300)  # a tanh unit's half-width
+    low[:, SHIFT] += reach[:, 0]
+    high[:, SHIFT] -= reach[:, -1]
+    rising = np.stack([[low], [low, high], [low, planes.mean(axis=1), high]][added - 1], axis=1)
+    return np.concatenate([rising, -rising if added > 1 else -high[:, None]])
 
 
 def scattered(view: Points, added: int, units: int) -> Floats:

@@ -17,6 +17,7 @@ from asymptotics.networks.polish import Precision, polish
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.network.growth import joined
 from asymptotics.suprema.network.several_inputs.additions import (
+    as_hinges,
     balls,
     half_spaces,
     perturbed,
@@ -43,7 +44,7 @@ class SampleFit(NamedTuple):
 
 class SeveralInputsSearch:
     def __init__(self, sample: Sample, form: Form) -> None:
-        self._sample, self._form = sample, form
+        self._sample, self._form, self.unit = sample, form, form.unit
         x, ones = sample.x, np.ones(len(sample.x))
         self._origin, self._map = _coordinates(x, form)
         inputs = np.ascontiguousarray(((x - self._origin) @ self._map).T)
@@ -57,25 +58,25 @@ class SeveralInputsSearch:
     def starts_from(self, floors: list[Supremum[Layer]]) -> Floats:
         return np.array([self._weights(floor.witness) for floor in floors])
 
-    def with_one_more(self, fit: SampleFit, kept: Floats) -> Floats:
-        if not self._form.unit.ridge:
-            return joined(
-                kept, balls(least_squares_view(self._form.binary, fit.points), self._form.unit, kept)
-            )
+    def with_more(self, fit: SampleFit, kept: Floats, added: int) -> Floats:
+        binary, units = self._form.binary, len(kept) - 1 + added
+        if not self.unit.ridge:
+            if added > 1:
+                return np.empty(0)
+            return joined(kept, balls(least_squares_view(binary, fit.points), self.unit, kept))
         base = fit if kept is fit.weights else self._fitted(self._polished(fit, kept, 0, 0.0)[0])
-        view = least_squares_view(self._form.binary, base.points)
-        return joined(
-            base.weights,
-            np.concatenate(
-                [half_spaces(view, fit.weights, self._hull, len(kept)), scattered(view, 1, len(kept))]
-            ),
+        view = least_squares_view(binary, base.points)
+        steep = (
+            slabs(view, units)
+            if added == self.unit.per_spike
+            else half_spaces(view, fit.weights, self._hull, units)
         )
+        if self.unit.homogeneous:
+            steep = as_hinges(steep, added)
+        return joined(base.weights, np.concatenate([steep, scattered(view, added, units)]))
 
-    def with_two_more(self, fit: SampleFit) -> Floats:
-        if not self._form.unit.ridge:
-            return np.empty(0)
-        view, units = least_squares_view(self._form.binary, fit.points), len(fit.weights) + 1
-        return joined(fit.weights, np.concatenate([slabs(view, units), scattered(view, 2, units)]))
+    def rearranged(self, fit: SampleFit) -> Floats:
+        return np.empty((0, *fit.weights.shape))
 
     def best_from(self, fit: SampleFit, starts: Floats, rounds: Floats = ROUNDS) -> SampleFit:
         candidates = list(starts)
