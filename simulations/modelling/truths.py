@@ -1,14 +1,17 @@
 """The true network of a regression model: a stock one, or a user's as plain numbers."""
 
-from typing import Any, ClassVar, Self
+from abc import abstractmethod
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from asymptotics.networks.layer import Layer
+from asymptotics.networks.layer import Layer, RidgeLayer
 from asymptotics.networks.passes import network_kind
 from asymptotics.networks.radial import RBFNetwork
+from asymptotics.networks.relu import ReLUNetwork
 from asymptotics.networks.tanh import Network
+from asymptotics.numerics.checks import Floats
 
 Numbers = tuple[float, ...]
 Vectors = Numbers | tuple[Numbers, ...]  # for each unit, a number or one for each input
@@ -21,16 +24,20 @@ def _rows(vectors: Vectors) -> list[Numbers]:
     return rows
 
 
-class Weights(BaseModel):
-    """A `Network`."""
-
+class _RidgeWeights(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-    unit: ClassVar[str] = "tanh"
+    _KIND: ClassVar[type[RidgeLayer]]
+    _SAME: ClassVar[str]  # what two units share if they are one
 
     a: Vectors
     b: Numbers
     c: Numbers
     d: float = 0.0
+
+    @staticmethod
+    @abstractmethod
+    def _canonical(plane: Floats) -> Numbers:
+        """The same for two rows (a, c) if their units are proportional."""
 
     @model_validator(mode="after")
     def _every_unit_counts(self) -> Self:
@@ -38,13 +45,35 @@ class Weights(BaseModel):
         if not len(self.a) == len(self.b) == len(self.c):
             raise ValueError("truth needs one a, one b and one c for each unit")
         slopes = _rows(self.a)
-        units = {max((*a, c), tuple(-w for w in (*a, c))) for a, c in zip(slopes, self.c, strict=True)}
-        if not all(map(any, slopes)) or 0 in self.b or len(units) < len(self.a):
-            raise ValueError("truth must be minimal: no a or b is 0, and no two units share ±(a, c)")
+        units = {self._canonical(np.r_[a, c]) for a, c in zip(slopes, self.c, strict=True) if any(a)}
+        if 0 in self.b or len(units) < len(self.a):
+            raise ValueError(f"truth must be minimal: no a or b is 0, and no two units share {self._SAME}")
         return self
 
     def network(self, inputs: int) -> Layer:
-        return Network(**self.model_dump()) if self.b else Network.constant(self.d, inputs)
+        return self._KIND(self.a, self.b, self.c, self.d) if self.b else self._KIND.constant(self.d, inputs)
+
+
+class Weights(_RidgeWeights):
+    """A `Network`."""
+
+    unit: ClassVar[str] = "tanh"
+    _KIND, _SAME = Network, "±(a, c)"
+
+    @staticmethod
+    def _canonical(plane: Floats) -> Numbers:
+        return max(tuple(plane), tuple(-plane))
+
+
+class ReLUWeights(_RidgeWeights):
+    """A `ReLUNetwork`. Its unit is stored, because its other fields are a tanh network's."""
+
+    unit: Literal["relu"]
+    _KIND, _SAME = ReLUNetwork, "(a, c) up to a positive factor"
+
+    @staticmethod
+    def _canonical(plane: Floats) -> Numbers:
+        return tuple(np.round(plane / abs(plane).max(), 12))
 
 
 class RadialWeights(BaseModel):
@@ -72,24 +101,37 @@ class RadialWeights(BaseModel):
         return RBFNetwork(**self.model_dump()) if self.b else RBFNetwork.constant(self.d, inputs)
 
 
-def as_weights(truth: Any) -> Weights | RadialWeights:
-    """From a network, or from a table of its numbers. With one input, a unit's vector is a number."""
+TrueWeights = Weights | ReLUWeights | RadialWeights
+
+
+def as_weights(truth: Any, unit: Any = "tanh") -> TrueWeights:
+    """From a network, or from a table of its numbers, whose a, b and c are those of the model's `unit`.
+
+    With one input, a unit's vector is a number.
+    """
+    if isinstance(truth, TrueWeights):
+        return truth
     if isinstance(truth, Layer):
+        unit = "relu" if isinstance(truth, ReLUNetwork) else "tanh"
         parts = {name: np.asarray(getattr(truth, name)) for name in truth.__match_args__}
         truth = {
             name: (part[:, 0] if part.shape[1:] == (1,) else part).tolist() for name, part in parts.items()
         }
-    radial = isinstance(truth, RadialWeights) or (isinstance(truth, dict) and "centres" in truth)
-    return RadialWeights.model_validate(truth) if radial else Weights.model_validate(truth)
+    fields = truth if isinstance(truth, dict) else {}
+    if "centres" in fields:
+        return RadialWeights.model_validate(truth)
+    if fields and fields.get("unit", unit) == "relu":
+        return ReLUWeights.model_validate(truth | {"unit": "relu"})
+    return Weights.model_validate(truth)
 
 
 def stock_truth(units: int, inputs: int = 1, unit: str = "tanh") -> Layer:
     """K units of heights 1, -1, 1, ..., at the middles of K equal parts of (-1, 1) on the first input.
 
-    Tanh units have slope 2K. Radial ones have width √inputs / 2K, as distances grow like √inputs.
+    Ridge units have slope 2K. Radial ones have width √inputs / 2K, as distances grow like √inputs.
     """
-    j, first = np.arange(units), np.eye(1, inputs)
-    if not network_kind(unit).unit.ridge:
+    j, first, kind = np.arange(units), np.eye(1, inputs), network_kind(unit)
+    if not kind.unit.ridge:
         middles = (2 * j + 1 - units) / units
-        return RBFNetwork(middles[:, None] * first, (-1.0) ** j, np.full(units, inputs**0.5) / (2 * units))
-    return Network(np.full((units, 1), 2.0 * units) * first, (-1.0) ** j, 2.0 * (units - 1 - 2 * j))
+        return kind(middles[:, None] * first, (-1.0) ** j, np.full(units, inputs**0.5) / (2 * units))
+    return kind(np.full((units, 1), 2.0 * units) * first, (-1.0) ** j, 2.0 * (units - 1 - 2 * j))

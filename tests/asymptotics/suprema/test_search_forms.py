@@ -121,7 +121,7 @@ def test_unknown_sigma_is_profiled(search):
     ("options", "message"),
     [
         ({"noise": LABELS}, "y must hold only 0 and 1"),
-        ({"unit": "relu"}, "unit must be one of"),
+        ({"unit": "sine"}, "unit must be one of"),
         ({"unit": "rbf", "bound": 3}, "only to tanh"),
         ({"truth": TRUTH, "bound": 1}, "beyond the bound"),
         ({"bound": -1}, "bound must be a positive"),
