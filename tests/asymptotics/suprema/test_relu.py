@@ -5,8 +5,8 @@ import pytest
 
 import asymptotics as asy
 from asymptotics.suprema.network.one_input import knots
-from tests.oracles.networks import label_log_ratio
-from tests.oracles.relu import best_hat, best_with_free_knots, best_with_knots_at_data, relu_output
+from oracles.networks import label_log_ratio
+from oracles.relu import best_hat, best_with_free_knots, best_with_knots_at_data, relu_output
 
 
 def noise(n, seed, inputs=None):

@@ -5,7 +5,7 @@ import numpy as np
 from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE
 from asymptotics.networks.likelihood import Points
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import kernel
+from asymptotics.numerics.jit import any_int, kernel
 
 
 @kernel
@@ -41,7 +41,7 @@ def best_hats(points: Points, first: int, last: int, proposals: Floats) -> None:
                 if gain > gains[peak]:
                     gains[peak], feet[peak, 0], feet[peak, 1] = gain, left, right
     for k in range(len(proposals)):
-        peak, side = np.argmax(gains), 1.0 - 2.0 * (k % 2)
+        peak, side = any_int(np.argmax(gains)), 1.0 - 2.0 * (k % 2)
         for unit, knot in enumerate((feet[peak, 0], peak, feet[peak, 1])):
             proposals[k, unit, HEIGHT], proposals[k, unit, SLOPE] = gains[peak], side
             proposals[k, unit, SHIFT] = -side * x[knot]

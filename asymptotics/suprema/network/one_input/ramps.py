@@ -12,7 +12,7 @@ from asymptotics.networks.likelihood import Points
 from asymptotics.networks.passes import activate
 from asymptotics.networks.relu import RELU
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import kernel
+from asymptotics.numerics.jit import any_int, kernel
 
 _LOST = 1e-11  # a column that keeps less of its sum of squares repeats the fit's
 _APART = 0.1  # two proposals of one side differ by this share of their distance from the nearer end
@@ -60,7 +60,7 @@ def best_ramps(points: Points, kept: Floats, proposals: Floats) -> None:
     for row in range(2):
         _scan(points, basis, 1 - 2 * row, ramp, gains[row], knots[row])
     for k in range(len(proposals) if spread < np.inf else 0):
-        row, place = divmod(np.argmax(gains), len(x))
+        row, place = divmod(any_int(np.argmax(gains)), len(x))
         for unit in range(proposals.shape[1] if gains[row, place] > 0 else 0):
             side, knot = 1.0 - 2 * row, x[place + unit] if ramp else knots[row, place]
             proposals[k, unit, HEIGHT] = gains[row, place] * spread**2
