@@ -8,7 +8,7 @@ import numpy as np
 from asymptotics.networks.layer import SHIFT, SLOPE, Unit
 from asymptotics.networks.tanh import TANH
 from asymptotics.numerics.checks import Floats, positive_number
-from asymptotics.numerics.jit import kernel
+from asymptotics.numerics.jit import borrowing
 
 
 class Form(NamedTuple):
@@ -22,7 +22,7 @@ def checked_bound(bound: float | None) -> float:
     return math.inf if bound is None else positive_number("bound", bound)
 
 
-@kernel
+@borrowing
 def confine(weights: Floats, bound: float, in_place: bool) -> None:
     """Clip the hidden weights to the bound. A unit kept `in_place` is first flattened about its centre."""
     for j in range(1, len(weights)):

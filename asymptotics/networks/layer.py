@@ -68,10 +68,18 @@ class Layer(ABC):
         if arrays[0].ndim != 2 or not arrays[1].shape == arrays[2].shape == arrays[0].shape[:1]:
             shapes = ", ".join(f"{name} {array.shape}" for name, array in zip(names, arrays, strict=True))
             raise ValueError(f"each hidden unit needs one entry in each array, but the shapes are {shapes}")
-        for name, array in zip(names, arrays, strict=True):
-            array.flags.writeable = False
-            object.__setattr__(self, name, array)
-        object.__setattr__(self, "d", finite_array("d", d).item())
+        self._hold(*arrays, d=finite_array("d", d).item())
+
+    def _hold(self, *arrays: Floats, d: float) -> Self:
+        for array in arrays:
+            array.setflags(write=False)
+        vars(self).update(zip(self.__match_args__, (*arrays, d), strict=True))
+        return self
+
+    @classmethod
+    def unchecked(cls, vectors: Floats, b: Floats, numbers: Floats, d: float) -> Self:
+        """From arrays that are known to be good, and that nothing else writes to. Checks would slow a search."""
+        return cls.__new__(cls)._hold(vectors, b, numbers, d=d)
 
     @property
     def _arrays(self) -> list[Floats]:
@@ -88,7 +96,7 @@ class Layer(ABC):
 
     @property
     def inputs(self) -> int:
-        return int(self._arrays[0].shape[1])
+        return int(getattr(self, self.__match_args__[0]).shape[1])
 
     def __call__(self, x: ArrayLike) -> Floats:
         """The outputs (n,) at x, which is (n, inputs), or (n,) for one input."""
@@ -98,7 +106,7 @@ class Layer(ABC):
         if points.ndim != 2 or points.shape[1] != self.inputs:
             raise ValueError(f"x must have shape (n, {self.inputs}) for this network, not {np.shape(x)}")
         output = np.zeros(len(points))
-        for j, b in enumerate(self.b):
+        for j, b in enumerate(self.b.tolist()):
             unit = self._outputs_of(j, points)
             unit *= b
             output += unit
@@ -110,14 +118,16 @@ class Layer(ABC):
         if type(other) is not type(self):
             return NotImplemented
         vectors, b, numbers = map(np.concatenate, zip(self._arrays, other._arrays, strict=True))
-        return type(self)(vectors, b, numbers, self.d + other.d)
+        return self.unchecked(vectors, b, numbers, self.d + other.d)
 
     def padded(self, hidden: int) -> Self:
         """The same function with `hidden` units; the added ones have output weight 0."""
         idle = hidden - self.hidden
         if idle == 0:
             return self
-        return self + type(self)(np.zeros((idle, self.inputs)), np.zeros(idle), np.full(idle, self._IDLE))
+        return self + self.unchecked(
+            np.zeros((idle, self.inputs)), np.zeros(idle), np.full(idle, self._IDLE), 0.0
+        )
 
 
 def activations(a: Floats, c: Floats | float, points: Floats) -> Floats:
@@ -141,8 +151,10 @@ class RidgeLayer(Layer):
         self._store(a, b, c, d)
 
     def _own_weights(self) -> Floats:
-        return np.column_stack([self.c, self.a])
+        return np.concatenate([self.c[:, None], self.a], axis=1)
 
     @classmethod
     def from_weights(cls, weights: Floats) -> Self:
-        return cls(weights[1:, SLOPE:], weights[1:, HEIGHT], weights[1:, SHIFT], weights[0, HEIGHT])
+        units = finite_array("weights", weights)[1:]
+        a, b, c = units[:, SLOPE:].copy(), units[:, HEIGHT].copy(), units[:, SHIFT].copy()
+        return cls.unchecked(a, b, c, float(weights[0, HEIGHT]))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import formula, vector_kernel
+from asymptotics.numerics.jit import borrowing_sums, borrowing_vector, formula, vector_kernel
 from asymptotics.numerics.vector_math import exp, log
 
 # The rows of a `state`: at each point the output, and the log likelihood's slope and minus its curvature.
@@ -28,7 +28,7 @@ def logistic(output: float) -> float:
     return 1.0 / (1.0 + exp(-output))
 
 
-@vector_kernel
+@borrowing_vector
 def assess(binary: bool, size: Floats, target: Floats, state: Floats) -> float:
     """Complete `state` from its OUTPUT. Returns the misfit: minus the log likelihood, up to a constant."""
     misfit = 0.0
@@ -49,7 +49,7 @@ def assess(binary: bool, size: Floats, target: Floats, state: Floats) -> float:
     return misfit
 
 
-@vector_kernel
+@borrowing_sums
 def expand_about(binary: bool, points: Points, output: Floats, state: Floats) -> None:
     """Fill `state` near `output`, but not where separated labels leave the likelihood without curvature."""
     limit = _LARGEST_SAFE_LOGIT if binary else np.inf

@@ -40,7 +40,7 @@ class Gaussian:
             return len(y) * math.log(before / after) if after > 1e-14 * before else math.inf
         # In this form two large sums of squares are never subtracted.
         change = (output - true_output) / self.sigma
-        return float(np.sum(change * ((y - true_output) / self.sigma - change / 2)))
+        return float((change * ((y - true_output) / self.sigma - change / 2)).sum())
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from asymptotics.networks.radial import RADIAL, RBFNetwork, activate_radial, rad
 from asymptotics.networks.relu import RELU, ReLUNetwork, activate_relu, relu_derivative
 from asymptotics.networks.tanh import TANH, Network, activate_tanh, tanh_derivative
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import vector_kernel
+from asymptotics.numerics.jit import borrowing_vector
 from asymptotics.numerics.vector_math import exp
 
 KINDS: dict[str, type[Layer]] = {"tanh": Network, "relu": ReLUNetwork, "rbf": RBFNetwork}
@@ -22,7 +22,7 @@ def network_kind(unit: str) -> type[Layer]:
     return KINDS[unit]
 
 
-@vector_kernel
+@borrowing_vector
 def activate(inputs: Floats, weights: Floats, unit: Unit, rows: Floats) -> None:
     """Fill rows[0] with ones and rows[j] with the outputs of unit j at `inputs`, (inputs, m)."""
     points = inputs.shape[1]
@@ -32,22 +32,22 @@ def activate(inputs: Floats, weights: Floats, unit: Unit, rows: Floats) -> None:
         activate_radial(inputs, weights, rows)
         return
     for j in range(1, len(weights)):
-        shift = weights[j, SHIFT]
+        shift, slope = weights[j, SHIFT], weights[j, SLOPE]
         for i in range(points):
-            rows[j, i] = shift
-        for axis in range(len(inputs)):
+            rows[j, i] = shift + slope * inputs[0, i]
+        for axis in range(1, len(inputs)):
             slope = weights[j, SLOPE + axis]
             for i in range(points):
                 rows[j, i] += slope * inputs[axis, i]
-        if unit.code == TANH.code:
-            activate_tanh(rows, j, points)
-        elif unit.code == RELU.code:
-            activate_relu(rows, j, points)
-        else:
-            raise ValueError("this kind of unit has no compiled outputs")
+    if unit.code == TANH.code:
+        activate_tanh(rows[1 : len(weights)])
+    elif unit.code == RELU.code:
+        activate_relu(rows[1 : len(weights)])
+    else:
+        raise ValueError("this kind of unit has no compiled outputs")
 
 
-@vector_kernel
+@borrowing_vector
 def differentiate(inputs: Floats, own: Floats, unit: Unit, outputs: Floats, rows: Floats) -> None:
     """Fill `rows` with the network's derivatives along the unit whose row of weights is `own`."""
     if unit.code == RADIAL.code:
@@ -64,7 +64,7 @@ def differentiate(inputs: Floats, own: Floats, unit: Unit, outputs: Floats, rows
             rows[1 + axis, i] = rows[0, i] * inputs[axis, i]
 
 
-@vector_kernel
+@borrowing_vector
 def combine(weights: Floats, rows: Floats, offset: Floats, output: Floats) -> None:
     for i in range(len(offset)):
         output[i] = offset[i]
@@ -74,7 +74,7 @@ def combine(weights: Floats, rows: Floats, offset: Floats, output: Floats) -> No
             output[i] += height * rows[j, i]
 
 
-@vector_kernel
+@borrowing_vector
 def anchor(inputs: Floats, size: Floats, unit: Floats, rows: Floats, pivot: Floats, metric: Floats) -> None:
     """Turn a ridge unit's `rows` about its anchor, left in `pivot`.
 
@@ -96,20 +96,19 @@ def anchor(inputs: Floats, size: Floats, unit: Floats, rows: Floats, pivot: Floa
         metric[1 + axis] = spread / mass + 1.0 / max(steepness, 1.0)
 
 
-@vector_kernel
-def moved(weights: Floats, unit: Unit, step: Floats, pivots: Floats) -> Floats:
-    """The weights after `step`, which has 1 + inputs entries for each unit."""
-    result, inputs = weights.copy(), weights.shape[1] - 2
+@borrowing_vector
+def move(weights: Floats, unit: Unit, step: Floats, pivots: Floats, result: Floats) -> None:
+    """Fill in the hidden weights after `step`, which has 1 + inputs entries for each unit."""
+    inputs = weights.shape[1] - 2
     for j in range(1, len(weights)):
         first = (j - 1) * (1 + inputs)
         if not unit.ridge:
             growth = exp(min(max(step[first + inputs], -3.0), 3.0))
-            result[j, -1] *= growth
+            result[j, -1] = growth * weights[j, -1]
             for axis in range(inputs):
                 result[j, SHIFT + axis] = growth * (weights[j, SHIFT + axis] + step[first + axis])
         else:
-            result[j, SHIFT] += step[first]
+            result[j, SHIFT] = weights[j, SHIFT] + step[first]
             for axis in range(inputs):
-                result[j, SLOPE + axis] += step[first + 1 + axis]
+                result[j, SLOPE + axis] = weights[j, SLOPE + axis] + step[first + 1 + axis]
                 result[j, SHIFT] -= step[first + 1 + axis] * pivots[j, axis]
-    return result

@@ -12,10 +12,10 @@ from asymptotics.networks.basis import in_old_rows, orthonormalise, project_out
 from asymptotics.networks.form import Form, confine
 from asymptotics.networks.layer import HEIGHT, SHIFT
 from asymptotics.networks.likelihood import INFORMATION, OUTPUT, SCORE, Points, assess, expand_about
-from asymptotics.networks.passes import activate, anchor, combine, differentiate, moved
+from asymptotics.networks.passes import activate, anchor, combine, differentiate, move
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import any_bool, any_int, vector_kernel
-from asymptotics.numerics.linalg import normal_equations, solve_shifted
+from asymptotics.numerics.jit import any_bool, any_int, borrowing_sums, borrowing_vector, kernel
+from asymptotics.numerics.linalg import normal_equations, solve_into
 
 # Holds the opposite weights of merging units near 1e5 sigma. Beyond that they cancel in floats.
 RIDGE = 1e-12
@@ -29,7 +29,40 @@ class Precision(NamedTuple):
     variance: float  # of the reference's residuals: the scale of gains
 
 
-@vector_kernel
+class Workspace(NamedTuple):
+    """A polish allocates nothing: on some twenty pooled points that would cost more than its sums."""
+
+    by_point: Floats  # flat, for the outputs, the Jacobian and two states
+    system: Floats  # (unknowns + 1, unknowns): the normal equations of a step
+    heights: Floats  # (2 + H, 1 + H): those of the heights
+    triangle: Floats  # (1 + H, 1 + H): see `orthonormalise`
+    factor: Floats  # (unknowns, unknowns)
+    by_unknown: Floats  # (3, unknowns): the metric, the diagonal that is added, and the solution
+    pivots: Floats  # (1 + H, inputs): see `anchor`
+    trial: Floats  # weights
+
+
+_METRIC, _DIAGONAL, _SOLUTION = 0, 1, 2
+
+
+@kernel
+def workspace(weights: Floats, points: int) -> Workspace:
+    """For networks of the shape of `weights`, on at most this many points."""
+    size, inputs = len(weights), weights.shape[1] - 2
+    unknowns = size + (size - 1) * (1 + inputs)
+    return Workspace(
+        np.empty((size + unknowns + 6) * points),
+        np.empty((unknowns + 1, unknowns)),
+        np.empty((size + 1, size)),
+        np.empty((size, size)),
+        np.empty((unknowns, unknowns)),
+        np.empty((3, unknowns)),
+        np.zeros((size, inputs)),
+        np.zeros((size, 2 + inputs)),
+    )
+
+
+@borrowing_vector
 def _tie(rows: Floats, kept: int, folded: int, sign: float) -> None:
     """Let one parameter's row speak for another that moves with it."""
     for i in range(rows.shape[1]):
@@ -37,75 +70,73 @@ def _tie(rows: Floats, kept: int, folded: int, sign: float) -> None:
         rows[folded, i] = 0.0
 
 
-@vector_kernel
-def _as_bell(rows: Floats) -> Floats:
-    """A bell has no bias, and its two units have opposite heights."""
-    for i in range(rows.shape[1]):
-        rows[0, i] = 0.0
-    _tie(rows, any_int(1), any_int(2), -1.0)
-    return rows
-
-
-@vector_kernel
+@borrowing_sums
 def _fit_heights(
-    points: Points, form: Form, weights: Floats, ridge: Floats, units: Floats, state: Floats, steps: int
+    points: Points,
+    form: Form,
+    weights: Floats,
+    work: Workspace,
+    units: Floats,
+    rows: Floats,
+    near: Floats,
+    state: Floats,
+    steps: int,
 ) -> float:
-    """Refit the heights by Newton's method from the outputs in `state`, and update it. Returns the misfit."""
+    """Refit the heights by Newton's method from the state `near`, and fill `state`. Returns the misfit.
+
+    `units` receives the outputs, and the first `rows` what the heights span.
+    """
+    size, length, misfit = len(weights), len(points.size), np.inf
+    ridge, heights = work.by_unknown[_DIAGONAL], work.by_unknown[_SOLUTION]
     activate(points.inputs, weights, form.unit, units)
-    triangle = orthonormalise(units, points.size) if form.unit.homogeneous else units
-    rows, misfit = _as_bell(units.copy()) if form.bell else units, np.inf
+    for j in range(size):
+        for i in range(length):
+            rows[j, i] = 0.0 if form.bell and j == 0 else units[j, i]
+    if form.bell:  # it has no bias, and its two units have opposite heights
+        _tie(rows, any_int(1), any_int(2), -1.0)
+    if form.unit.homogeneous:
+        orthonormalise(rows[:size], points.size, work.triangle)
     for _ in range(steps if form.binary else 1):
-        for i in range(len(points.size)):
-            state[SCORE, i] += state[INFORMATION, i] * (state[OUTPUT, i] - points.offset[i])
-        matrix, vector = normal_equations(rows, len(weights), state[INFORMATION], state[SCORE])
-        heights, penalty = solve_shifted(matrix, ridge, vector), 0.0
-        for j in range(len(weights)):
+        for i in range(length):
+            state[SCORE, i] = near[SCORE, i] + near[INFORMATION, i] * (near[OUTPUT, i] - points.offset[i])
+        normal_equations(rows, size, near[INFORMATION], state[SCORE], work.heights)
+        solve_into(work.heights, ridge, work.heights[size], work.factor, heights)
+        penalty, near = 0.0, state
+        for j in range(size):
             weights[j, HEIGHT] = -heights[1] if form.bell and j == 2 else heights[j]
             penalty += ridge[j] * heights[j] ** 2 / 2
-        combine(weights, units, points.offset, state[OUTPUT])
+        combine(weights, rows, points.offset, state[OUTPUT])
         before, misfit = misfit, assess(form.binary, points.size, points.target, state) + penalty
         if misfit > before - 0.01:
             break
     if form.unit.homogeneous:
-        in_old_rows(triangle, weights[:, HEIGHT])
+        in_old_rows(work.triangle, weights[:, HEIGHT])
     return misfit
 
 
-@vector_kernel
-def _scale_by_effect(
-    points: Points, rows: Floats, basis: int, first: int, variance: float, metric: Floats
-) -> None:
-    """A unit without a width is damped by what its weights do that the heights cannot (Marquardt)."""
-    overlaps, count = np.empty(basis + 1), points.size.sum()
-    for k in range(first, first + 1 + len(points.inputs)):
-        left = project_out(rows, k, basis, points.size, overlaps)
-        metric[k] = 0.3 * count * overlaps[basis] / variance if left > 1e-20 else _FROZEN
-
-
-@vector_kernel
+@borrowing_sums
 def _linearise(
-    points: Points, form: Form, weights: Floats, units: Floats, rows: Floats, pivots: Floats, variance: float
-) -> Floats:
-    """Fill the Jacobian: the heights' rows, then each unit's own. Returns the metric of the damping."""
-    size, metric = len(weights), np.ones(len(rows))
-    for j in range(size):
-        for i in range(rows.shape[1]):
-            rows[j, i] = units[j, i]
-    if form.unit.homogeneous:  # `units` held their orthonormal basis
-        activate(points.inputs, weights, form.unit, units)
+    points: Points, form: Form, weights: Floats, work: Workspace, units: Floats, rows: Floats, variance: float
+) -> None:
+    """Complete the Jacobian with each unit's own rows, and fill in the metric of the damping."""
+    size, own, metric = len(weights), 1 + len(points.inputs), work.by_unknown[_METRIC]
+    for k in range(len(metric)):
+        metric[k] = 1.0
     for j in range(1, size):
-        first = size + (j - 1) * (1 + len(points.inputs))
+        first = size + (j - 1) * own
         differentiate(points.inputs, weights[j], form.unit, units[j], rows[first:])
-        if form.unit.homogeneous:
-            _scale_by_effect(points, rows, size, first, variance, metric)
+        if form.unit.homogeneous:  # it has no width, so is damped by what the heights cannot do (Marquardt)
+            overlaps = work.by_unknown[_SOLUTION]
+            for k in range(first, first + own):
+                left = project_out(rows, k, size, points.size, overlaps)
+                metric[k] = 0.3 * points.size.sum() * overlaps[size] / variance if left > 1e-20 else _FROZEN
         elif form.unit.ridge and form.bound == np.inf:  # a bound is on a and c as they are
-            anchor(points.inputs, points.size, weights[j], rows[first:], pivots[j], metric[first:])
+            anchor(points.inputs, points.size, weights[j], rows[first:], work.pivots[j], metric[first:])
     if form.bell:
-        _tie(_as_bell(rows), len(rows) - 3, len(rows) - 1, 1.0)
-    return metric
+        _tie(rows, len(rows) - 3, len(rows) - 1, 1.0)
 
 
-@vector_kernel
+@borrowing_vector
 def _freeze(weights: Floats, bound: float, gradient: Floats, metric: Floats) -> None:
     """Hold each weight that sits on the bound and is pulled outward."""
     position = len(weights)
@@ -116,7 +147,7 @@ def _freeze(weights: Floats, bound: float, gradient: Floats, metric: Floats) -> 
             position += 1
 
 
-@vector_kernel
+@borrowing_vector
 def _first_state(points: Points, form: Form, weights: Floats, units: Floats, state: Floats) -> float:
     """Fill `state` from the start's own heights if they are any good. Returns the reference's misfit."""
     for i in range(len(points.size)):
@@ -130,45 +161,57 @@ def _first_state(points: Points, form: Form, weights: Floats, units: Floats, sta
     return baseline
 
 
-@vector_kernel
-def polish(points: Points, form: Form, start: Floats, precision: Precision) -> tuple[Floats, float]:
-    """Climb from the weights `start`; return the weights reached and their gain over the reference."""
-    size, (inputs, length) = len(start), points.inputs.shape
-    unknowns = size + (size - 1) * (1 + inputs)
-    units, state, rows = np.empty((size, length)), np.empty((3, length)), np.empty((unknowns, length))
-    pivots, shift, ridge = np.zeros((size, inputs)), np.zeros(unknowns), RIDGE
-    for i in range(length):
-        ridge += RIDGE_PER_POINT * points.size[i]
-    for j in range(1, size):
-        shift[j] = ridge
-    weights = start.copy()
+@borrowing_sums
+def climb(
+    points: Points, form: Form, weights: Floats, precision: Precision, work: Workspace, damping: float
+) -> tuple[float, float]:
+    """Polish `weights` in place. Returns their gain over the reference, and the damping to go on with."""
+    size, length, unknowns = len(weights), len(points.size), len(work.factor)
+    by_point = work.by_point[: (size + unknowns + 6) * length].reshape(size + unknowns + 6, length)
+    units, rows, state, trial_state = by_point[:size], by_point[size:-6], by_point[-6:-3], by_point[-3:]
+    metric, diagonal, step = work.by_unknown[_METRIC], work.by_unknown[_DIAGONAL], work.by_unknown[_SOLUTION]
+    gradient, trial, ridge = work.system[unknowns], work.trial, RIDGE + RIDGE_PER_POINT * points.size.sum()
+    for j in range(size):
+        diagonal[j] = ridge if j else 0.0
     confine(weights, form.bound, any_bool(True))
-    baseline = _first_state(points, form, weights, units, state)
-    misfit = _fit_heights(points, form, weights, shift, units, state, any_int(8))
-    damping, stalls = precision.variance, 0
+    baseline = _first_state(points, form, weights, units, trial_state)
+    misfit = _fit_heights(points, form, weights, work, units, rows, trial_state, state, any_int(8))
+    stalls = 0
     for _ in range(precision.iterations if size > 1 or form.binary else 0):
-        metric = _linearise(points, form, weights, units, rows, pivots, precision.variance)
-        matrix, gradient = normal_equations(rows, unknowns, state[INFORMATION], state[SCORE])
+        _linearise(points, form, weights, work, units, rows, precision.variance)
+        normal_equations(rows, unknowns, state[INFORMATION], state[SCORE], work.system)
         for j in range(0 if form.binary else size):
             gradient[j] = 0.0  # least squares left only rounding here
         _freeze(weights, form.bound, gradient, metric)
-        trial, trial_state, trial_misfit = weights, state, misfit
+        trial_misfit = misfit
         for _ in range(12):
             for k in range(size, unknowns):
-                shift[k] = damping * metric[k]
-            step = solve_shifted(matrix, shift, gradient)
+                diagonal[k] = damping * metric[k]
+            solve_into(work.system, diagonal, gradient, work.factor, step)
             if form.bell:
                 step[unknowns - 1] = step[unknowns - 3]
-            trial, trial_state = moved(weights, form.unit, step[size:], pivots), state.copy()
+            move(weights, form.unit, step[size:], work.pivots, trial)
             confine(trial, form.bound, any_bool(False))
-            trial_misfit = _fit_heights(points, form, trial, shift, units, trial_state, any_int(2))
+            trial_misfit = _fit_heights(
+                points, form, trial, work, units, rows, state, trial_state, any_int(2)
+            )
             if trial_misfit < misfit:
                 break
             damping *= 5.0
         if not trial_misfit < misfit:
             break
         stalls = stalls + 1 if misfit - trial_misfit < precision.tolerance * precision.variance else 0
-        weights, state, misfit, damping = trial, trial_state, trial_misfit, damping / 3.0
+        state, trial_state, misfit, damping = trial_state, state, trial_misfit, damping / 3.0
+        for j in range(size):
+            for column in range(weights.shape[1]):
+                weights[j, column] = trial[j, column]
         if stalls == 2:
             break
-    return weights, baseline - misfit
+    return baseline - misfit, damping
+
+
+@kernel
+def polish(points: Points, form: Form, start: Floats, precision: Precision) -> tuple[Floats, float]:
+    """Climb from the weights `start`; return the weights reached and their gain over the reference."""
+    weights, work = start.copy(), workspace(start, len(points.size))
+    return weights, climb(points, form, weights, precision, work, precision.variance)[0]

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 
 from asymptotics.networks.layer import HEIGHT, SHIFT, Layer, Unit
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import vector_kernel
+from asymptotics.numerics.jit import borrowing_sums
 from asymptotics.numerics.vector_math import exp
 
 RADIAL = Unit(code=1, ridge=False, per_step=0, per_spike=1, homogeneous=False)
 
 
-@vector_kernel
+@borrowing_sums
 def activate_radial(inputs: Floats, weights: Floats, rows: Floats) -> None:
     points = inputs.shape[1]
     for j in range(1, len(weights)):
@@ -32,7 +32,7 @@ def activate_radial(inputs: Floats, weights: Floats, rows: Floats) -> None:
             rows[j, i] = exp(-min(rows[j, i], 100.0))  # products of smaller values would be subnormal
 
 
-@vector_kernel
+@borrowing_sums
 def radial_derivatives(inputs: Floats, unit: Floats, outputs: Floats, rows: Floats) -> None:
     """Fill `rows` with the network's derivatives along the unit's shifts and its widening."""
     last, slope = len(inputs), unit[-1]

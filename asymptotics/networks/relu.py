@@ -7,19 +7,20 @@ import numpy as np
 
 from asymptotics.networks.layer import RidgeLayer, Unit, activations
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import vector_kernel
+from asymptotics.numerics.jit import borrowing_vector
 
 RELU = Unit(code=2, ridge=True, per_step=2, per_spike=3, homogeneous=True)
 
 
-@vector_kernel
-def activate_relu(rows: Floats, j: int, points: int) -> None:
-    """Turn the activations in rows[j] into outputs."""
-    for i in range(points):
-        rows[j, i] = rows[j, i] if rows[j, i] > 0.0 else 0.0
+@borrowing_vector
+def activate_relu(rows: Floats) -> None:
+    """Turn activations into outputs."""
+    values = rows.flat
+    for i in range(rows.size):
+        values[i] = values[i] if values[i] > 0.0 else 0.0
 
 
-@vector_kernel
+@borrowing_vector
 def relu_derivative(height: float, outputs: Floats, row: Floats) -> None:
     """Fill `row` with the network's derivative in the unit's c."""
     for i in range(len(outputs)):

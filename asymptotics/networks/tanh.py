@@ -7,7 +7,7 @@ import numpy as np
 
 from asymptotics.networks.layer import RidgeLayer, Unit, activations
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import vector_kernel
+from asymptotics.numerics.jit import borrowing_vector
 from asymptotics.numerics.vector_math import exp
 
 TANH = Unit(code=0, ridge=True, per_step=1, per_spike=2, homogeneous=False)
@@ -30,14 +30,15 @@ def tanh_curvature(points: Floats, beta: Floats, weights: Floats) -> Floats:
     return points.T @ ((-2 * weights * outputs * tanh_slope(outputs))[:, None] * points)
 
 
-@vector_kernel
-def activate_tanh(rows: Floats, j: int, points: int) -> None:
-    """Turn the activations in rows[j] into outputs."""
-    for i in range(points):
-        rows[j, i] = 1.0 - 2.0 / (exp(2.0 * rows[j, i]) + 1.0)
+@borrowing_vector
+def activate_tanh(rows: Floats) -> None:
+    """Turn activations into outputs, in one loop, since rows may be too short to fill the vector unit."""
+    values = rows.flat
+    for i in range(rows.size):
+        values[i] = 1.0 - 2.0 / (exp(2.0 * values[i]) + 1.0)
 
 
-@vector_kernel
+@borrowing_vector
 def tanh_derivative(height: float, outputs: Floats, row: Floats) -> None:
     """Fill `row` with the network's derivative in the unit's c."""
     for i in range(len(outputs)):

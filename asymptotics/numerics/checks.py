@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
 
@@ -14,7 +15,8 @@ def finite_array(name: str, values: ArrayLike, missing: bool = False) -> Floats:
 
     With `missing`, it may hold NaN.
     """
-    if np.iscomplexobj(values) or np.ma.is_masked(values):
+    plain = type(values) is np.ndarray and values.dtype == np.float64
+    if not plain and (np.iscomplexobj(values) or np.ma.is_masked(values)):
         raise ValueError(f"{name} must hold real numbers, none of them masked")
     try:
         array = np.asarray(values, np.float64, order="C")
@@ -22,7 +24,7 @@ def finite_array(name: str, values: ArrayLike, missing: bool = False) -> Floats:
         raise ValueError(f"{name} must hold numbers: {error}") from None
     if not array.flags.writeable:
         array = array.copy()
-    if (faulty := np.isinf(array) if missing else ~np.isfinite(array)).any():
+    if np.count_nonzero(faulty := np.isinf(array) if missing else ~np.isfinite(array)):
         position = np.argwhere(np.atleast_1d(faulty))[0]
         cause = "NaN" if np.isnan(np.atleast_1d(array)[tuple(position)]) else "infinity"
         raise ValueError(f"{name} contains {cause}, first at position {position[0]}")

@@ -108,6 +108,11 @@ def borrowing_vector(function: Function) -> Function:
     return _compile(function, fastmath=_REORDERED, _nrt=False, forceinline=True)
 
 
+def borrowing_sums(function: Function) -> Function:
+    """A `vector_kernel` that borrows, and is too long to be written out in each caller."""
+    return _compile(function, fastmath=_REORDERED, _nrt=False)
+
+
 def allocating(function: Function) -> Function:
     """A kernel that a borrowing one may call. It must return no array, which nobody would free."""
     return _compile(function, fastmath=False, _nrt=True)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import any_int, borrowing_vector, kernel, vector_kernel
+from asymptotics.numerics.jit import borrowing_sums, borrowing_vector, kernel, vector_kernel
 
 
-@vector_kernel
+@borrowing_vector
 def row_dot(left: Floats, i: int, right: Floats, j: int) -> float:
     total = 0.0
     for k in range(left.shape[1]):
@@ -14,55 +14,61 @@ def row_dot(left: Floats, i: int, right: Floats, j: int) -> float:
     return total
 
 
-@vector_kernel
-def normal_equations(rows: Floats, size: int, weight: Floats, score: Floats) -> tuple[Floats, Floats]:
-    """R diag(weight) R' (its lower triangle) and R score, for R the first `size` of `rows`."""
-    matrix, vector = np.empty((size, size)), np.empty(size)
-    weighted = np.empty((1, len(weight)))
-    for i in range(size):
-        total = 0.0
+@borrowing_sums
+def normal_equations(rows: Floats, size: int, weight: Floats, score: Floats, system: Floats) -> None:
+    """Fill system[:size] with the lower triangle of R diag(weight) R', and system[size] with R score.
+
+    R is the first `size` of `rows`. They go two by four, since a load costs more than a product.
+    """
+    last = size - 1
+    for i in range(0, size, 2):
+        after, upper, lower = min(i + 1, last), 0.0, 0.0
         for k in range(len(weight)):
-            weighted[0, k] = rows[i, k] * weight[k]
-            total += rows[i, k] * score[k]
-        vector[i] = total
-        whole = (i + 1) // 4 * 4
-        for j in range(0, whole, 4):  # four products for each load of the weighted row
-            first = second = third = fourth = 0.0
+            upper += rows[i, k] * score[k]
+            lower += rows[after, k] * score[k]
+        system[size, i], system[size, after] = upper, lower
+        for j in range(0, after + 1, 4):
+            j1, j2, j3 = min(j + 1, last), min(j + 2, last), min(j + 3, last)
+            u0 = u1 = u2 = u3 = l0 = l1 = l2 = l3 = 0.0
             for k in range(len(weight)):
-                first += weighted[0, k] * rows[j, k]
-                second += weighted[0, k] * rows[j + 1, k]
-                third += weighted[0, k] * rows[j + 2, k]
-                fourth += weighted[0, k] * rows[j + 3, k]
-            matrix[i, j], matrix[i, j + 1], matrix[i, j + 2], matrix[i, j + 3] = first, second, third, fourth
-        for j in range(whole, i + 1):
-            matrix[i, j] = row_dot(weighted, any_int(0), rows, j)
-    return matrix, vector
+                upper, lower = rows[i, k] * weight[k], rows[after, k] * weight[k]
+                r0, r1, r2, r3 = rows[j, k], rows[j1, k], rows[j2, k], rows[j3, k]
+                u0, u1, u2, u3 = u0 + upper * r0, u1 + upper * r1, u2 + upper * r2, u3 + upper * r3
+                l0, l1, l2, l3 = l0 + lower * r0, l1 + lower * r1, l2 + lower * r2, l3 + lower * r3
+            system[i, j], system[i, j1], system[i, j2], system[i, j3] = u0, u1, u2, u3
+            system[after, j], system[after, j1], system[after, j2], system[after, j3] = l0, l1, l2, l3
 
 
-@vector_kernel
-def solve_shifted(matrix: Floats, shift: Floats, vector: Floats) -> Floats:
-    """Solve (matrix + diag(shift)) x = vector by Cholesky, from the lower triangle.
+@borrowing_sums
+def solve_into(matrix: Floats, shift: Floats, vector: Floats, factor: Floats, solution: Floats) -> None:
+    """Solve (matrix + diag(shift)) x = vector as L D L', from the lower triangle. `factor` is a square to work in.
 
     An unknown whose pivot is lost in rounding repeats earlier ones, and is left at 0.
     """
     size = len(vector)
-    factor, inverse, solution = np.empty((size, size)), np.empty(size), np.empty(size)
     for i in range(size):
         pivot, forward = matrix[i, i] + shift[i], vector[i]
         for j in range(i):
             entry = matrix[i, j]
             for k in range(j):
                 entry -= factor[i, k] * factor[j, k]
-            entry *= inverse[j]
             factor[i, j] = entry
-            pivot -= entry * entry
+        for j in range(i):  # the row held L D until here, and the diagonal holds 1 / D
+            entry = factor[i, j]
+            factor[i, j] = entry * factor[j, j]
+            pivot -= entry * factor[i, j]
             forward -= entry * solution[j]
-        inverse[i] = 1.0 / np.sqrt(pivot) if pivot > 1e-15 * matrix[i, i] else 0.0
-        solution[i] = forward * inverse[i]
-    for i in range(size - 1, -1, -1):
-        solution[i] *= inverse[i]
+        factor[i, i] = 1.0 / pivot if pivot > 1e-15 * matrix[i, i] else 0.0
+        solution[i] = forward * factor[i, i]
+    for i in range(size - 1, 0, -1):
         for j in range(i):
             solution[j] -= factor[i, j] * solution[i]
+
+
+@kernel
+def solve_shifted(matrix: Floats, shift: Floats, vector: Floats) -> Floats:
+    solution = np.empty(len(vector))
+    solve_into(matrix, shift, vector, np.empty((len(vector), len(vector))), solution)
     return solution
 
 

@@ -20,7 +20,7 @@ HOT_LOOPS = {
     "networks.passes": ("combine",),
     "networks.tanh": ("activate_tanh", "tanh_derivative"),
     "networks.likelihood": ("assess",),
-    "suprema.bell.grid": ("_filtered", "_best_widths"),
+    "suprema.bell.grid": ("_filter", "_best_scores"),
     "suprema.hartigan": ("_weight_derivatives", "_profile"),
     "suprema.arma.likelihood": ("accumulate",),
     "mixtures.families.gaussian.e_step": ("log_densities", "accumulate"),

@@ -86,7 +86,9 @@ def _sweep(data: Data, theta: Floats, shape: Shape, gram: Floats, pulls: Floats,
             for k in range(len(gram) if skipped else 0):
                 pulls[output, k] += row_dot(rows, k, state, any_int(SCORE))
             if len(gram) and not skipped:
-                matrix, vector = normal_equations(rows, len(gram), state[INFORMATION], state[SCORE])
+                matrix = np.empty((len(gram) + 1, len(gram)))
+                normal_equations(rows, len(gram), state[INFORMATION], state[SCORE], matrix)
+                vector = matrix[-1]
                 for k in range(len(gram)):
                     pulls[0, k] += vector[k]
                     for m in range(k + 1):

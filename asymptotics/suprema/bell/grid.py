@@ -6,7 +6,8 @@ transforms A(c) = sum e s_c, B(c) = sum s_c and C(c) = sum s_c (1 - s_c), a bell
     sum e w = A(c1) - A(c2),      sum w^2 = (B(c1) - B(c2)) / tanh(xi (c2 - c1)) - C(c1) - C(c2).
 
 Each point is shared between its two nearest lattice sites, which makes the transforms short filters and
-errs by about 1% at four sites per 1 / xi. The scan only picks starts: no reported value has that error.
+errs by about 1% at four sites per 1 / xi, so single precision is enough. The scan only picks starts: no
+reported value has that error.
 """
 
 from functools import cache
@@ -14,22 +15,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import any_int, kernel, vector_kernel
+from asymptotics.numerics.checks import Floats, Singles
+from asymptotics.numerics.jit import any_int, borrowing_sums, formula, kernel
 from asymptotics.suprema.pooling.pooled_sample import PooledSample
 
 _TAIL = 6.0  # a unit counts as saturated beyond this activation
 _TILE = 768  # sites at a time, so that the transforms stay in the fastest cache
 _NEIGHBOURS = 16  # the local spacing of the data is averaged over this many gaps
-_LEAST_MASS = 2e-3  # a smaller sum w^2 is lost in the truncated tails
+_LEAST_MASS = np.float32(2e-3)  # a smaller sum w^2 is lost in the truncated tails
 _STEEPEST = 1e100
 
 
 class _Tables(NamedTuple):
     centres: int  # sites per 1 / xi
-    narrowest: Floats  # the bell one site wide, whose running sums give A and B
-    overlap: Floats  # s (1 - s)
-    cotangents: Floats  # 1 / tanh(xi (c2 - c1)) for each width
+    narrowest: Singles  # the bell one site wide, whose running sums give A and B
+    overlap: Singles  # s (1 - s)
+    cotangents: Singles  # 1 / tanh(xi (c2 - c1)) for each width
 
 
 @cache
@@ -37,18 +38,20 @@ def _tables(centres: int, widths: int) -> _Tables:
     margin = 2 * int(np.ceil(_TAIL * centres / 2))
     units = np.tanh(np.arange(-margin - 1, margin) / centres)
     cotangents = 1 / np.tanh(np.arange(1, widths + 1) / centres)
-    return _Tables(centres, np.diff(units) / 2, (1 - units[1:] ** 2) / 4, cotangents)
+    tables = np.diff(units) / 2, (1 - units[1:] ** 2) / 4, cotangents
+    return _Tables(centres, *(table.astype(np.float32) for table in tables))
 
 
-@kernel
+@borrowing_sums
 def _spread(
-    pooled: PooledSample, first: int, origin: float, density: float, sites: int
-) -> tuple[Floats, Floats]:
-    """The residuals and counts of the points from `first` on, shared out among the sites."""
+    pooled: PooledSample, first: int, origin: float, density: float, total: Singles, count: Singles
+) -> None:
+    """Share out the residuals and counts of the points from `first` on among the sites."""
     x, residuals, counts = pooled.x, pooled.residuals, pooled.information
-    total, count = np.zeros(sites), np.zeros(sites)
-    i = first
-    while i < len(x) and (x[i] - origin) * density < sites - 1:
+    for site in range(len(total)):
+        total[site] = count[site] = 0.0
+    i, scale = first, 1.0 / np.sqrt(pooled.variance)
+    while i < len(x) and (x[i] - origin) * density < len(total) - 1:
         site = int((x[i] - origin) * density)
         start, total_above, count_above = i, 0.0, 0.0
         while i < len(x):
@@ -58,44 +61,57 @@ def _spread(
             total_above += share * (residuals[i + 1] - residuals[i])
             count_above += share * (counts[i + 1] - counts[i])
             i += 1
-        total[site] += residuals[i] - residuals[start] - total_above
+        total[site] += scale * (residuals[i] - residuals[start] - total_above)
         count[site] += counts[i] - counts[start] - count_above
-        total[site + 1], count[site + 1] = total_above, count_above
-    return total, count
+        total[site + 1], count[site + 1] = scale * total_above, count_above
 
 
-@vector_kernel
-def _filtered(values: Floats, taps: Floats) -> Floats:
+@borrowing_sums
+def _filter(values: Singles, taps: Singles, result: Singles) -> None:
     """Correlate with `taps`, whose number is a multiple of four."""
-    result = np.zeros(len(values) - len(taps) + 1)
+    for i in range(len(result)):
+        result[i] = 0.0
     for k in range(0, len(taps), 4):
         window = values[k:]
         t0, t1, t2, t3 = taps[k], taps[k + 1], taps[k + 2], taps[k + 3]
         for i in range(len(result)):
             result[i] += t0 * window[i] + t1 * window[i + 1] + t2 * window[i + 2] + t3 * window[i + 3]
-    return result
 
 
-@kernel
-def _accumulated(values: Floats) -> Floats:
-    total = 0.0
-    for i in range(len(values)):
-        values[i], total = total, total + values[i]
-    return values
+@formula
+def _score(a: float, b: float, cotangent: float, overlaps: float) -> float:
+    mass = b * cotangent - overlaps
+    return a * a / (mass if mass > _LEAST_MASS else _LEAST_MASS)
 
 
-@vector_kernel
-def _best_widths(a: Floats, b: Floats, c: Floats, cotangents: Floats) -> tuple[Floats, Floats]:
-    """For each left edge, the best 2 L_n and its width in sites. `a` and `b` are -A and -B."""
-    best, widths = np.zeros(len(a) - len(cotangents)), np.ones(len(a) - len(cotangents))
-    for width in range(1, len(cotangents) + 1):
-        a2, b2, c2, cotangent = a[width:], b[width:], c[width:], cotangents[width - 1]
-        for i in range(len(best)):
-            mass = (b2[i] - b[i]) * cotangent - c[i] - c2[i]
-            score = (a2[i] - a[i]) ** 2 / max(mass, _LEAST_MASS)
-            widths[i] = width if score > best[i] else widths[i]
-            best[i] = score if score > best[i] else best[i]
-    return best, widths
+@borrowing_sums
+def _best_scores(a: Singles, b: Singles, c: Singles, cotangents: Singles, work: Singles, edges: int) -> None:
+    """Fill work[0] with each left edge's best 2 L_n. `a` and `b` hold the bells one site wide."""
+    best, sum_a, sum_b, last = work[0], work[1], work[2], len(cotangents) - 1
+    for i in range(edges):
+        best[i] = sum_a[i] = sum_b[i] = 0.0
+    for k in range(0, last + 1, 2):  # two widths for each load and store of the sums
+        next_a, next_b, next_c = a[k:], b[k:], c[k + 1 :]
+        narrow, wide = cotangents[k], cotangents[k + 1] if k < last else np.float32(1e30)
+        for i in range(edges):
+            total, mass = sum_a[i] + next_a[i], sum_b[i] + next_b[i]
+            first = _score(total, mass, narrow, c[i] + next_c[i])
+            sum_a[i], sum_b[i] = total, mass = total + next_a[i + 1], mass + next_b[i + 1]
+            second = _score(total, mass, wide, c[i] + next_c[i + 1])
+            first = second if second > first else first
+            best[i] = first if first > best[i] else best[i]
+
+
+@borrowing_sums
+def _best_width(a: Singles, b: Singles, c: Singles, cotangents: Singles) -> int:
+    """In sites, for the left edge at which the transforms start."""
+    total = mass = best = np.float32(0.0)
+    width = 1
+    for k in range(len(cotangents)):
+        total, mass = total + a[k], mass + b[k]
+        score = _score(total, mass, cotangents[k], c[0] + c[k + 1])
+        best, width = (score, k + 1) if score > best else (best, width)
+    return width
 
 
 @kernel
@@ -135,25 +151,34 @@ def _scan_level(
     """Scan one steepness wherever the data are dense enough for it, and say whether they are anywhere."""
     centres, narrowest, overlap, cotangents = tables
     x, density, widths, margin = pooled.x, steepness * centres, len(cotangents), len(narrowest) // 2
-    lead, threshold, lowest = widths + 2 * centres, 0.0, 0
+    lead, threshold, lowest = widths + 2 * centres, _offer(leaders, 0.0, 0.0, 0.0, 0.0), 0
     first, last = _dense_stretch(x, any_int(0), spacing, _TILE / density)
-    found = first >= 0
+    found, work = first >= 0, np.empty((8, _TILE + 2 * (lead + margin + 4)), np.float32)
+    best, total, count, a, b, c = work[0], work[3], work[4], work[5], work[6], work[7]
     while first >= 0:
         origin = x[first] - (lead + margin) / density
         edges = lead + int((x[last] - x[first]) * density) + 2 * centres
         while x[lowest] < origin:
             lowest += 1
-        total, count = _spread(pooled, lowest, origin, density, edges + widths + 2 * margin - 1)
-        a, b = _accumulated(_filtered(total, narrowest)), _accumulated(_filtered(count, narrowest))
-        best, best_width = _best_widths(a, b, _filtered(count, overlap), cotangents)
-        for start in range(0, edges, 4 * centres):
-            peak = start
-            for i in range(start, min(start + 4 * centres, edges)):
+        sites = edges + widths + 1
+        _spread(pooled, lowest, origin, density, total[: sites + 2 * margin - 1], count)
+        _filter(total, narrowest, a[:sites])
+        _filter(count, narrowest, b[:sites])
+        _filter(count, overlap, c[:sites])
+        _best_scores(a, b, c, cotangents, work, edges)
+        peak = 0
+        while peak < edges:
+            if best[peak] <= threshold:
+                peak += 1
+                continue
+            stop = min((peak // (4 * centres) + 1) * 4 * centres, edges)
+            for i in range(peak, stop):
                 peak = i if best[i] > best[peak] else peak
             left = origin + (peak + margin) / density
-            right = left + best_width[peak] / density
-            if best[peak] > threshold and steepness * abs(left + right) / 2 <= pooled.form.bound:
-                threshold = _offer(leaders, best[peak], steepness, left, right)
+            right = left + _best_width(a[peak:], b[peak:], c[peak:], cotangents) / density
+            if steepness * abs(left + right) / 2 <= pooled.form.bound:
+                threshold = _offer(leaders, np.float64(best[peak]), steepness, left, right)
+            peak = stop
         first, last = _dense_stretch(x, last + 1, spacing, _TILE / density)
     return found
 
@@ -170,7 +195,7 @@ def _scan(pooled: PooledSample, sharpness: float, tables: _Tables, leaders: Floa
 
 
 def leading_bells(pooled: PooledSample, centres: int, widths: int, sharpness: float, count: int) -> Floats:
-    """Up to `count` rows (2 L_n, xi, c1, c2): the best bells of the grid, no two from one neighbourhood."""
+    """Up to `count` rows (score, xi, c1, c2): the best bells of the grid, no two from one neighbourhood."""
     leaders = np.zeros((count, 4))
     _scan(pooled, sharpness, _tables(centres, widths), leaders)
     return leaders[leaders[:, 0] > 0]

@@ -7,6 +7,7 @@ With Gaussian noise the best L_n along w is U_n^2 / 2, where U_n = sum e_i w_i /
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -51,6 +52,7 @@ class BellGrid:
 
 
 DEFAULT_GRID = BellGrid()
+_SOFTENINGS = np.array([1, 2, 8])
 
 
 def sup_bell(
@@ -73,6 +75,7 @@ def sup_bell(
     return sample.reported(best_bell(sample, grid, checked_bound(bound)))
 
 
+@lru_cache(16)
 def _across(bound: float) -> Floats:
     """Bells spread over the allowed weights, where the grid's best may all lie outside them."""
     edges = np.linspace(-bound, bound, 6) if bound < math.inf else np.empty(0)
@@ -92,7 +95,8 @@ def best_bell(sample: Sample, grid: BellGrid = DEFAULT_GRID, bound: float = math
     from_grid = np.zeros((len(steepness), 3, 3))
     from_grid[:, 1:, SLOPE] = steepness[:, None]
     from_grid[:, 1:, SHIFT] = -(steepness * edges).T
-    from_floor = softened(frame, pooled, frame.weights(floor.witness)[[0, -2, -1]], (1, 2, 8))
+    interval = frame.weights(floor.witness)[[0, -2, -1]]
+    from_floor = softened(pooled.x, interval, 1, _SOFTENINGS, math.copysign(1.0, frame.scale))
     shared = from_floor[:, 1:, SLOPE].min(axis=1)[:, None] / from_floor[:, 1:, SLOPE]
     from_floor[:, 1:, SHIFT:] *= shared[:, :, None]
     best = converged(best_from(pooled, np.concatenate([from_grid, from_floor, _across(bound)])))

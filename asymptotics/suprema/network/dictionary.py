@@ -9,14 +9,16 @@ from asymptotics.networks.form import Form, confine
 from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE, Unit
 from asymptotics.networks.likelihood import Points
 from asymptotics.networks.passes import activate
-from asymptotics.numerics.checks import Floats, Integers
-from asymptotics.numerics.jit import any_bool, any_int, kernel, vector_kernel
+from asymptotics.numerics.checks import Floats, Integers, Singles
+from asymptotics.numerics.jit import any_bool, any_int, borrowing_vector, formula, kernel, vector_kernel
 from asymptotics.numerics.linalg import row_dot
 
 _ALIKE = 0.93  # two proposals whose fitted functions correlate more would reach one optimum
+_LANES = 8
+_ROUNDING, _LEAST = np.float32(1e-5), np.float32(1e-11)  # so that two equal units gain nothing
 
 
-@kernel
+@formula
 def _place(units: Floats, size: int, centre: float, extent: float, rise: float) -> int:
     units[size, SLOPE] = rise / max(extent, 1e-100)
     units[size, SHIFT] = -units[size, SLOPE] * centre
@@ -53,7 +55,7 @@ def units_over(form: Form, x: Floats, first: int, last: int, widest: int) -> Flo
     return units[:size]
 
 
-@vector_kernel
+@borrowing_vector
 def _orthonormalise(rows: Floats, i: int, basis: Floats, size: int, least: float) -> None:
     """Make rows[i] a unit vector orthogonal to basis[:size], or zero if its square falls to `least`."""
     for j in range(size):
@@ -77,31 +79,66 @@ def _directions(points: Points, unit: Unit, weights: Floats, root: Floats) -> Fl
 
 
 @vector_kernel
-def _best_partners(rows: Floats, scores: Floats) -> tuple[Floats, Integers]:
-    """For each unit, the best 2 L_n of a pair with an earlier unit, and that unit."""
+def _centred_singles(rows: Floats, scores: Floats, scale: float) -> tuple[Singles, Singles]:
+    """The rows as columns, and each row's score and h, where 1 - r_i . r_j = h_i + h_j - column_i . column_j.
+
+    Two steps of a large sample are almost parallel. Less their mean, single precision can tell them apart.
+    """
     size, length = rows.shape
-    columns = np.zeros((length + 3, size))
-    for i in range(size):
+    padded, mean, mean_score = -(-size // _LANES) * _LANES, np.zeros(length), scores.sum() / size
+    columns, summaries = np.zeros((length + 3, padded), np.float32), np.zeros((2, padded), np.float32)
+    for i in range(1, size):
         for k in range(length):
-            columns[k, i] = rows[i, k]
-    gains, partners, pair = np.zeros(size), np.zeros(size, np.int64), np.empty(size)
+            mean[k] += rows[i, k] * (1.0 / (size - 1))
     for i in range(size):
-        for j in range(i):
-            pair[j] = 0.0
-        for k in range(0, length, 4):
-            r0, r1, r2, r3 = columns[k, i], columns[k + 1, i], columns[k + 2, i], columns[k + 3, i]
-            c0, c1, c2, c3 = columns[k], columns[k + 1], columns[k + 2], columns[k + 3]
-            for j in range(i):
-                pair[j] += r0 * c0[j] + r1 * c1[j] + r2 * c2[j] + r3 * c3[j]
-        own = scores[i]
-        for j in range(i):
-            pair[j] = (scores[j] - pair[j] * own) ** 2 / (1.0 + 1e-11 - pair[j] ** 2)
-        best = 0.0
-        for j in range(i):
-            if pair[j] > best:
-                best, partners[i] = pair[j], j
-        gains[i] = own * own + best
-    return gains, partners
+        square = 1.0
+        for k in range(length):
+            square += (rows[i, k] - mean[k]) ** 2 - rows[i, k] ** 2
+        for k in range(length):
+            columns[k, i] = rows[i, k] - mean[k]
+        summaries[0, i], summaries[1, i] = (scores[i] - mean_score) / scale, square / 2
+    return columns, summaries
+
+
+@vector_kernel
+def _best_partners(rows: Floats, scores: Floats, gains: Floats, partners: Integers) -> None:
+    """For each unit, the best 2 L_n of a pair with an earlier unit, and that unit.
+
+    A gain's last bits hold its partner, so that one maximum finds both.
+    """
+    size, scale = len(rows), 1e-300
+    for i in range(size):
+        scale = max(scale, abs(scores[i]))
+    columns, summaries = _centred_singles(rows, scores, scale)
+    work, index = np.empty((2, columns.shape[1]), np.float32), np.int32(2 ** int(np.log2(size) + 1) - 1)
+    upper, lower, bits, centred, half = work[0], work[1], work.view(np.int32), summaries[0], summaries[1]
+    for i in range(0, size, 2):
+        reach = (i // _LANES + 1) * _LANES
+        for j in range(reach):
+            upper[j], lower[j] = half[j] + half[i], half[j] + half[i + 1]
+        for k in range(0, rows.shape[1], 4):
+            u0, u1, u2, u3 = columns[k, i], columns[k + 1, i], columns[k + 2, i], columns[k + 3, i]
+            l0, l1, l2, l3 = (
+                columns[k, i + 1],
+                columns[k + 1, i + 1],
+                columns[k + 2, i + 1],
+                columns[k + 3, i + 1],
+            )
+            for j in range(reach):
+                v0, v1, v2, v3 = columns[k, j], columns[k + 1, j], columns[k + 2, j], columns[k + 3, j]
+                upper[j] -= u0 * v0 + u1 * v1 + u2 * v2 + u3 * v3
+                lower[j] -= l0 * v0 + l1 * v1 + l2 * v2 + l3 * v3
+        for unit in range(i, min(i + 2, size)):
+            row, own, best = unit - i, np.float32(scores[unit] / scale), np.int32(0)
+            for j in range(reach):
+                apart = work[row, j]
+                rest = centred[j] - centred[unit] + apart * own
+                mass = apart * (np.float32(2.0) - apart) + _ROUNDING * (half[j] + half[unit]) + _LEAST
+                work[row, j] = rest * rest / mass if np.int32(j) < np.int32(unit) else np.float32(0.0)
+            for j in range(reach):
+                best = max(best, np.int32(bits[row, j] & ~index | j))
+            partners[unit] = best & index
+            gains[unit] += work[row, best & index] * scale**2
 
 
 @vector_kernel
@@ -125,7 +162,7 @@ def propose(points: Points, unit: Unit, kept: Floats, units: Floats, proposals: 
         scores[i] = row_dot(rows, i, target, any_int(0))
         gains[i] = scores[i] ** 2
     if pairs:
-        gains, partners = _best_partners(rows, scores)
+        _best_partners(rows, scores, gains, partners)
     fits, chosen = np.empty((len(proposals), length)), any_int(0)
     while chosen < len(proposals):
         i = any_int(0)

@@ -59,7 +59,9 @@ class Search(Protocol[SearchFit]):
 
 def joined(kept: Floats, additions: Floats) -> Floats:
     """Starts made of the network `kept` and each of `additions`, (count, units, 2 + inputs)."""
-    return np.concatenate([np.repeat(kept[None], len(additions), axis=0), additions], axis=1)
+    starts = np.empty((len(additions), len(kept) + additions.shape[1], kept.shape[1]))
+    starts[:, : len(kept)], starts[:, len(kept) :] = kept, additions
+    return starts
 
 
 def growing_networks(search: Search[SearchFit]) -> Iterator[Supremum[Layer]]:
@@ -97,7 +99,7 @@ def _smaller_by(added: int, search: Search[SearchFit], smaller: list[SearchFit])
 
 
 def _without_each(weights: Floats) -> list[Floats]:
-    return [np.delete(weights, j, axis=0) for j in range(1, len(weights))]
+    return [np.concatenate([weights[:j], weights[j + 1 :]]) for j in range(1, len(weights))]
 
 
 def _without_neighbours(weights: Floats) -> list[Floats]:

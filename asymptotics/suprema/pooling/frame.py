@@ -6,7 +6,8 @@ import numpy as np
 
 from asymptotics.networks.form import Form
 from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE, Layer
-from asymptotics.numerics.checks import Floats
+from asymptotics.numerics.checks import Floats, Integers
+from asymptotics.numerics.jit import kernel
 from asymptotics.suprema.pooling.pooled_sample import PooledSample, rebased
 from asymptotics.suprema.sample import Sample
 
@@ -63,16 +64,23 @@ def _leans_right(total: Floats) -> bool:
     return bool(total[first] < total[-1 - first])
 
 
-def softened(frame: Frame, pooled: PooledSample, steep: Floats, spans: tuple[int, ...]) -> Floats:
-    """Starts (spans, 1 + H, 3) whose units rise over that many gaps. A true step has no gradient."""
-    x, slopes = pooled.x, steep[1:, SLOPE]
-    beyond = np.sort(x.searchsorted(-steep[1:, SHIFT] / np.where(slopes == 0, np.sign(frame.scale), slopes)))
-    above = beyond.clip(min(1, len(x) - 1), len(x) - 1)
-    # A step outside the data goes half a gap out, wherever its witness had it.
-    centres = (x[above - 1] + x[above]) / 2 + (beyond - above) * (x[above] - x[above - 1])
-    reach = np.array(spans)[:, None]
-    extent = x.take(above + reach - 1, mode="clip") - x.take(above - reach, mode="clip")
-    starts = np.repeat(steep[None], len(spans), axis=0)
-    starts[:, 1:, SLOPE] = 4.0 / np.maximum(extent, 1e-100)
-    starts[:, 1:, SHIFT] = -starts[:, 1:, SLOPE] * centres
+@kernel
+def softened(x: Floats, steep: Floats, kept: int, spans: Integers, rising: float) -> Floats:
+    """Starts (spans, 1 + H, 3) whose units after the `kept` rows rise over that many gaps, or for 0 stay.
+
+    A true step has no gradient. `rising` is the sign of the frame's scale.
+    """
+    starts, last = np.empty((len(spans), len(steep), 3)), len(x) - 1
+    for j in range(len(steep)):
+        slope = steep[j, SLOPE]
+        beyond = np.searchsorted(x, -steep[j, SHIFT] / (slope if slope else rising))
+        above = min(max(beyond, 1), last)
+        # A step outside the data goes half a gap out, wherever its witness had it.
+        centre = (x[above - 1] + x[above]) / 2 + (beyond - above) * (x[above] - x[above - 1])
+        for k, span in enumerate(spans):
+            start = starts[k, j]
+            start[HEIGHT], start[SHIFT], start[SLOPE] = steep[j, HEIGHT], steep[j, SHIFT], slope
+            if span and j >= kept:
+                start[SLOPE] = 4.0 / max(x[min(above + span - 1, last)] - x[max(above - span, 0)], 1e-100)
+                start[SHIFT] = -start[SLOPE] * centre
     return starts

@@ -2,54 +2,64 @@
 
 import numpy as np
 
-from asymptotics.networks.polish import Precision, polish
+from asymptotics.networks.polish import Precision, climb, workspace
 from asymptotics.numerics.checks import Floats, Integers
-from asymptotics.numerics.jit import any_bool, kernel
+from asymptotics.numerics.jit import any_bool, any_int, kernel
 from asymptotics.numerics.ranking import best_of
 from asymptotics.suprema.pooling.pooled_sample import (
     COARSE,
     FINE,
     PooledSample,
-    cuts_for,
-    pooled_points,
+    fill_cuts,
+    fill_points,
+    points_in,
     rebased,
 )
 
-# A row a round: width of pooling, iterations, tolerance, and the share of the starts that goes on.
-ROUNDS = np.array([(COARSE, 5, 1e-2, 0.3), (COARSE, 20, 1e-3, 0.2), (FINE, 20, 1e-4, 0.0)])
-FINAL = np.array([(FINE, 200, 1e-10, 0.0)])
+# A row a round: width of pooling, iterations, tolerance, and the share and least number of starts that go on.
+ROUNDS = np.array([(COARSE, 5, 1e-2, 0.3, 1), (COARSE, 20, 1e-3, 0.2, 1), (FINE, 20, 1e-4, 0.0, 1)])
+FINAL = np.array([(FINE, 200, 1e-10, 0.0, 1)])
+_DAMPING = 0.2  # at the start, and the most that a start carries into the next round
 _SAME_GAIN = 2e-3  # two starts this close have reached one optimum
 
 
 @kernel
-def survivors(gains: Floats, share: float, variance: float) -> Integers:
-    """The best `share` of the starts, and at least one, best first and without repeats."""
-    chosen = best_of(gains, 1 + int(share * len(gains)), _SAME_GAIN * variance)
+def survivors(gains: Floats, share: float, least: float, variance: float) -> Integers:
+    """The best `share` of the starts, or `least` if that is more, best first and without repeats."""
+    chosen = best_of(gains, max(1 + int(share * len(gains)), int(least)), _SAME_GAIN * variance)
     return chosen if len(chosen) else np.zeros(1, np.int64)
 
 
 @kernel
-def _halve(pooled: PooledSample, starts: Floats, rounds: Floats) -> Floats:
+def _halve(pooled: PooledSample, starts: Floats, rounds: Floats) -> PooledSample:
     # Bounded suprema are small, and so are the gaps between their rivals.
     fineness = 1.0 if pooled.form.bound == np.inf else 0.25
-    candidates = [starts[k] for k in range(len(starts))]
+    candidates, alive, dampings = starts.copy(), np.arange(len(starts)), np.full(len(starts), np.inf)
+    cuts, room = np.empty(len(pooled.x) + 1, np.int64), any_int(64)
+    columns, work = np.empty(5 * room), workspace(starts[0], room)
     for rules in rounds:
-        precision, gains = Precision(int(rules[1]), rules[2], pooled.variance), np.empty(len(candidates))
-        for k in range(len(candidates)):
-            points = pooled_points(
-                pooled, cuts_for(pooled, candidates[k], max(fineness * rules[0], FINE), any_bool(False))
-            )
-            candidates[k], gains[k] = polish(points, pooled.form, candidates[k], precision)
-        candidates = [candidates[k] for k in survivors(gains, rules[3], pooled.variance)]
-    return candidates[0]
+        precision, gains = Precision(int(rules[1]), rules[2], pooled.variance), np.empty(len(alive))
+        width = max(fineness * rules[0], FINE)
+        for k, start in enumerate(alive):
+            weights = candidates[start]
+            size = fill_cuts(pooled, weights, width, any_bool(False), cuts)
+            if size > room:
+                room = 2 * size
+                columns, work = np.empty(5 * room), workspace(weights, room)
+            points = points_in(columns[: 5 * size].reshape(5, size))
+            fill_points(pooled, cuts[: size + 1], points)
+            damping = min(dampings[start], _DAMPING * pooled.variance)
+            gains[k], dampings[start] = climb(points, pooled.form, weights, precision, work, damping)
+        alive = alive[survivors(gains, rules[3], rules[4], pooled.variance)]
+    return rebased(pooled, candidates[alive[0]])
 
 
 def best_from(pooled: PooledSample, starts: Floats) -> PooledSample:
     """The sample rebased on the best network that is reached from `starts`, (count, 1 + H, 3)."""
-    return rebased(pooled, _halve(pooled, starts, ROUNDS))
+    return _halve(pooled, starts, ROUNDS)
 
 
 def converged(pooled: PooledSample) -> PooledSample:
     """Polish the base network itself. Its residuals are what is pooled, so pooling costs almost nothing."""
-    polished = rebased(pooled, _halve(pooled, pooled.weights[None], FINAL))
+    polished = _halve(pooled, pooled.weights[None], FINAL)
     return polished if polished.misfit < pooled.misfit else pooled

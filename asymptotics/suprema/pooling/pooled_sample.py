@@ -15,7 +15,7 @@ from asymptotics.networks.layer import SHIFT, SLOPE, Unit
 from asymptotics.networks.likelihood import INFORMATION, OUTPUT, SCORE, Points, assess, logistic
 from asymptotics.networks.passes import activate, combine
 from asymptotics.numerics.checks import Floats, Integers
-from asymptotics.numerics.jit import kernel, vector_kernel
+from asymptotics.numerics.jit import borrowing, borrowing_vector, formula, kernel, vector_kernel
 
 # Widths of a pooled stretch at a unit's centre, in units of its activation.
 COARSE, FINE = 0.25, 0.02
@@ -46,7 +46,7 @@ def rebased(pooled: PooledSample, weights: Floats) -> PooledSample:
     form, x, size, target, offset, counts = pooled[:6]
     output, residuals = np.empty(len(x)), np.empty(len(x) + 1)
     information = np.empty(len(x) + 1) if form.binary else counts
-    rows, state = np.empty((len(weights), _TILE)), np.empty((3, _TILE))
+    rows, state = np.zeros((len(weights), min(_TILE, len(x)))), np.empty((3, _TILE))
     residuals[0] = information[0] = residual_sum = information_sum = misfit = 0.0
     for start in range(0, len(x), _TILE):
         stop = min(start + _TILE, len(x))
@@ -64,12 +64,16 @@ def rebased(pooled: PooledSample, weights: Floats) -> PooledSample:
     return PooledSample(form, x, size, target, offset, counts, *fit)
 
 
-@kernel
-def pooled_points(pooled: PooledSample, cuts: Integers) -> Points:
+@formula
+def points_in(columns: Floats) -> Points:
+    return Points(columns[:1], columns[1], columns[2], columns[3], columns[4])
+
+
+@borrowing
+def fill_points(pooled: PooledSample, cuts: Integers, points: Points) -> None:
     """One point for each stretch cuts[k] .. cuts[k + 1], placed at the stretch's middle input."""
     size = len(cuts) - 1
-    inputs, columns = np.empty((1, size)), np.empty((4, size))
-    count, target, offset, reference = columns[0], columns[1], columns[2], columns[3]
+    inputs, count, target, offset, reference = points
     for k in range(size):
         start, stop = cuts[k], cuts[k + 1]
         middle = (start + stop) // 2
@@ -82,10 +86,16 @@ def pooled_points(pooled: PooledSample, cuts: Integers) -> Points:
             target[k] = min(max(logistic(reference[k]) + residual, 0.0), 1.0)
         else:
             target[k] = reference[k] + residual
-    return Points(inputs, count, target, offset, reference)
 
 
 @kernel
+def pooled_points(pooled: PooledSample, cuts: Integers) -> Points:
+    points = points_in(np.empty((5, len(cuts) - 1)))
+    fill_points(pooled, cuts, points)
+    return points
+
+
+@borrowing_vector
 def _reach(unit: Unit, weights: Floats, x: float, width: float) -> float:
     """How far a stretch that starts at x may extend: more, if no transition or knot is near."""
     reach = np.inf
@@ -100,26 +110,33 @@ def _reach(unit: Unit, weights: Floats, x: float, width: float) -> float:
     return reach
 
 
-@kernel
-def cuts_for(pooled: PooledSample, weights: Floats, width: float, survey: bool) -> Integers:
-    """Stretches that resolve the base network and `weights`; a `survey` resolves both ends as well."""
+@borrowing
+def fill_cuts(pooled: PooledSample, weights: Floats, width: float, survey: bool, cuts: Integers) -> int:
+    """Stretches that resolve the base network and `weights`; a `survey` resolves both ends as well.
+
+    Returns their number. `cuts`, which has room for m + 1, receives 0 and their ends.
+    """
     x, unit = pooled.x, pooled.form.unit
-    cuts = np.zeros(64, np.int64)
-    size = start = 0
+    size = start = cuts[0] = 0
     while start < len(x):
         longest = int(len(x) * width / (8 if survey else 2))
         if survey:
             longest = min(longest, min(start, len(x) - start) // 3)
         reach = min(_reach(unit, weights, x[start], width), _reach(unit, pooled.weights, x[start], width))
-        end = x[start] + reach
-        low, high = start + 1, min(start + 1 + longest, len(x))
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if x[middle] < end else (low, middle)
-        start, size = low, size + 1
-        if size == len(cuts):
-            cuts, shorter = np.empty(2 * size, np.int64), cuts
-            for k in range(size):
-                cuts[k] = shorter[k]
+        end, left, start = x[start] + reach, min(longest, len(x) - 1 - start), start + 1
+        if left and x[start + left - 1] < end:
+            start += left
+        elif left and x[start] < end:
+            while left > 1:  # bisection, with no branch to mispredict
+                half = left // 2
+                start, left = start + half * (x[start + half] < end), left - half
+            start += 1
+        size += 1
         cuts[size] = start
-    return cuts[: size + 1]
+    return size
+
+
+@kernel
+def cuts_for(pooled: PooledSample, weights: Floats, width: float, survey: bool) -> Integers:
+    cuts = np.empty(len(pooled.x) + 1, np.int64)
+    return cuts[: fill_cuts(pooled, weights, width, survey, cuts) + 1]

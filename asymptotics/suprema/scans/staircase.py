@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from asymptotics.networks.tanh import Network
 from asymptotics.numerics.checks import Floats
 
@@ -22,6 +24,8 @@ def _step_before(x: Floats, position: int) -> tuple[float, float]:
 
 def staircase(x: Floats, positions: Sequence[int], levels: Sequence[float]) -> Network:
     """One unit a position: levels[0] on the sorted x[:positions[0]], then levels[1], and so on."""
-    units = [_step_before(x, position) for position in positions]
-    heights = [(levels[k + 1] - levels[k]) / 2 for k in range(len(positions))]
-    return Network([a for a, _ in units], heights, [c for _, c in units], levels[0] / 2 + levels[-1] / 2)
+    weights = [(levels[0] / 2 + levels[-1] / 2, 0.0, 0.0)]
+    for k, position in enumerate(positions):
+        slope, shift = _step_before(x, position)
+        weights.append(((levels[k + 1] - levels[k]) / 2, shift, slope))
+    return Network.from_weights(np.array(weights))

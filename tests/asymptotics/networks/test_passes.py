@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from asymptotics.networks.passes import KINDS, activate, differentiate, moved, network_kind
+from asymptotics.networks.passes import KINDS, activate, differentiate, move, network_kind
 
 FORMULAS = {
     "tanh": lambda x, own: np.tanh(own[1] + own[2:] @ x),
@@ -16,6 +16,12 @@ def outputs(x, weights, unit):
     rows = np.empty((len(weights), x.shape[1]))
     activate(x, weights, unit, rows)
     return rows
+
+
+def moved(weights, unit, step, pivots):
+    result = weights.copy()
+    move(weights, unit, step, pivots, result)
+    return result
 
 
 @pytest.mark.parametrize("name", KINDS)

@@ -10,9 +10,9 @@ from itertools import combinations
 import numpy as np
 
 from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE
-from asymptotics.networks.likelihood import least_squares_view
+from asymptotics.networks.likelihood import Points, least_squares_view
 from asymptotics.numerics.checks import Floats, Integers
-from asymptotics.numerics.jit import any_int, kernel, vector_kernel
+from asymptotics.numerics.jit import any_bool, any_int, kernel, vector_kernel
 from asymptotics.suprema.network.dictionary import propose, units_over
 from asymptotics.suprema.network.growth import joined
 from asymptotics.suprema.network.one_input.hats import best_hats
@@ -28,27 +28,32 @@ _IRRATIONALS = np.sqrt([[2.0, 3.0], [5.0, 7.0], [11.0, 13.0]])  # their multiple
 
 
 @vector_kernel
-def _block_scores(pooled: PooledSample, length: int, runs: int) -> Floats:
-    """For each block at one stretch length, the best 2 L_n of one run, or two, that end in its middle."""
-    stretches = -(-len(pooled.x) // length)
-    blocks = stretches // _STRIDE + 1
-    sums, counts = np.empty((blocks + 2) * _STRIDE), np.empty((blocks + 2) * _STRIDE)
-    for k in range(len(sums)):
-        cut = min(max(k - _STRIDE, 0) * length, len(pooled.x))
-        sums[k], counts[k] = pooled.residuals[cut], pooled.information[cut]
-    before, after = np.zeros(blocks * _STRIDE), np.zeros(blocks * _STRIDE)
+def _block_scores(pooled: PooledSample, levels: int, runs: int) -> tuple[Floats, Integers]:
+    """For each block, the best 2 L_n of one run, or two, that end in its middle; and each level's first block.
+
+    The stretches of level k are 2^k inputs long.
+    """
+    firsts = np.zeros(levels + 1, np.int64)
+    for level in range(levels):
+        firsts[level + 1] = firsts[level] + -(-len(pooled.x) >> level) // _STRIDE + 1
+    block_scores, work = np.zeros(firsts[-1]), np.empty((4, (firsts[1] + 2) * _STRIDE))
+    sums, counts, before, after = work[0], work[1], work[2], work[3]
     here, count = sums[_STRIDE:], counts[_STRIDE:]
-    for run in range(-_STRIDE, _STRIDE + 1):
-        best, there, other = before if run < 0 else after, sums[_STRIDE + run :], counts[_STRIDE + run :]
-        for k in range(len(best)):
-            score = (there[k] - here[k]) ** 2 / (abs(other[k] - count[k]) + 1e-9)
-            best[k] = score if score > best[k] else best[k]
-    block_scores = np.zeros(blocks)
-    for k in range(len(before)):
-        block_scores[k // _STRIDE] = max(
-            block_scores[k // _STRIDE], before[k] + after[k] if runs == 2 else max(before[k], after[k])
-        )
-    return block_scores
+    for level in range(levels):
+        ends = (firsts[level + 1] - firsts[level]) * _STRIDE
+        for k in range(ends + 2 * _STRIDE):
+            cut = min(max(k - _STRIDE, 0) << level, len(pooled.x))
+            sums[k], counts[k], before[k], after[k] = pooled.residuals[cut], pooled.information[cut], 0.0, 0.0
+        for run in range(-_STRIDE, _STRIDE + 1):
+            best, there, other = before if run < 0 else after, sums[_STRIDE + run :], counts[_STRIDE + run :]
+            for k in range(ends if run else 0):
+                score = (there[k] - here[k]) ** 2 / (abs(other[k] - count[k]) + 1e-9)
+                best[k] = score if score > best[k] else best[k]
+        for k in range(ends):
+            block = firsts[level] + k // _STRIDE
+            score = before[k] + after[k] if runs == 2 else max(before[k], after[k])
+            block_scores[block] = max(block_scores[block], score)
+    return block_scores, firsts
 
 
 @kernel
@@ -82,39 +87,38 @@ def _search_blocks(pooled: PooledSample, lengths: Integers, blocks: Integers, pr
 
 def _local(pooled: PooledSample, added: int, blocks: int, count: int) -> Floats:
     """The best `count` additions of `added` units to the base's residuals, from the best `blocks`."""
-    lengths = 2 ** np.arange(max(1, (len(pooled.x) // (2 * _STRIDE)).bit_length()))
-    by_length = [_block_scores(pooled, length, 2 if added == 2 else 1) for length in lengths.tolist()]
-    block_scores, starts = np.concatenate(by_length), np.cumsum([0, *map(len, by_length)])
-    leading = np.sort(np.argpartition(-block_scores, min(blocks, len(block_scores) - 1))[:blocks])
-    level = np.searchsorted(starts, leading, side="right") - 1
+    levels = max(1, (len(pooled.x) // (2 * _STRIDE)).bit_length())
+    block_scores, firsts = _block_scores(pooled, levels, 2 if added == 2 else 1)
+    leading = (-block_scores).argpartition(min(blocks, len(block_scores) - 1))[:blocks]
+    leading.sort()
+    level = firsts.searchsorted(leading, side="right") - 1
     proposals = np.zeros((len(leading), _PER_BLOCK, added, 3))
-    _search_blocks(pooled, lengths[level], leading - starts[level], proposals)
+    _search_blocks(pooled, 1 << level, leading - firsts[level], proposals)
     found = proposals.reshape(-1, added, 3)
-    return found[np.argsort(-found[:, 0, HEIGHT], kind="stable")[:count]]
+    return found[(-found[:, 0, HEIGHT]).argsort(kind="stable")[:count]]
 
 
+@kernel
+def _survey(pooled: PooledSample, kept: Floats, width: float) -> Points:
+    """The sample, seen finely near the ends and near the units of the base and of `kept`."""
+    points = pooled_points(pooled, cuts_for(pooled, kept, width, any_bool(True)))
+    return least_squares_view(pooled.form.binary, points)
+
+
+@kernel
 def _surveyed(pooled: PooledSample, kept: Floats, count: int, added: int) -> Floats:
-    """Additions anywhere, seen finely near the base's units and the ends, and scored jointly with `kept`."""
-    points = least_squares_view(
-        pooled.form.binary, pooled_points(pooled, cuts_for(pooled, kept, 2 * COARSE, True))
-    )
+    """Additions anywhere, scored jointly with `kept`."""
+    points, proposals = _survey(pooled, kept, 2 * COARSE), np.zeros((count, added, 3))
     size = len(points.size)
-    proposals = np.zeros((count, added, 3))
-    propose(
-        points,
-        pooled.form.unit,
-        kept,
-        units_over(pooled.form, points.inputs[0], 0, size - 1, size),
-        proposals,
-    )
+    units = units_over(pooled.form, points.inputs[0], any_int(0), size - 1, size)
+    propose(points, pooled.form.unit, kept, units, proposals)
     return proposals
 
 
 def _ramps(pooled: PooledSample, kept: Floats, added: int) -> Floats:
     """ReLU units in any gap of a small sample, and between some thousands of stretches of a large one."""
-    points = pooled_points(pooled, cuts_for(pooled, kept, _RAMP_WIDTH, True))
     proposals = np.zeros((_RAMPS, added, 3))
-    best_ramps(least_squares_view(pooled.form.binary, points), kept, proposals)
+    best_ramps(_survey(pooled, kept, _RAMP_WIDTH), kept, proposals)
     return proposals
 
 

@@ -55,7 +55,9 @@ def best_ramps(points: Points, kept: Floats, proposals: Floats) -> None:
     activate(points.inputs, kept, RELU, basis)
     for i in range(len(x)):
         basis[-1, i] = points.target[i]
-    spread = orthonormalise(basis, points.size)[-1, -1]
+    triangle = np.empty((len(basis), len(basis)))
+    orthonormalise(basis, points.size, triangle)
+    spread = triangle[-1, -1]
     gains, knots = np.zeros((2, len(x))), np.zeros((2, len(x)))
     for row in range(2):
         _scan(points, basis, 1 - 2 * row, ramp, gains[row], knots[row])

@@ -17,7 +17,7 @@ from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import Sample
 from asymptotics.suprema.steps import best_steps
 
-_SOFTENINGS = (1, 2, 6)
+_SOFTENINGS = np.array([0, 1, 2, 6])
 
 
 class OneInputSearch:
@@ -45,15 +45,10 @@ class OneInputSearch:
 
     def starts_from(self, floors: list[Supremum[Layer]]) -> Floats:
         """The floors' witnesses as they are, and with their surplus units softened if they have a width."""
-        if self.unit.homogeneous:
-            return np.array([self._frame.weights(floor.witness) for floor in floors])
-        starts, kept = [], len(self.truth.weights)
-        for floor in floors:
-            weights = self._frame.weights(floor.witness)
-            variants = np.repeat(weights[None], 1 + len(_SOFTENINGS), axis=0)
-            variants[1:, kept:] = softened(self._frame, self.truth, weights[kept - 1 :], _SOFTENINGS)[:, 1:]
-            starts.append(variants)
-        return np.concatenate(starts)
+        starts = [self._frame.weights(floor.witness) for floor in floors]
+        x, kept, rising = self.truth.x, len(self.truth.weights), math.copysign(1.0, self._frame.scale)
+        spans = _SOFTENINGS[: 1 if self.unit.homogeneous or len(starts[0]) == kept else None]
+        return np.concatenate([softened(x, start, kept, spans, rising) for start in starts])
 
     def rearranged(self, fit: PooledSample) -> Floats:
         return with_sides_changed(fit.weights) if self.unit.homogeneous else np.empty((0, *fit.weights.shape))

@@ -25,10 +25,13 @@ from asymptotics.suprema.network.several_inputs.additions import (
     slabs,
 )
 from asymptotics.suprema.network.several_inputs.directions import Hull
-from asymptotics.suprema.pooling.halving import FINAL, ROUNDS, survivors
+from asymptotics.suprema.pooling.halving import survivors
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import Sample
 
+# A row a round: iterations, tolerance, and the share and least number of starts that go on.
+ROUNDS = np.array([(5, 1e-2, 0.3, 1), (20, 1e-3, 0.2, 1), (20, 1e-4, 0.0, 1)])
+FINAL = np.array([(200, 1e-10, 0.0, 1)])
 _PERTURBATIONS = 2
 _MISFIT = attrgetter("misfit")
 
@@ -80,10 +83,10 @@ class SeveralInputsSearch:
 
     def best_from(self, fit: SampleFit, starts: Floats, rounds: Floats = ROUNDS) -> SampleFit:
         candidates = list(starts)
-        for _, iterations, tolerance, share in rounds:
+        for iterations, tolerance, share, least in rounds:
             results = [self._polished(fit, start, int(iterations), tolerance) for start in candidates]
             gains = np.array([gain for _, gain in results])
-            candidates = [results[k][0] for k in survivors(gains, share, fit.variance)]
+            candidates = [results[k][0] for k in survivors(gains, share, least, fit.variance)]
         return self._fitted(candidates[0])
 
     def converged(self, fit: SampleFit) -> SampleFit:
