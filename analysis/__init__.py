@@ -11,6 +11,7 @@ _NAMES = {
     "growth.fit": ["Growth", "fit_growth", "growth_table"],
     "growth.pairs": ["difference"],
     "comparisons": ["compare_law", "compare_chi2", "overfitting_rates", "least_penalty", "bracket"],
+    "experiments.power.table": ["power"],
     "verdicts": ["Evidence", "Verdict"],
     "claims": ["judge", "judge_curve"],
 }

@@ -1,7 +1,8 @@
 """From a run to its document. Every module with a `POSITION` in the packages below adds its sections.
 
 Sections with one title are joined, which is how a file adds to a claim's section. A module may also have
-`differences(run)`, with paragraphs on where the run parts from the documents.
+`differences(run)`, with paragraphs on where the run parts from the documents. It sees only the curves drawn
+under the null, unless it sets `WITH_ALTERNATIVES`.
 """
 
 import pkgutil
@@ -42,9 +43,13 @@ def build_report(run: Run) -> Document:
     counts = _counts(list(run.tables.values()))
     subtitle = f"{run.origin}. {counts}" if run.origin else counts
     with threadpool_limits(1):  # as in `claims.judge`
-        placed = [(module.POSITION, section) for module in modules for section in module.sections(run)]
+        placed = [
+            (module.POSITION, section)
+            for module in modules
+            for section in module.sections(run if hasattr(module, "WITH_ALTERNATIVES") else run.null)
+        ]
         hooks = [module.differences for module in modules if run.verdicts and hasattr(module, "differences")]
-        if blocks := [paragraph for differences in hooks for paragraph in differences(run)]:
+        if blocks := [paragraph for differences in hooks for paragraph in differences(run.null)]:
             placed.append((DIFFERENCES_POSITION, Section(DIFFERENCES, blocks)))
     joined: dict[str, Section] = {}
     for position, section in sorted(placed, key=lambda entry: entry[0]):

@@ -10,6 +10,7 @@ from analysis.growth.coefficient import FEWEST_SIZES
 from analysis.growth.conjectures import INTERVAL_SCAN, ONE_STEP, Prediction, conjecture
 from analysis.growth.fit import fit_growth
 from analysis.tables import check, curves, is_exact
+from analysis.tables.alternatives import under_null
 from analysis.verdicts import MOST_FAILURES
 
 Finding = Literal["agrees", "disagrees", "cannot decide"]
@@ -115,11 +116,12 @@ def _measure(design: dict[str, Any], bounded: bool, rows: pd.DataFrame) -> dict[
 def delta_table(table: pd.DataFrame) -> pd.DataFrame:
     """A row for each network, step or interval curve with surplus units and three sizes from n = 100 on.
 
+    Curves under an alternative are left out.
     `se`, `low` and `high` are those of `delta`. Where `proved` is true, `conjecture` holds a theorem.
     """
     check(table)
     records = []
-    for settings, rows in curves(table[table["n"] >= SMALLEST_N]):
+    for settings, rows in curves(under_null(table[table["n"] >= SMALLEST_N])):
         if (design := _design(settings)) and rows.dropna(subset="value")["n"].nunique() >= FEWEST_SIZES:
             records.append(_measure(design, "bound" in settings, rows))
     return pd.DataFrame(records).sort_values(list(FACTORS), ignore_index=True) if records else pd.DataFrame()

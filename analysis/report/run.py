@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.figures.series import Series, split
+from analysis.tables.alternatives import under_null
 from analysis.verdicts import Verdict
 
 
@@ -33,6 +34,14 @@ class Run:
                 for curve in curves
             ]
         return found
+
+    @cached_property
+    def null(self) -> "Run":
+        """The run without its curves under an alternative."""
+        tables = {study: under_null(table) for study, table in self.tables.items()}
+        if all(tables[study] is table for study, table in self.tables.items()):
+            return self
+        return replace(self, tables={study: table for study, table in tables.items() if len(table)})
 
     def is_supremum(self, curve: Series) -> bool:
         return curve.settings.get("model") not in self.other_values
@@ -63,6 +72,8 @@ class Run:
     @cached_property
     def headline(self) -> list[Series]:
         """The curves that stand for the run: a sweep's suprema, and one of each kind from `verify`."""
+        if self.null is not self:
+            return self.null.headline
         if not self.verdicts:
             return [curve for curve in self.curves() if self.is_supremum(curve)]
         studies = ["network", "bell", "interval", "one-step", "hartigan", "hartigan-far", "regular"]

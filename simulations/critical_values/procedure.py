@@ -16,6 +16,7 @@ from simulations.critical_values.aiming import SMALLEST_LEVEL, tail_critical, ta
 from simulations.critical_values.draws import Source
 from simulations.critical_values.estimates import Estimate, plain_critical, plain_p_value, reaching
 from simulations.critical_values.result import CriticalValues, NullLaw
+from simulations.modelling.regression import Regression
 from simulations.runner.pool import open_pool
 from simulations.runner.progress import progress_bar
 from simulations.sweeps.quotas import probe_jobs
@@ -66,6 +67,11 @@ def critical(
         parameters = whole_number("parameters", parameters, 1)
     counts = _REPLICATES if replicates is None else replicates
     study = Study(model, n=n, replicates=counts, settings=settings, seed=seed)
+    if any(isinstance(built, Regression) and built.effect for built in study.models.values()):
+        raise ValueError(
+            "A critical value belongs to the null: leave out alternative and effect. "
+            "For power, sweep over effects that include 0"
+        )
 
     def most(cell: Cell) -> int:
         return _QUICK_REPLICATES if replicates is None and cell.n <= _QUICK_N else cell.replicates

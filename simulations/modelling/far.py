@@ -90,6 +90,8 @@ class FarSampled(Model):
 class FarRegression(FarSampled, Regression):
     @property
     def far_needs(self) -> str | None:
+        if self.needs_whole_sample:
+            return "effect = 0 and generalisation = false"
         if not self.known_gaussian:
             return "gaussian noise of known sigma"
         return None if self.inputs in STOCK else "one of the stock input laws"

@@ -1,22 +1,29 @@
 """What the regression models share: random inputs, a truth, and Gaussian or Bernoulli noise around it."""
 
+import math
 import reprlib
 from abc import abstractmethod
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple, Self
 
 from numpy.random import Generator
-from pydantic import Field, PrivateAttr, field_validator, model_validator
+from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
 
+from asymptotics.networks.layer import Layer
 from asymptotics.networks.noise import Bernoulli, Gaussian, Noise
 from asymptotics.numerics.checks import Floats
+from simulations.messages import in_one_line
 from simulations.model import Law, Model, Whole
+from simulations.modelling.alternatives import SLOPES, scaled, stock_signal
+from simulations.modelling.generalisation import MEASURES, generalisation_measures
 from simulations.modelling.input_laws import STOCK, OwnLaw, draw_stock
 from simulations.modelling.truths import RadialWeights, Weights, as_weights, stock_truth
+from simulations.runner import Outcome
 
 OWN_INPUTS = Law(None, "none stated: it depends on your input law, and on any ties in it")
 BOUNDED = Law("constant", "bounded, by conjecture: with bounded weights the score process converges")
+UNDER_ALTERNATIVE = Law(None, "none stated: the data are drawn under an alternative")
 
 
 class Pairs(NamedTuple):
@@ -27,7 +34,7 @@ class Pairs(NamedTuple):
 
 
 class Regression(Model):
-    """The truth is the zero function."""
+    """The truth is the zero function. It stays the null of L_n when an alternative draws the data."""
 
     sigma: float = Field(1.0, ge=1e-100, le=1e100, strict=True, description="the noise's standard deviation")
     inputs: str = Field(
@@ -40,7 +47,41 @@ class Regression(Model):
     unknown_sigma: bool = Field(
         False, strict=True, description="estimate sigma too, under both the truth and the model"
     )
+    generalisation: bool = Field(
+        False, strict=True, description="also record n times the KL divergence from the truth to the fit"
+    )
+    alternative: Literal["smooth", "spike"] | Weights | RadialWeights | None = Field(
+        None, description='a signal in the data but not in the null: "smooth", "spike", or your own network'
+    )
+    effect: float = Field(
+        0.0, ge=-1e100, le=1e100, strict=True, description="the multiple of that signal; 0 is the null"
+    )
+    shrinking: bool = Field(False, strict=True, description="divide the effect by √n")
     _own_law: OwnLaw | None = PrivateAttr(None)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """A subclass states only its own measures, and its law under the null."""
+        super().__pydantic_init_subclass__(**options)
+        cls.measures = tuple(dict.fromkeys([*cls.measures, *MEASURES]))
+        if null_law := vars(cls).get("law"):
+            law = property(lambda model: UNDER_ALTERNATIVE if model.effect else null_law.__get__(model))
+            cls.law = law  # type: ignore[method-assign, assignment]
+
+    @field_validator("alternative", mode="before")
+    @classmethod
+    def _accept_signal(cls, signal: Any) -> Any:
+        if signal is None or (isinstance(signal, str) and signal in SLOPES):
+            return signal
+        if not isinstance(signal, dict | Layer | Weights | RadialWeights):
+            raise ValueError(
+                'alternative must be "smooth", "spike" or a network, {a = [...], b = [...], c = [...]}, '
+                f"not {reprlib.repr(signal)}"
+            )
+        try:
+            return as_weights(signal)
+        except ValidationError as error:
+            raise ValueError(in_one_line(error).replace("truth", "alternative")) from None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -67,6 +108,16 @@ class Regression(Model):
             raise ValueError('inputs = "disc" needs the network model, with an input_dimension of 2 or more')
         return self
 
+    @model_validator(mode="after")
+    def _alternative_is_complete(self) -> Self:
+        if self.alternative is None and (self.effect or self.shrinking):
+            raise ValueError('effect and shrinking need an alternative: "smooth", "spike" or a network')
+        if self.alternative is not None and "effect" not in self.model_fields_set:
+            raise ValueError("an alternative needs an effect, the multiple of its signal: 0 is the null")
+        if self.alternative is not None and (inputs := self._signal.inputs) != self.input_count:
+            raise ValueError(f"the alternative has {inputs} input(s), but the model has {self.input_count}")
+        return self
+
     @property
     def input_count(self) -> int:
         return 1
@@ -90,6 +141,27 @@ class Regression(Model):
     def true_network(self) -> Any:
         return stock_truth(0)
 
+    @cached_property
+    def _signal(self) -> Layer:
+        assert self.alternative is not None
+        if isinstance(self.alternative, str):
+            return stock_signal(self.alternative, self.input_count)
+        return self.alternative.network(self.input_count)
+
+    def generating(self, n: int) -> list[Any]:
+        """The functions whose sum is the output behind the data: the null's, and any signal."""
+        if not self.effect:
+            return [self.true_network]
+        return [
+            self.true_network,
+            scaled(self._signal, self.effect / (math.sqrt(n) if self.shrinking else 1)),
+        ]
+
+    @property
+    def needs_whole_sample(self) -> bool:
+        """Streams and far samples are noise alone: they have no inputs for a signal, and no witness."""
+        return self.generalisation or bool(self.effect)
+
     @abstractmethod
     def parameters(self, n: int) -> int:
         """How many numbers are fitted, sigma apart."""
@@ -107,11 +179,28 @@ class Regression(Model):
     def draw(self, n: int, generator: Generator) -> Pairs:
         if self.noise == "bernoulli":
             x = self._draw_inputs(n, generator)
-            return Pairs(x, self.noise_model.draw(self.true_network(x), generator))
+            return Pairs(x, self.noise_model.draw(self._output(x), generator))
         # The noise comes first in the stream, so that a model that needs no x can stop there.
         residual = generator.standard_normal(n)
         x = self._draw_inputs(n, generator)
-        return Pairs(x, self.true_network(x) + self.sigma * residual)
+        return Pairs(x, self._output(x) + self.sigma * residual)
+
+    def _output(self, x: Floats) -> Floats:
+        null, *signals = self.generating(len(x))
+        return sum((signal(x) for signal in signals), null(x))  # type: ignore[no-any-return]
+
+    def replicate(self, n: int, generator: Generator) -> Outcome:
+        found = super().replicate(n, generator)
+        found.measures = {**found.measures, **self.measure_witness(found.sample, found.witness, generator)}
+        return found
+
+    def measure_witness(self, sample: Pairs, witness: Any, generator: Generator) -> dict[str, float]:
+        if not self.generalisation:
+            return {}
+        n, noise = len(sample.y), Gaussian(self.sigma) if self.unknown_sigma else self.noise_model
+        law = self.inputs if self.inputs in STOCK else partial(self._draw_inputs, n)
+        truth = self.generating(n)
+        return generalisation_measures(truth, witness, noise, law, sample, generator, self.unknown_sigma)
 
     @property
     def own_functions(self) -> dict[str, Callable[..., Any]]:

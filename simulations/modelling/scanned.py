@@ -19,7 +19,7 @@ class Scanned(Regression):
     @property
     def streamed(self) -> bool:
         """A user's own inputs may have ties, which no step can separate."""
-        return self.known_gaussian and self.inputs in STOCK
+        return self.known_gaussian and self.inputs in STOCK and not self.needs_whole_sample
 
     @abstractmethod
     def scan_residuals(self, n: int, generator: Generator) -> Outcome:
@@ -36,8 +36,8 @@ class Scanned(Regression):
     def check(self, n: int) -> None:
         if not self.streamed and n > LARGEST_HELD:
             raise ValueError(
-                f"{self.name}: with bernoulli noise, unknown_sigma or your own inputs the sample is held "
-                f"whole, so n must be at most {LARGEST_HELD:,}, not {n:,}"
+                f"{self.name}: with bernoulli noise, unknown_sigma, your own inputs, an effect or "
+                f"generalisation the sample is held whole, so n must be at most {LARGEST_HELD:,}, not {n:,}"
             )
         super().check(n)
 

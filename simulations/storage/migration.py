@@ -11,7 +11,9 @@ import pyarrow as pa
 
 _HARTIGAN_COMPRESSED_ABOVE = 10**4
 _FAR: dict[str, Any] = {"sampler": "auto"}
-_REGRESSION = _FAR | {"noise": "gaussian", "unknown_sigma": False}
+_MEASURED: dict[str, Any] = {"generalisation": False}
+_POWER = _MEASURED | {"alternative": None, "effect": 0.0, "shrinking": False}
+_REGRESSION = _FAR | _POWER | {"noise": "gaussian", "unknown_sigma": False}
 _SMOOTH = _REGRESSION | {"bound": None, "refinement": None}
 _SETTINGS_GAINED: dict[str, dict[str, Any]] = {
     "hartigan": _FAR,
@@ -19,6 +21,9 @@ _SETTINGS_GAINED: dict[str, dict[str, Any]] = {
     "steps": _REGRESSION,
     "bell": _SMOOTH,
     "network": _SMOOTH,
+    "regular": _POWER,
+    "residual-step": _POWER,
+    "penalised": _MEASURED | {"penalty": "conic", "strength": None},
     "size-network": {"inputs": 1},
 }
 

@@ -8,10 +8,12 @@ import pandas as pd
 from analysis.figures.series import Series
 from analysis.report.document import Block, Paragraph, Section, Table, slug
 from analysis.report.run import Run
+from analysis.tables.alternatives import is_alternative
 from analysis.wording import notation
 from asymptotics.numerics.sizes import size_label
 
 POSITION = 90
+WITH_ALTERNATIVES = True
 ESTIMANDS = (
     "At each n, the mean, median and 95% point of sup Lₙ and the probability that it stays below a bound; "
     "across n, the coefficients δ and c of log n and log log n in the mean."
@@ -25,6 +27,7 @@ MEASURES = (
     "estimates and not redrawn."
 )
 UNKNOWN = "Not recorded in the file."
+_SAID_ONLY_IF_ON = ("generalisation", "effect", "shrinking")
 
 
 def _span(values: list[int]) -> str:
@@ -32,8 +35,17 @@ def _span(values: list[int]) -> str:
 
 
 def _model(model: Mapping[str, Any]) -> str:
-    settings = ", ".join(f"{key} = {value}" for key, value in model["settings"].items() if value is not None)
+    settings = ", ".join(
+        f"{key} = {value}"
+        for key, value in model["settings"].items()
+        if (value if key in _SAID_ONLY_IF_ON else value is not None)
+    )
     return f"{model['model']} ({settings})" if settings else str(model["model"])
+
+
+def _data(model: Mapping[str, Any]) -> str:
+    source = "an alternative" if is_alternative(model["settings"]) else "the truth"
+    return f"Drawn under {source} by {_model(model)}."
 
 
 def _plan(study: str, model: Mapping[str, Any]) -> dict[str, object]:
@@ -74,7 +86,7 @@ def _statement(run: Run, study: str) -> pd.DataFrame:
     if design:
         claims = [found.claim.replace("-", " ") for found in run.verdicts if study in found.studies]
         aims = design["aims"] or (f"To check {', '.join(claims)}." if claims else "")
-        data = [f"Drawn under the truth by {_model(model)}." for model in design["models"]] + data
+        data = [*map(_data, design["models"]), *data]
         summaries = dict.fromkeys(f"{model['model']}: {model['summary']}" for model in design["models"])
         methods = [f"{summary.rstrip('.')}." for summary in summaries] + methods
         keys = (

@@ -56,12 +56,10 @@ def _summary(curve: Series) -> pd.DataFrame:
 
 
 def _distinct_suprema(run: Run) -> list[Series]:
-    """The studies of restarts and of paired samples repeat curves, with fewer replicates."""
-    kept = (
-        curve
-        for curve in run.joined([name for name in run.tables if not run.designs.get(name, {}).get("paired")])
-        if run.is_supremum(curve) and not curve.has("restarts")
-    )
+    """Studies of restarts, generalisation, power and pairs repeat curves, with fewer replicates."""
+    unpaired = (name for name in run.tables if not run.designs.get(name, {}).get("paired"))
+    joined = run.joined([name for name in unpaired if name not in ("generalisation", "power")])
+    kept = (curve for curve in joined if run.is_supremum(curve) and not curve.has("restarts"))
     return sorted(kept, key=lambda curve: curve.name)
 
 

@@ -15,6 +15,7 @@ from analysis.verdicts import CAVEAT, Verdict
 from analysis.wording import FAR_SAMPLES, notation
 
 POSITION = 0
+WITH_ALTERNATIVES = True
 CURVES_IN_A_FIGURE = 12
 GROWTH_CAPTION = (
     "Growth of the maximised log likelihood ratio with the sample size. Each solid line is the best-fitting "
@@ -41,6 +42,9 @@ def _warnings(run: Run) -> Iterator[Paragraph]:
         yield Paragraph(notation(summary), f"The value of “{model}” is not sup Lₙ of a sample.", note=True)
     if any(map(has_far_rows, run.tables.values())):
         yield Paragraph(FAR_SAMPLES, "Some samples are far.", note=True)
+    if run.null is not run and not run.verdicts:
+        text = "They are left out of the growth laws, the estimates and every comparison with a null law."
+        yield Paragraph(text, "Some curves are drawn under an alternative.", note=True)
     if run.notes:
         yield Paragraph(" ".join(run.notes), "How the file was read.", note=True)
     if failures := sum(int(table["value"].isna().sum()) for table in run.tables.values()):

@@ -29,7 +29,8 @@ def test_a_replicate_keeps_the_contract(name, settings):
     assert outcome.value >= 0
     # A measure with a setting of its own name is optional, and only far samples have `unrefined`.
     expected = {measure for measure in model.measures if getattr(model, measure, True)}
-    assert set(outcome.measures) == expected - {"unrefined"}
+    with_generalisation = {"generalisation_se", "capped", "log_ratio"}
+    assert set(outcome.measures) == expected - {"unrefined"} - with_generalisation
     assert outcome.measures.get("upper", np.inf) >= outcome.value - 1e-6
     assert outcome.measures.get("restarts", 0) <= outcome.measures.get("upper", np.inf)
     # A worker in another process gets the model this way.

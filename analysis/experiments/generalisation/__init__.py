@@ -1,0 +1,1 @@
+"""The generalisation error of the fit, beside its log likelihood ratio."""

@@ -1,0 +1,86 @@
+"""The generalisation error G beside L, for every curve that recorded it."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.experiments.generalisation.figure import plot_generalisation
+from analysis.experiments.generalisation.table import CAP_FACTOR, FIGURES, ROUGH, generalisation_table
+from analysis.report.blocks import counts, estimates
+from analysis.report.document import Block, Figure, Paragraph, Section, Table
+from analysis.report.run import Run
+from analysis.wording import estimate, size_text
+
+POSITION = 44.5
+WITH_ALTERNATIVES = True
+PANELS = 9
+_OPENING = (
+    "G is n times the KL divergence from the law of the data to the fit, and L is the fit's Lₙ. In a regular "
+    "model of known σ they have the same limit under the null."
+)
+
+
+def _size(value: float, se: float) -> str:
+    """An estimate that may span many orders of magnitude."""
+    return (
+        f"{value:.1e} ± {se:.1e}".replace("e+0", "e").replace("e+", "e")
+        if value >= 1e4
+        else estimate(value, se)
+    )
+
+
+def _finding(last: pd.DataFrame) -> str:
+    told = last[~last["g_mean_capped"] & last["gap_se"].notna()]
+    equal = told["gap"].abs() <= 2 * told["gap_se"]
+    text = (
+        f"At the largest n, the means of G and L are within two standard errors in {equal.sum()} of "
+        f"{len(last)} curves."
+    )
+    if last["g_mean_capped"].any():
+        row = last.loc[last.loc[last["g_mean_capped"], "g_mean"].idxmax()]
+        share = estimate(100 * row["capped"], 100 * row["capped_se"], 0)
+        text += (
+            f" In {last['g_mean_capped'].sum()}, the mean of G only reflects the search's cap on weights. At "
+            f"n = {size_text(row['n'])} ({row['curve']}), {share}% of "
+            f"the fits are at the cap. The median of G is {_size(row['g_median'], row['g_median_se'])}"
+            f"{', which reflects the cap too,' * bool(row['g_median_capped'])} and that of L is "
+            f"{estimate(row['l_median'], row['l_median_se'])}."
+        )
+    return text
+
+
+def _table(name: str, caption: str, data: pd.DataFrame, supplement: bool) -> Table:
+    columns: dict[str, object] = {"Model": data["curve"], "n": data["n"]}
+    columns["Mean L"] = estimates(data, "l_mean", "l_mean_se")
+    for figure, heading in FIGURES.items():
+        parts = data[[f"g_{figure}", f"g_{figure}_se", f"g_{figure}_capped"]].itertuples(index=False)
+        columns[f"{heading} G"] = [_size(value, se) + " (cap)" * capped for value, se, capped in parts]
+    columns["At the cap"] = estimates(data, "capped", "capped_se")
+    return Table(name, caption, data, pd.DataFrame(columns | counts(data)), supplement)
+
+
+def _blocks(data: pd.DataFrame) -> Iterator[Block]:
+    last = data.dropna(subset="g_mean").groupby("curve", sort=False).tail(1)
+    yield Paragraph(f"{_OPENING} {_finding(last)}")
+    if rough := data["rough"].sum():
+        text = (
+            f"In {rough:,} of {data['replicates'].sum():,} replicates its Monte Carlo error, the column "
+            f"generalisation_se, exceeds {ROUGH:.0%} of G. A narrow peak may be missing from those."
+        )
+        yield Paragraph(text, "Some integrals are rough.", note=True)
+    names = data["curve"].unique()
+    for page, first in enumerate(range(0, len(names), PANELS), 1):
+        figure = plot_generalisation(data[data["curve"].isin(names[first : first + PANELS])])
+        yield Figure(f"generalisation-{page}", "G beside L, in 95% bands. The scales differ.", figure)
+    caption = (
+        f"At each curve's largest n. “(cap)” marks a figure over {CAP_FACTOR} times what the fits below the "
+        "cap give: it shows where the search stopped, not the maximum likelihood fit."
+    )
+    yield _table("generalisation-largest-n", caption, last, False)
+    if len(data) > len(last):
+        yield _table("generalisation", "The same at every n.", data, True)
+
+
+def sections(run: Run) -> Iterator[Section]:
+    if found := [data for table in run.tables.values() if len(data := generalisation_table(table))]:
+        yield Section("Generalisation error", list(_blocks(pd.concat(found, ignore_index=True))))

@@ -1,0 +1,1 @@
+"""The power of the test that rejects above the simulated critical value."""
