@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from asymptotics.networks.divergence import divergence
+from asymptotics.networks.divergence import divergence, pointwise_divergence
 from asymptotics.networks.divergence.units import Function
 from asymptotics.networks.layer import Layer
 from asymptotics.networks.noise import Noise
@@ -17,15 +17,18 @@ MEASURES = ("generalisation", "generalisation_se", "capped")
 # The search's ridge holds output weights near 0.1 / √RIDGE sigma. From a hundredth of that it counts.
 CAPPED_HEIGHT = 1e-3 / math.sqrt(RIDGE)
 CAPPED_LOG_ODDS = 10.0  # beyond the truth's: the labels there are all alike, and the best log odds infinite
+BEYOND_THE_SAMPLE = 10  # units that merely cancel have huge weights too, but do not stray between the inputs
 
 
-def _is_capped(truth: Sequence[Function], witness: Function, noise: Noise, x: Floats) -> bool:
-    """Whether the witness's weights are set by where the search stops, and not by the data."""
-    if isinstance(witness, Layer):
-        true_height = sum(abs(part.b).sum() for part in truth if isinstance(part, Layer))
-        if abs(witness.b).max(initial=0) >= CAPPED_HEIGHT * noise.scale + true_height:
-            return True
-    return noise.binary and bool(abs(witness(x) - sum(part(x) for part in truth)).max() >= CAPPED_LOG_ODDS)
+def _is_capped(truth: Sequence[Function], witness: Function, noise: Noise, x: Floats, mean: float) -> bool:
+    """Whether the `mean` divergence is set by where the search stops the weights, and not by the data."""
+    if noise.binary and abs(witness(x) - sum(part(x) for part in truth)).max() >= CAPPED_LOG_ODDS:
+        return True
+    return bool(
+        isinstance(witness, Layer)
+        and abs(witness.b).max(initial=0) >= CAPPED_HEIGHT * noise.scale
+        and mean > BEYOND_THE_SAMPLE * pointwise_divergence(truth, witness, noise, x).mean()
+    )
 
 
 def generalisation_measures(
@@ -45,4 +48,4 @@ def generalisation_measures(
     measures = {"generalisation": len(y) * (found.value / ratio + of_sigma)}
     if found.error is not None:
         measures["generalisation_se"] = len(y) * found.error / ratio
-    return measures | {"capped": float(_is_capped(truth, witness, noise, x))}
+    return measures | {"capped": float(_is_capped(truth, witness, noise, x, found.value))}

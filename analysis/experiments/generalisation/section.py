@@ -9,15 +9,12 @@ from analysis.experiments.generalisation.table import CAP_FACTOR, FIGURES, ROUGH
 from analysis.report.blocks import counts, estimates
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
-from analysis.wording import estimate, size_text
+from analysis.wording import estimate, percent
 
 POSITION = 44.5
 WITH_ALTERNATIVES = True
-PANELS = 9
-_OPENING = (
-    "G is n times the KL divergence from the law of the data to the fit, and L is the fit's Lₙ. In a regular "
-    "model of known σ they have the same limit under the null."
-)
+PANELS, MOST_NAMED, CLOSE = 9, 3, 0.05
+_OPENING = "G is n times the KL divergence from the law of the data to the fit, and L is the fit's Lₙ."
 
 
 def _size(value: float, se: float) -> str:
@@ -29,39 +26,43 @@ def _size(value: float, se: float) -> str:
     )
 
 
-def _finding(last: pd.DataFrame) -> str:
-    told = last[~last["g_mean_capped"] & last["gap_se"].notna()]
-    equal = told["gap"].abs() <= 2 * told["gap_se"]
-    text = (
-        f"At the largest n, the means of G and L are within two standard errors in {equal.sum()} of "
-        f"{len(last)} curves."
+def _findings(last: pd.DataFrame) -> Iterator[str]:
+    """From each curve's largest n."""
+    equal = last.loc[last["gap"].abs() + 2 * last["gap_se"] <= CLOSE * last["l_mean"], "curve"]
+    names = f": {'; '.join(equal)}" if 0 < len(equal) <= MOST_NAMED else ""
+    yield (
+        f"At the largest n, the mean of G − L, plus two standard errors, is within {CLOSE:.0%} of L's in "
+        f"{len(equal)} of {len(last)} curves{names}."
     )
-    if last["g_mean_capped"].any():
-        row = last.loc[last.loc[last["g_mean_capped"], "g_mean"].idxmax()]
-        share = estimate(100 * row["capped"], 100 * row["capped_se"], 0)
-        text += (
-            f" In {last['g_mean_capped'].sum()}, the mean of G only reflects the search's cap on weights. At "
-            f"n = {size_text(row['n'])} ({row['curve']}), {share}% of "
-            f"the fits are at the cap. The median of G is {_size(row['g_median'], row['g_median_se'])}"
+    if len(capped := last[last["g_mean_capped"]]):
+        row = capped.iloc[0]
+        yield (
+            f"In {len(capped)}, the mean of G only reflects the cap on weights. For “{row['curve']}” "
+            f"the median of G is {_size(row['g_median'], row['g_median_se'])}"
             f"{', which reflects the cap too,' * bool(row['g_median_capped'])} and that of L is "
             f"{estimate(row['l_median'], row['l_median_se'])}."
         )
-    return text
+    if len(penalised := last[last["penalised"]].sort_values("g_mean")) > 1:
+        least, most = estimates(penalised.iloc[[0, -1]], "g_mean", "g_mean_se")
+        yield f"Under penalties the mean of G runs from {least} to {most}. Only eq. 24 uses the truth."
 
 
 def _table(name: str, caption: str, data: pd.DataFrame, supplement: bool) -> Table:
     columns: dict[str, object] = {"Model": data["curve"], "n": data["n"]}
     columns["Mean L"] = estimates(data, "l_mean", "l_mean_se")
+    columns["Median L"] = estimates(data, "l_median", "l_median_se")
     for figure, heading in FIGURES.items():
         parts = data[[f"g_{figure}", f"g_{figure}_se", f"g_{figure}_capped"]].itertuples(index=False)
         columns[f"{heading} G"] = [_size(value, se) + " (cap)" * capped for value, se, capped in parts]
-    columns["At the cap"] = estimates(data, "capped", "capped_se")
+    columns["At the cap"] = [
+        percent(*row) for row in data[["capped", "capped_low", "capped_high"]].to_numpy()
+    ]
     return Table(name, caption, data, pd.DataFrame(columns | counts(data)), supplement)
 
 
 def _blocks(data: pd.DataFrame) -> Iterator[Block]:
     last = data.dropna(subset="g_mean").groupby("curve", sort=False).tail(1)
-    yield Paragraph(f"{_OPENING} {_finding(last)}")
+    yield Paragraph(" ".join([_OPENING, *_findings(last)]))
     if rough := data["rough"].sum():
         text = (
             f"In {rough:,} of {data['replicates'].sum():,} replicates its Monte Carlo error, the column "

@@ -53,7 +53,8 @@ def _cell(rows: pd.DataFrame) -> Record:
         "gap": gap["mean"],
         "gap_se": gap["se"],
         "capped": share["probability"],
-        "capped_se": share["se"],
+        "capped_low": share["low"],
+        "capped_high": share["high"],
     }
     return record | {"rough": int(np.sum(found["generalisation_se"] > ROUGH * error))}
 
@@ -74,7 +75,8 @@ def generalisation_table(table: pd.DataFrame) -> pd.DataFrame:
     found = [(settings, rows) for settings, rows in found if rows["generalisation"].notna().any()]
     every = [settings for settings, _ in found]
     return pd.DataFrame(
-        {"curve": _name(settings, every), "n": exact_size(n)} | _cell(cell)
+        {"curve": _name(settings, every), "penalised": "penalty" in settings, "n": exact_size(n)}
+        | _cell(cell)
         for settings, rows in found
         for n, cell in rows.groupby("n")
     )

@@ -1,5 +1,7 @@
 """Power against n, or against the effect where only that varies."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -16,7 +18,7 @@ def plot_power(data: pd.DataFrame) -> Figure:
     along = "effect" if by_effect else "n"
     titles = data["shape"] + data["n"].map(", n = {:,}".format) if by_effect else data["signal"]
     figure, axes = panels(list(titles.unique()), "effect" if by_effect else "sample size n", "power")
-    lines = {
+    lines: dict[str, dict[str, Any]] = {
         test: {"color": _COLOURS[place % len(_COLOURS)], "marker": MARKERS[place % len(MARKERS)]}
         for place, test in enumerate(data["test"].unique())
     }

@@ -5,6 +5,7 @@ divergence. So every method here goes to each unit's transition, wherever that i
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -18,7 +19,9 @@ from asymptotics.networks.noise import Noise
 from asymptotics.numerics.checks import Floats
 
 
-def _pointwise(noise: Noise, true: Floats, fitted: Floats) -> Floats:
+def pointwise_divergence(truth: Sequence[Function], fit: Function, noise: Noise, x: Floats) -> Floats:
+    """KL(truth ‖ fit) at each x, where the true output is the sum of the functions in `truth`."""
+    true, fitted = np.sum([part(x) for part in truth], axis=0), fit(x)
     if not noise.binary:
         return np.asarray(((fitted - true) / noise.scale) ** 2 / 2)
     # Each label's chance times its gain in log loss: no large log odds cancel.
@@ -34,16 +37,12 @@ def divergence(
     x: Floats,
     generator: Generator,
 ) -> Average:
-    """E KL(truth ‖ fit), where the true output is the sum of the functions in `truth`.
+    """The mean of `pointwise_divergence` over the input law.
 
     `law` is "uniform", "normal", "disc", or a function that draws another sample. `x` is the sample that
     was fitted, (n,) or (n, inputs): a function that is no network is taken to have its features there.
     """
-
-    def loss(points: Floats) -> Floats:
-        return _pointwise(noise, np.sum([part(points) for part in truth], axis=0), fit(points))
-
-    functions = [*truth, fit]
+    loss, functions = partial(pointwise_divergence, truth, fit, noise), [*truth, fit]
     if callable(law):
         found = by_fresh_samples(loss, functions, law, x, generator)
     elif x.ndim == 1:

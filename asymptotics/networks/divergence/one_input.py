@@ -25,7 +25,7 @@ def _rule(order: int) -> tuple[Floats, Floats]:
     """Nodes and weights on (0, 1)."""
     nodes = -np.cos(np.pi * np.arange(order + 1) / order)
     moments = [0 if k % 2 else 1 / (1 - k * k) for k in range(order + 1)]
-    return (nodes + 1) / 2, np.linalg.solve(chebyshev.chebvander(nodes, order).T, moments)
+    return (nodes + 1) / 2, np.linalg.solve(chebyshev.chebvander(nodes, order).T, moments).astype(float)
 
 
 _NODES, _WEIGHTS = _rule(16)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from asymptotics.networks.divergence import divergence
+from asymptotics.networks.divergence import divergence, one_input
 from asymptotics.networks.divergence.several_inputs import draw_points
 from asymptotics.networks.noise import Bernoulli, Gaussian
 from asymptotics.networks.radial import RBFNetwork
@@ -65,7 +65,8 @@ def test_any_function_of_one_input(fit, law, square):
     assert half_square(fit, law).value == pytest.approx(square / 2, rel=1e-6)
 
 
-def test_what_quadrature_cannot_resolve_is_refused():
+def test_what_quadrature_cannot_resolve_is_refused(monkeypatch):
+    monkeypatch.setattr(one_input, "_MOST_PANELS", 2**10)
     with pytest.raises(ArithmeticError, match="varies too quickly"):
         half_square(lambda x: np.sin(1e12 * x), "uniform")
 

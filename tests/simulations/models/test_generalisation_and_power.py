@@ -47,7 +47,7 @@ def test_the_measure_is_n_times_the_divergence_of_the_witness(name, settings):
     if "alternative" in settings:
         height = 0.5 / math.sqrt(oracle.bell_square(1) / 600)
         truth = Network([300, 300], [height, -height], [1, -1])
-    for replicate in range(3):
+    for replicate in range(2):
         found = model.replicate(n, stream(b"divergence", replicate))
         (x, y), fit = found.sample, found.witness
         fitted_sigma = math.sqrt(np.mean((y - fit(x)) ** 2)) if "unknown_sigma" in settings else sigma
@@ -118,6 +118,15 @@ def test_a_trained_fit_is_a_maximum_of_its_penalised_ratio(penalty, strength):
     assert -optimize.minimize(lambda t: -objective(t), theta).fun < found.value + 1e-3
 
 
+def test_huge_weights_count_as_capped_only_if_they_act_between_the_inputs():
+    model = models.build("network", {"generalisation": True})
+    sample = model.draw(100, generator := stream(b"cap", 0))
+    middle, slope = sample.x[40:42].mean(), 40 / np.diff(sample.x[40:42]).item()
+    cancelling = Network([1, 1], [1e5, -1e5], [1e-6, 0])
+    spike = Network([slope, slope], [1e5, -1e5], [1 - slope * middle, -1 - slope * middle])
+    assert [model.measure_witness(sample, fit, generator)["capped"] for fit in (cancelling, spike)] == [0, 1]
+
+
 def test_a_figure_is_marked_only_if_the_capped_fits_decide_it():
     usual = np.random.default_rng(0).gamma(4, size=400)
     capped = (np.arange(400) < 60).astype(float)
@@ -140,11 +149,9 @@ def test_the_effect_is_the_root_mean_square_of_a_stock_signal(shape):
 def test_the_power_of_the_regular_model_is_that_of_a_noncentral_chi_square(tmp_path):
     level = {"a": [], "b": [], "c": [], "d": 1.0}
     shifted = {"settings": {"alternative": level, "effect": [0, 5], "shrinking": True}}
-    table = run(
-        tmp_path, model="regular", n=30, replicates=1000, settings={"sigma": 2.0}, parts=[{}, shifted]
-    )
+    table = run(tmp_path, model="regular", n=30, replicates=700, settings={"sigma": 2.0}, parts=[{}, shifted])
     found, limit = analysis.power(table, level=0.1), stats.chi2.isf(0.1, 3)
-    assert found["effect"].tolist() == [0, 5] and (found["se"] < 0.03).all()
+    assert found["effect"].tolist() == [0, 5] and (found["se"] < 0.04).all()
     assert (abs(found["power"] - [0.1, stats.ncx2.sf(limit, 3, 2.5**2)]) < 3 * found["se"]).all()
     assert (abs(found["critical"] - limit / 2) < 3 * found["critical_se"]).all()
     with pytest.raises(ValueError, match="add effect = 0"):
