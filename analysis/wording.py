@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.tables import label
+from analysis.tables.alternatives import is_alternative
 
 # K is the number of true units and H the number in the model, as in the paper.
 _WORDS = {
@@ -52,6 +53,7 @@ FAR_SAMPLES = (
     "A far sample draws only what decides the supremum. Except for one step and Hartigan's mixture, far "
     "samples assume a local maximiser, a narrow spike, and so does any δ that rests on them."
 )
+_IF_ON = ("with_generalisation", "effect", "shrinking")
 _WRITTEN_OUT = 10**9
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
@@ -67,7 +69,7 @@ def subject(settings: Mapping[str, Any]) -> str:
     try:
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
-        return label(settings)
+        return label({name: value for name, value in settings.items() if name not in _IF_ON or value})
     if settings["model"] in ("conic-conditions", "conic-expansion"):
         words = words.replace(settings["noise"], settings["noise"].capitalize())
         return f"{words}, with {FLAWS[settings['flaw']]}" if settings.get("flaw") in FLAWS else words
@@ -93,6 +95,8 @@ def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
         yield "unknown σ"
     if "bound" in settings:
         yield f"weights within ±{float(settings['bound']):g}"
+    if is_alternative(settings):
+        yield "under an alternative"
 
 
 def _synthetic_mean(settings: Mapping[str, Any]) -> str:

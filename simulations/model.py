@@ -122,8 +122,13 @@ class Model(SweepModel):
         """Further figures of the same sample, one column each."""
         return {}
 
+    def measure_witness(self, sample: Any, witness: Any, generator: Generator) -> dict[str, float]:
+        """Likewise, of the fit."""
+        return {}
+
     def replicate(self, n: int, generator: Generator) -> Outcome:
         """A model may override this with a faster way to the same value."""
         sample = self.draw(n, generator)
         found = self.search(sample)
-        return Outcome(found.value, found.exact, self.measure(sample, generator), sample, found.witness)
+        measures = self.measure(sample, generator) | self.measure_witness(sample, found.witness, generator)
+        return Outcome(found.value, found.exact, measures, sample, found.witness)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from analysis.tables.alternatives import is_alternative
 from asymptotics import laws
 
 _PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
@@ -18,6 +19,8 @@ _PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
 
 def parameter_count(settings: Mapping[str, Any]) -> int | None:
     """The degrees of freedom that Wilks's theorem would give, the truth being fully specified."""
+    if is_alternative(settings):
+        return None
     try:
         return _PARAMETERS[settings["model"]](settings)
     except (KeyError, ValueError):  # another model, or a number of steps that grows with n
@@ -29,6 +32,7 @@ def has_normal_residuals(settings: Mapping[str, Any]) -> bool:
     return (
         settings.get("noise", "gaussian") == "gaussian"
         and not settings.get("unknown_sigma")
+        and not is_alternative(settings)
         and settings.get("inputs", "uniform") in ("uniform", "normal")
     )
 

@@ -94,8 +94,9 @@ class Series:
 Data: TypeAlias = pd.DataFrame | list[Series]
 
 
-def _name(settings: dict[str, Any], namesakes: list[dict[str, Any]]) -> str:
+def curve_name(settings: dict[str, Any], every: list[dict[str, Any]]) -> str:
     """The curve in words, then each setting that tells it from the others with the same words."""
+    namesakes = [other for other in every if subject(other) == subject(settings)]
     differing = [key for key in settings if any(other.get(key) != settings[key] for other in namesakes)]
     return ", ".join([subject(settings), *(f"{key} = {settings[key]}" for key in differing)])
 
@@ -104,10 +105,10 @@ def split(table: pd.DataFrame, earlier: Iterable[Series] = ()) -> list[Series]:
     """Every curve of the table, even one whose replicates all failed, in markers that `earlier` left free."""
     check(table)
     found = list(curves(table))
+    every = [settings for settings, _ in found]
     seen = Counter(curve.settings.get("model") for curve in earlier)
     series = []
     for settings, rows in found:
-        namesakes = [other for other, _ in found if subject(other) == subject(settings)]
         marker = MARKERS[seen[settings.get("model")] % len(MARKERS)]
         seen[settings.get("model")] += 1
         measures = rows.filter(
@@ -116,7 +117,7 @@ def split(table: pd.DataFrame, earlier: Iterable[Series] = ()) -> list[Series]:
         for name in {"upper", "restarts"} & set(measures):
             if (pd.to_numeric(measures[name], errors="coerce").abs() > LARGEST_VALUE).any():
                 measures = measures.drop(columns=name)  # an infinite bound, say: it has no mean to show
-        series.append(Series(_name(settings, namesakes), settings, measures, marker))
+        series.append(Series(curve_name(settings, every), settings, measures, marker))
     return series
 
 

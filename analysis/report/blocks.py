@@ -1,8 +1,7 @@
 """Pieces that several sections share: estimates as text, a summary for each curve, figures in pages."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import matplotlib.figure
 import pandas as pd
@@ -11,7 +10,7 @@ from analysis.figures.series import Series
 from analysis.growth.fit import growth_table
 from analysis.report.document import Block, Figure, Section
 from analysis.report.run import Run
-from analysis.wording import estimate, notation, size_text, subject
+from analysis.wording import estimate, notation, size_text
 
 PANELS_IN_A_FIGURE = 6
 GROWTH_MODEL = (
@@ -24,13 +23,6 @@ Plot = Callable[[list[Series]], matplotlib.figure.Figure]
 def in_claim(run: Run, claim: str, blocks: Sequence[Block]) -> Iterator[Section]:
     """Blocks for the section of this claim's verdict, if the run has one."""
     return (Section(notation(verdict.title), blocks) for verdict in run.verdicts if verdict.claim == claim)
-
-
-def curve_name(settings: Mapping[str, Any], every: Sequence[Mapping[str, Any]]) -> str:
-    """A curve in words, with each setting that tells it from another of `every` with the same words."""
-    namesakes = [other for other in every if subject(other) == subject(settings)]
-    differing = [key for key in settings if any(other.get(key) != settings[key] for other in namesakes)]
-    return ", ".join([subject(settings), *(f"{key} = {settings[key]}" for key in differing)])
 
 
 def estimates(data: pd.DataFrame, column: str, se: str = "se", digits: int = 2) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtri
 
+from asymptotics.networks.divergence.several_inputs import draw_points
 from asymptotics.numerics.checks import Floats, finite_array
 from asymptotics.numerics.jit import kernel
 from simulations.modelling.user_code import Code, explained
@@ -40,12 +41,7 @@ def draw_stock(law: str, n: int, dimension: int, generator: Generator) -> Floats
     """(n,) in rising order for one input, and otherwise (n, dimension)."""
     if dimension == 1:
         return stock_quantiles(law, sorted_uniforms(n, generator))
-    if law == "uniform":
-        return generator.uniform(-1, 1, (n, dimension))
-    x = generator.standard_normal((n, dimension))
-    if law == "disc":
-        x *= (generator.random(n) ** (1 / dimension) / np.linalg.norm(x, axis=1))[:, None]
-    return x
+    return draw_points(law, n, dimension, generator)
 
 
 class OwnLaw:

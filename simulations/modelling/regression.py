@@ -19,7 +19,6 @@ from simulations.modelling.alternatives import SLOPES, scaled, stock_signal
 from simulations.modelling.generalisation import MEASURES, generalisation_measures
 from simulations.modelling.input_laws import STOCK, OwnLaw, draw_stock
 from simulations.modelling.truths import RadialWeights, Weights, as_weights, stock_truth
-from simulations.runner import Outcome
 
 OWN_INPUTS = Law(None, "none stated: it depends on your input law, and on any ties in it")
 BOUNDED = Law("constant", "bounded, by conjecture: with bounded weights the score process converges")
@@ -188,11 +187,6 @@ class Regression(Model):
     def _output(self, x: Floats) -> Floats:
         null, *signals = self.generating(len(x))
         return sum((signal(x) for signal in signals), null(x))  # type: ignore[no-any-return]
-
-    def replicate(self, n: int, generator: Generator) -> Outcome:
-        found = super().replicate(n, generator)
-        found.measures = {**found.measures, **self.measure_witness(found.sample, found.witness, generator)}
-        return found
 
     def measure_witness(self, sample: Pairs, witness: Any, generator: Generator) -> dict[str, float]:
         if not self.generalisation:

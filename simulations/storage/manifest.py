@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from asymptotics.numerics.sizes import require_distinct
 from simulations.messages import in_one_line
 from simulations.runner.libraries import VERSIONS
-from simulations.storage.migration import with_later_settings
+from simulations.storage.migration import with_later_measures, with_later_settings
 from simulations.storage.sharing import patiently
 
 FORMAT = 2
@@ -62,6 +62,7 @@ class Manifest(BaseModel):
             raise ValueError(f"{path} does not describe a sweep: {in_one_line(error)}") from None
         for entry in manifest.models.values():
             entry.settings = with_later_settings(entry.model, entry.settings)
+            entry.measures = with_later_measures(entry.model, entry.measures)
         return manifest
 
     def extended_by(self, new: "Manifest") -> "Manifest":

@@ -34,6 +34,12 @@ def with_later_settings(model: str, settings: dict[str, Any]) -> dict[str, Any]:
     return settings | {name: value for name, value in gained.items() if name not in settings}
 
 
+def with_later_measures(model: str, measures: list[str]) -> list[str]:
+    """A setting that shares a measure's name gets the column `with_NAME`, in old folders as in new ones."""
+    gained = _MEASURED.keys() & _SETTINGS_GAINED.get(model, {}).keys()
+    return [*measures, *sorted(gained.difference(measures))]
+
+
 def _had_far_samples(key: str) -> bool:
     name, brace, rest = key.partition("{")
     return name == "hartigan" and not json.loads(brace + rest).get("every_point")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.report.blocks import curve_name
+from analysis.figures.series import curve_name
 from analysis.summaries import Record, mean_with_error, proportion_with_error, quantile_with_error
 from analysis.tables import LARGEST_VALUE, curves
 from asymptotics.numerics.checks import Floats

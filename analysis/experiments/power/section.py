@@ -8,7 +8,8 @@ import pandas as pd
 
 from analysis.experiments.power.figure import plot_power
 from analysis.experiments.power.table import LEVEL, power_table, tested_model
-from analysis.report.blocks import curve_name, estimates
+from analysis.figures.series import curve_name
+from analysis.report.blocks import estimates
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.tables import curves

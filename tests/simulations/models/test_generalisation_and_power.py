@@ -1,5 +1,6 @@
 """The measure `generalisation`, data drawn under an alternative, and what a report makes of both."""
 
+import json
 import math
 
 import numpy as np
@@ -16,7 +17,7 @@ from analysis.reporting import build_report
 from asymptotics.networks.tanh import Network
 from asymptotics.suprema.result import Supremum
 from oracles import divergence as oracle
-from simulations import Study, critical, models, sweep
+from simulations import Study, critical, load, models, replay, sweep
 from simulations.model import Law
 from simulations.modelling.regression import Regression
 from simulations.reporting import read_run
@@ -91,6 +92,22 @@ def test_paired_samples_keep_their_values_when_the_measure_is_on(tmp_path):
     off, on = (analysis.select(table, with_generalisation=flag) for flag in (False, True))
     assert on["value"].to_numpy() == pytest.approx(off["value"].to_numpy())
     assert on["generalisation"].notna().all() and off["generalisation"].isna().all()
+
+
+def test_a_replay_recomputes_the_measure_under_an_alternative(tmp_path):
+    table = run(tmp_path, model="steps", n=50, replicates=2, settings=SPIKE | {"generalisation": True})
+    assert replay(tmp_path, n=50, replicate=1).measures["generalisation"] == table["generalisation"][1]
+
+
+def test_a_folder_from_before_these_settings_gives_the_same_table(tmp_path):
+    new = run(tmp_path, model="regular", n=50, replicates=2)
+    design = json.loads((tmp_path / "sweep.json").read_text())
+    (entry,) = design["models"].values()
+    entry["measures"] = []
+    for name in ("generalisation", "alternative", "effect", "shrinking"):
+        del entry["settings"][name]
+    (tmp_path / "sweep.json").write_text(json.dumps(design))
+    pd.testing.assert_frame_equal(load(tmp_path), new, check_like=True)
 
 
 @pytest.mark.parametrize("settings", [{"generalisation": True}, SPIKE])
