@@ -5,6 +5,14 @@ from typing import Any
 
 from asymptotics import laws
 
+
+def _rank_parameters(settings: Mapping[str, Any]) -> int:
+    """The dimension of the matrices of rank H. The weights outnumber it by H²."""
+    p, q = int(settings["input_dimension"]), int(settings["outputs"])
+    rank = min(int(settings["hidden"]), p, q)
+    return rank * (p + q - rank)
+
+
 _PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
     "interval": lambda settings: 3,  # a height and two ends
     "bell": lambda settings: 4,  # a height, ξ, h and t
@@ -13,6 +21,7 @@ _PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
     "network": lambda settings: (int(settings.get("input_dimension", 1)) + 2) * int(settings["hidden"]) + 1,
     "hartigan": lambda settings: 2,
     "regular": lambda settings: int(settings["dimension"]),
+    "reduced-rank": _rank_parameters,
 }
 
 
@@ -31,6 +40,17 @@ def has_normal_residuals(settings: Mapping[str, Any]) -> bool:
         and not settings.get("unknown_sigma")
         and settings.get("inputs", "uniform") in ("uniform", "normal")
     )
+
+
+def reduced_rank_limit(settings: Mapping[str, Any]) -> laws.ReducedRankLimit | None:
+    """None for another model, or for a matrix too large for the law to be computed."""
+    if settings.get("model") != "reduced-rank":
+        return None
+    try:
+        sizes = (int(settings[name]) for name in ("input_dimension", "outputs", "hidden", "true_units"))
+        return laws.ReducedRankLimit(*sizes)
+    except (KeyError, ValueError):
+        return None
 
 
 def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], laws.Distribution]]:

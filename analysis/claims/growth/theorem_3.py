@@ -33,7 +33,12 @@ CLAIM = Claim(
     ),
     further_cases=(Curves(("one-step-true-unit",), {"model": ["network"]}),),
     controls=each_of(
-        "regular", "bounded", "slowly-converging", "synthetic-converging", derive=on_both_ranges
+        "regular",
+        "reduced-rank",
+        "bounded",
+        "slowly-converging",
+        "synthetic-converging",
+        derive=on_both_ranges,
     ),
     tables=partial(
         probabilities, ("one-step", "one-step-true-unit", "network", "network-true-unit", "regular")

@@ -1,4 +1,4 @@
-"""Reference laws of L = sup L_n (not 2 L_n), each with `cdf`, `sf`, `quantile`, `isf` and `mean`.
+"""The laws of the scans and of Hartigan's mixture, which depend on n.
 
 The finite-n laws treat high excursions of a standardised random walk as Poisson events, so that
 P(max <= b) = exp(-expected number above b), with Siegmund's factor nu for the walk's overshoot.
@@ -6,7 +6,7 @@ The interval scan's limit is due to Siegmund and Venkatraman (1995); see also Ka
 """
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import integrate, interpolate, optimize, special
 
+from asymptotics.laws.distribution import LARGEST_VALUE, Distribution, gauss_legendre
 from asymptotics.numerics.cached import cached_property
 from asymptotics.numerics.checks import Floats, whole_number
 
-_LARGEST_VALUE = 1500.0  # exp(-1500) times the largest float is below the smallest
 _VALUES_AT_ONCE = 1024
 _TERMS_ADDED_SINGLY = 256
 _LOG_ROOT_2PI = math.log(2 * math.pi) / 2
@@ -45,19 +45,12 @@ def scan_constant() -> float:
     return float(integrate.quad(lambda x: x * overshoot(x) ** 2, 0, np.inf)[0])
 
 
-@cache
-def _gauss_legendre() -> tuple[Floats, Floats]:
-    """Nodes and weights on [0, 1]."""
-    nodes, weights = np.polynomial.legendre.leggauss(64)
-    return (nodes + 1) / 2, weights / 2
-
-
 def _summation_rule(last: int) -> tuple[Floats, Floats]:
     """Nodes and weights for a smooth function's sum over k = 1..last; far terms are an integral in log k."""
     near = np.arange(1.0, min(last, _TERMS_ADDED_SINGLY) + 1)
     if last <= _TERMS_ADDED_SINGLY:
         return near, np.ones(last)
-    nodes, weights = _gauss_legendre()
+    nodes, weights = gauss_legendre()
     span = math.log((last + 0.5) / (_TERMS_ADDED_SINGLY + 0.5))
     far = (_TERMS_ADDED_SINGLY + 0.5) * np.exp(span * nodes)
     return np.concatenate([near, far]), np.concatenate([np.ones(len(near)), span * weights * far])
@@ -71,7 +64,7 @@ class _Excursions:
     """
 
     def __init__(self, intensity: Callable[[Floats], Floats]) -> None:
-        levels = np.geomspace(0.02, _LARGEST_VALUE, 300)
+        levels = np.geomspace(0.02, LARGEST_VALUE, 300)
         # Without phi(b) the curve is close to a power, so the spline is as accurate far out as near.
         self._spline = interpolate.CubicSpline(np.log(levels), np.log(intensity(np.sqrt(2 * levels))))
         peak = int(np.argmax(self._log_count(levels)))
@@ -83,84 +76,8 @@ class _Excursions:
         return self._spline(np.log(level)) - level - _LOG_ROOT_2PI
 
     def log_cdf(self, value: Floats) -> Floats:
-        count = np.exp(self._log_count(np.clip(value, self.turn, _LARGEST_VALUE)))
+        count = np.exp(self._log_count(np.clip(value, self.turn, LARGEST_VALUE)))
         return np.log(np.clip(value, 0, self.turn) / self.turn) - count
-
-
-def _checked_probability(probability: ArrayLike) -> Floats:
-    probability = np.asarray(probability, dtype=np.float64)
-    if not ((probability > 0) & (probability < 1)).all():
-        raise ValueError("probability must lie strictly between 0 and 1")
-    return probability
-
-
-class Distribution(ABC):
-    """A distribution of L. `cdf`, `sf`, `quantile` and `isf` take a number or an array and keep its shape.
-
-    A law is defined by log P(L <= value), which keeps the digits of both tails: far out it is -P(L > value).
-    """
-
-    def cdf(self, value: ArrayLike) -> Floats:
-        """P(L <= value)."""
-        return np.exp(self._log_probability(value))
-
-    def sf(self, value: ArrayLike) -> Floats:
-        """P(L > value). Unlike 1 - cdf, it keeps its digits down to 1e-300."""
-        return np.abs(np.expm1(self._log_probability(value)))
-
-    def quantile(self, probability: ArrayLike) -> Floats:
-        """The inverse of `cdf`."""
-        return self._inverse(np.log(_checked_probability(probability)))
-
-    def isf(self, probability: ArrayLike) -> Floats:
-        """The inverse of `sf`: the critical value of a test of this size."""
-        return self._inverse(np.log1p(-_checked_probability(probability)))
-
-    def mean(self) -> float:
-        nodes, weights = _gauss_legendre()
-        edges = np.concatenate([[0], self.quantile([1e-12, 0.01, 0.5, 0.99, 1 - 1e-13])])
-        widths = np.diff(edges)
-        return float(widths @ self.sf(edges[:-1, None] + widths[:, None] * nodes) @ weights)
-
-    @abstractmethod
-    def _log_cdf(self, value: Floats) -> Floats: ...
-
-    def _log_probability(self, value: ArrayLike) -> Floats:
-        with np.errstate(divide="ignore"):  # log 0 is meant, below the support
-            return self._log_cdf(np.asarray(value, dtype=np.float64))
-
-    def _inverse(self, log_probability: Floats) -> Floats:
-        low, width = np.zeros(log_probability.shape), _LARGEST_VALUE
-        while (width := width / 2) > 1e-13:
-            low = low + width * (self._log_probability(low + width) < log_probability)
-        return low
-
-
-@dataclass(frozen=True)
-class ChiSquare(Distribution):
-    """A regular model: 2 L is chi-square with `dimension` degrees of freedom."""
-
-    dimension: int
-
-    def __post_init__(self) -> None:
-        whole_number("dimension", self.dimension, 1)
-
-    def mean(self) -> float:
-        return self.dimension / 2
-
-    def _log_cdf(self, value: Floats) -> Floats:
-        shape, level = self.dimension / 2, np.maximum(value, 0)
-        lower = level < shape
-        result = np.empty(value.shape)
-        result[lower] = np.log(special.gammainc(shape, level[lower]))
-        result[~lower] = np.log1p(-special.gammaincc(shape, level[~lower]))
-        return result
-
-    def _inverse(self, log_probability: Floats) -> Floats:
-        shape, below, above = self.dimension / 2, np.exp(log_probability), -np.expm1(log_probability)
-        return np.where(below < 0.5, special.gammaincinv(shape, below), special.gammainccinv(shape, above))[
-            ()
-        ]
 
 
 @dataclass(frozen=True)
@@ -254,13 +171,13 @@ class OneStep(_LawAtSize):
         return _Excursions(lambda b: b * (overshoot(b[:, None] / np.sqrt(v)) @ (weights / v)))
 
     def _log_cdf(self, value: Floats) -> Floats:
-        levels = np.clip(value, 0, _LARGEST_VALUE).reshape(-1, 1)
+        levels = np.clip(value, 0, LARGEST_VALUE).reshape(-1, 1)
         blocks = np.array_split(levels, len(levels) // _VALUES_AT_ONCE + 1)
         return np.concatenate([self._convolved(block) for block in blocks]).reshape(value.shape)
 
     def _convolved(self, level: Floats) -> Floats:
         """Integrate over Z = sqrt(2 l) sin(angle), which leaves T^2 / 2 <= l cos(angle)^2. l is a column."""
-        nodes, weights = _gauss_legendre()
+        nodes, weights = gauss_legendre()
         # The law of T has a corner at its turning point, so each side of that gets a rule of its own.
         corner = np.arccos(np.sqrt(self._table.turn / np.maximum(level, self._table.turn)))
         rest = math.pi / 2 - corner
