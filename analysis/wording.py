@@ -20,6 +20,7 @@ _WORDS = {
     "conic-conditions": "Random rays, {noise} noise, K = {true_units}, {input_count}-D",
     "conic-expansion": "Eq. 8, {noise} noise, K = {true_units}",
     "regular": "Regular model, d = {dimension}",
+    "reduced-rank": "Reduced rank, p = {input_dimension}, q = {outputs}, H = {hidden}, K = {true_units}",
     "tangents": "Scores of {family} tangents",
     "limit": "Limit process, {family}, within ±{within}",
 }
@@ -65,6 +66,8 @@ def subject(settings: Mapping[str, Any]) -> str:
     if str(settings.get("model")).startswith("critical-"):
         return _critical_case(settings)
     try:
+        if settings["model"] == "mixture":
+            return _mixture_case(settings)
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
         return label(settings)
@@ -93,6 +96,15 @@ def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
         yield "unknown σ"
     if "bound" in settings:
         yield f"weights within ±{float(settings['bound']):g}"
+
+
+def _mixture_case(settings: Mapping[str, Any]) -> str:
+    family = {"t": "Student's t"}.get(settings["family"], settings["family"].replace("-", " ").capitalize())
+    words = [f"{family} mixture", f"K = {settings['components']}"]
+    words += [f"{settings[name]} {name}" for name in ("trials", "columns") if settings.get(name, 1) != 1]
+    words += [f"{settings['covariance']} covariance"] if settings.get("covariance", "full") != "full" else []
+    words += ["own truth"] if "truth" in settings else []
+    return ", ".join(words + ([f"bound {float(settings['bound']):g}"] if "bound" in settings else []))
 
 
 def _synthetic_mean(settings: Mapping[str, Any]) -> str:

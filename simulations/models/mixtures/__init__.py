@@ -1,1 +1,1 @@
-"""Normal mixtures with a surplus component."""
+"""Mixtures with a surplus component."""

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
+from asymptotics.mixtures.specification import Column, Specification
 from asymptotics.numerics.checks import Floats
-from asymptotics.suprema.normal_mixture import sup_normal_mixture
+from asymptotics.suprema.mixture.search import sup_mixture
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, Model, Whole
 
@@ -44,4 +45,6 @@ class NormalMixture(Model):
         return self.separation * generator.integers(self.components, size=n) + generator.standard_normal(n)
 
     def search(self, sample: Floats) -> Supremum:
-        return sup_normal_mixture(sample, self.components, self.tied)
+        return sup_mixture(
+            sample, Specification((Column(),), "tied" if self.tied else "full"), self.components
+        )

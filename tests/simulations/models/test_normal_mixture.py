@@ -10,10 +10,11 @@ import simulations
 from analysis.report import Table
 from analysis.reporting import build_report
 from asymptotics.suprema.hartigan import sup_hartigan
-from asymptotics.suprema.normal_mixture import sup_normal_mixture
 from oracles.normal_mixture import tied_ratio
 from simulations import models
 from simulations.reporting import read_run
+
+TIED = models.build("normal-mixture", {"tied": True})
 
 
 def log_likelihood(z, mixture):
@@ -35,13 +36,13 @@ def test_the_witnesses_attain_the_value(seed, components, tied, n):
 
 def test_one_variance_matches_a_general_optimiser():
     samples = np.random.default_rng(1).standard_normal((12, 300))
-    shortfalls = [tied_ratio(z) - sup_normal_mixture(z, tied=True).value for z in samples]
+    shortfalls = [tied_ratio(z) - TIED.search(z).value for z in samples]
     assert np.abs(shortfalls).mean() < 0.03
 
 
 def test_it_keeps_up_with_hartigans_submodel_in_large_samples():
     for z in np.random.default_rng(2).standard_normal((12, 20_000)):
-        assert sup_normal_mixture(z, tied=True).value > sup_hartigan(stats.zscore(z)).value - 0.05
+        assert TIED.search(z).value > sup_hartigan(stats.zscore(z)).value - 0.05
 
 
 def test_samples_follow_the_true_density():

@@ -39,6 +39,8 @@ class ProductFamily(NamedTuple):
     total: float
     bic_penalty: float
     patience: int
+    lowest: float = -np.inf  # the range of every component's location, for a single measurement
+    highest: float = np.inf
 
     def new_components(self, tiles: Tiles, size: int) -> Components:
         d, diagonal = len(self.constraints.units), DIAGONAL <= self.constraints.covariance <= SPHERE
@@ -74,6 +76,10 @@ class ProductFamily(NamedTuple):
             room,
         )
         d, pooled, first = covariances.shape[1], pooled[: len(rest)], rest.size - self.width
+        for k in range(len(moments) if d == 1 else 0):  # beyond the range, move the moments to its end
+            mean = moments[k, 1, 0]
+            moments[k, 1, 0] = min(max(mean, self.lowest), self.highest)
+            moments[k, 1, 1] += (mean - moments[k, 1, 0]) ** 2
         for index in range(rest.size):
             pooled.flat[index] = rest.flat[index]
         pool(moments, self.total, any_int(-1), pooled)

@@ -1,0 +1,1 @@
+"""K + 1 components against K, in any family."""
