@@ -18,7 +18,7 @@ from asymptotics.laws.wishart import share_left
 from asymptotics.numerics.checks import Floats, whole_number
 
 LARGEST_SIDE, LARGEST_ORDER = 32, 12  # of p and q, and of the smaller of them less r
-_BETA_NODES = 16
+_BETA_NODES = 32
 _STEP, _SPREAD = 0.025, 0.1  # the table is even in t, where log(value / mean) = _SPREAD sinh t
 
 
