@@ -18,7 +18,7 @@ from asymptotics.laws.wishart import share_left
 from asymptotics.numerics.checks import Floats, whole_number
 
 LARGEST_SIDE, LARGEST_ORDER = 32, 12  # of p and q, and of the smaller of them less r
-_BETA_NODES = 32
+_BETA_NODES = 16
 _STEP, _SPREAD = 0.025, 0.1  # the table is even in t, where log(value / mean) = _SPREAD sinh t
 
 
@@ -32,7 +32,8 @@ def _factors(p: int, q: int, hidden: int, rank: int) -> tuple[Floats, Floats]:
     shares, weights = share_left(min(p, q) - rank, max(p, q) - rank, hidden - rank)
     if rank:
         trace = (p - rank) * (q - rank) / 2
-        nodes, masses = special.roots_jacobi(_BETA_NODES, p * q / 2 - trace - 1, trace - 1)
+        count = _BETA_NODES + p * q // 6  # the far tail draws on ever less likely B as the matrix grows
+        nodes, masses = special.roots_jacobi(count, p * q / 2 - trace - 1, trace - 1)
         shares, weights = np.outer(shares, (nodes + 1) / 2), np.outer(weights, masses / masses.sum())
     return 1 - shares.ravel(), weights.ravel()
 
