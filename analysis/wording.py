@@ -21,6 +21,7 @@ _WORDS = {
     "conic-conditions": "Random rays, {noise} noise, K = {true_units}, {input_count}-D",
     "conic-expansion": "Eq. 8, {noise} noise, K = {true_units}",
     "regular": "Regular model, d = {dimension}",
+    "reduced-rank": "Reduced rank, p = {input_dimension}, q = {outputs}, H = {hidden}, K = {true_units}",
     "tangents": "Scores of {family} tangents",
     "limit": "Limit process, {family}, within ±{within}",
 }
@@ -67,6 +68,8 @@ def subject(settings: Mapping[str, Any]) -> str:
     if str(settings.get("model")).startswith("critical-"):
         return _critical_case(settings)
     try:
+        if settings["model"] == "mixture":
+            return _mixture_case(settings)
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
         return label({name: value for name, value in settings.items() if name not in _IF_ON or value})
@@ -97,6 +100,15 @@ def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
         yield f"weights within ±{float(settings['bound']):g}"
     if is_alternative(settings):
         yield "under an alternative"
+
+
+def _mixture_case(settings: Mapping[str, Any]) -> str:
+    family = {"t": "Student's t"}.get(settings["family"], settings["family"].replace("-", " ").capitalize())
+    words = [f"{family} mixture", f"K = {settings['components']}"]
+    words += [f"{settings[name]} {name}" for name in ("trials", "columns") if settings.get(name, 1) != 1]
+    words += [f"{settings['covariance']} covariance"] if settings.get("covariance", "full") != "full" else []
+    words += ["own truth"] if "truth" in settings else []
+    return ", ".join(words + ([f"bound {float(settings['bound']):g}"] if "bound" in settings else []))
 
 
 def _synthetic_mean(settings: Mapping[str, Any]) -> str:
