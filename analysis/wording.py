@@ -57,6 +57,7 @@ FAR_SAMPLES = (
 _IF_ON = ("with_generalisation", "effect", "shrinking")
 _WRITTEN_OUT = 10**9
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+UNITS = {"tanh": "tanh", "relu": "ReLU", "rbf": "RBF"}
 _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
 
 
@@ -88,8 +89,8 @@ def _whole(value: Any) -> Any:
 
 def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
     """What sets a curve apart from tanh units of one input under Gaussian noise of known σ."""
-    if settings.get("unit") == "rbf":
-        yield "RBF units"
+    if settings.get("unit") in ("relu", "rbf"):
+        yield f"{UNITS[settings['unit']]} units"
     if (dimension := float(settings.get("input_dimension", 1))) > 1:
         yield f"{dimension:g} inputs"
     if settings.get("noise") == "bernoulli":

@@ -21,6 +21,7 @@ _NAMES = {
     "suprema.steps": ["sup_steps"],
     "suprema.hartigan": ["sup_hartigan"],
     "suprema.regular": ["sup_regular"],
+    "suprema.reduced_rank": ["sup_reduced_rank"],
     "suprema.arma.search": ["sup_arma", "ARMA"],
     "suprema.upper_bounds": ["upper_bound"],
     "suprema.bell.search": ["sup_bell", "BellGrid"],

@@ -12,6 +12,7 @@ from analysis.growth.fit import fit_growth
 from analysis.tables import check, curves, is_exact
 from analysis.tables.alternatives import under_null
 from analysis.verdicts import MOST_FAILURES
+from analysis.wording import UNITS
 
 Finding = Literal["agrees", "disagrees", "cannot decide"]
 FACTORS = ("model", "unit", "noise", "inputs", "dimension", "surplus", "other")
@@ -130,7 +131,7 @@ def delta_table(table: pd.DataFrame) -> pd.DataFrame:
 def describe(row: Mapping[str, Any], without: str = "") -> str:
     """A row of `delta_table` in words, leaving out one factor."""
     exact = {"steps": "exact steps", "interval": "interval scan"}
-    units = exact.get(row["model"]) or {"tanh": "tanh", "relu": "ReLU", "rbf": "RBF"}[row["unit"]]
+    units = exact.get(row["model"]) or UNITS[row["unit"]]
     words = {
         "unit": units,
         "noise": "Bernoulli" if row["noise"] == "bernoulli" else "",

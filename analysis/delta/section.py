@@ -26,7 +26,7 @@ def _findings(deltas: pd.DataFrame) -> Iterator[Paragraph]:
         yield Paragraph(" ".join(parts), f"Conjecture: {basis} ({', '.join(cases['conjecture'].unique())}).")
 
 
-def _table(name: str, caption: str, deltas: pd.DataFrame, prediction: str) -> Table:
+def beside_predictions(name: str, caption: str, deltas: pd.DataFrame, prediction: str) -> Table:
     columns = growth_columns(deltas)
     readable = {
         "Case": [describe(row) + ("" if row["exact"] else " (lower bound)") for _, row in deltas.iterrows()],
@@ -49,7 +49,7 @@ def _theorems(deltas: pd.DataFrame) -> Iterator[Block]:
         f"{covered} of {len(deltas)}."
     )
     yield Paragraph(text, "Theorems.")
-    yield _table("delta-theorems", "The cases whose δ is a theorem.", deltas, "Theorem")
+    yield beside_predictions("delta-theorems", "The cases whose δ is a theorem.", deltas, "Theorem")
 
 
 def _conjectures(deltas: pd.DataFrame, by_name: bool) -> Iterator[Block]:
@@ -63,7 +63,7 @@ def _conjectures(deltas: pd.DataFrame, by_name: bool) -> Iterator[Block]:
     yield Paragraph(f"{counts.capitalize()}.", f"Findings in {len(deltas)} cases.", note=True)
     if by_name:
         yield from _findings(deltas)
-    yield _table("delta", "Each δ beside its conjecture.", deltas, "Conjecture")
+    yield beside_predictions("delta", "Each δ beside its conjecture.", deltas, "Conjecture")
 
 
 def sections(run: Run) -> Iterator[Section]:

@@ -19,7 +19,8 @@ from asymptotics.numerics.sizes import exact_size
 
 _DASHED: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": (0, (5, 3))}
 _DOTTED: dict[str, Any] = {"color": INK, "lw": 1.1, "ls": (0, (1, 1.6))}
-_LAW_LINES = {"finite-n law": _DASHED, "Gumbel limit": _DOTTED}
+_SOLID: dict[str, Any] = {"color": INK, "lw": 0.7}
+_LAW_LINES = {"finite-n law": _DASHED, "Gumbel limit": _DOTTED, "Wishart limit": _SOLID}
 LEVELS = (0.5, 0.95)
 
 
@@ -74,7 +75,7 @@ def plot_laws(table: Data) -> Figure:
     """The median and the 95% point against n, with 95% bands, for each curve whose law is known."""
     series = [curve for curve in drawable(table) if reference_laws(curve.settings)]
     if not series:
-        raise ValueError("laws are known only for the models interval, hartigan and steps with hidden = 1")
+        raise ValueError("laws are known only for interval, hartigan, reduced-rank and steps with hidden = 1")
     figure, axes = panels([title(curve) for curve in series], "sample size n", "sup Lₙ", sharey=False)
     marks: list[dict[str, Any]] = [{"marker": "o", "ls": ""}, {"marker": "^", "ls": ""}]
     entries = {"simulated median": marks[0], "simulated 95% point": marks[1]}

@@ -68,4 +68,6 @@ def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], law
             return {"finite-n law": laws.OneStep}
         case {"model": "hartigan"} if "bound" not in settings:
             return {"Gumbel limit": laws.HartiganLimit}
+        case {"model": "reduced-rank"} if limit := reduced_rank_limit(settings):
+            return {"Wishart limit": lambda n: limit}
     return {}

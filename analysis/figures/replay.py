@@ -34,7 +34,7 @@ def plot_replay(
     lines = [part for line in title.splitlines() for part in wrap(line, 90)[:2]]
     figure.suptitle("\n".join(lines[:4]), x=0.01, ha="left", fontsize=9.5)
     sample = sample.select_dtypes(["number", "bool"]).astype(float)
-    columns, inputs = set(sample), sample.filter(regex=r"^x\d*$")
+    columns, inputs, outputs = set(sample), sample.filter(regex=r"^x\d*$"), sample.filter(regex=r"^y\d*$")
     if sample.empty:
         legend = _among_others(figure.subplots(), cell, value)
     elif columns == {"row", "residual", "fitted"}:
@@ -45,8 +45,8 @@ def plot_replay(
         legend = _process(figure.subplots(), sample, witness)
     elif callable(witness) and columns == {"x", "y"}:
         legend = _curve(figure, sample.sort_values("x"), witness, truth)
-    elif callable(witness) and columns - set(inputs) == {"y"} and len(columns) > 1:
-        legend = _against_fit(figure.subplots(), inputs.to_numpy(), sample["y"].to_numpy(), witness)
+    elif callable(witness) and columns == {*inputs, *outputs} and inputs.size and outputs.size:
+        legend = _against_fit(figure.subplots(), inputs.to_numpy(), outputs.to_numpy().ravel(), witness)
     elif hasattr(witness, "density") and columns == {"points", "excess", "expected"}:
         legend = _excesses(figure.subplots(), sample, witness.weight, witness.mean)
     elif hasattr(witness, "density") and len(columns - {"counts"}) == 1:
@@ -76,8 +76,8 @@ def _on_scale_of(y: Floats, function: Function) -> Function:
 def _curve(figure: Figure, sample: pd.DataFrame, witness: Function, truth: Function | None) -> Legend:
     """Curves join their values at the inputs: between those, the likelihood does not see them."""
     x, y = sample["x"].to_numpy(), sample["y"].to_numpy()
-    fitted = _on_scale_of(y, witness)(x)
-    true = _on_scale_of(y, truth)(x) if truth else np.zeros(len(x))
+    fitted = _on_scale_of(y, witness)(x).ravel()
+    true = _on_scale_of(y, truth)(x).ravel() if truth else np.zeros(len(x))
     peak = int(np.abs(np.diff(fitted - true, prepend=(fitted - true)[0])).argmax())
     near = slice(max(peak - NEIGHBOURS, 0), peak + NEIGHBOURS)
     whole, close = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])
@@ -96,7 +96,7 @@ def _curve(figure: Figure, sample: pd.DataFrame, witness: Function, truth: Funct
 
 
 def _against_fit(ax: Axes, x: Floats, y: Floats, witness: Function) -> Legend:
-    fitted = _on_scale_of(y, witness)(x)
+    fitted = _on_scale_of(y, witness)(x).ravel()
     ends = [fitted.min(), fitted.max()]
     ax.plot(ends, ends, **_WITNESS)
     ax.set(xlabel="the witness's fitted value", ylabel="y")

@@ -36,11 +36,13 @@ SEARCHES = [
     Case("sup_network", 10**4, lambda s: asy.sup_network(*s)),
     Case("sup_network, 4 units", 10**4, lambda s: asy.sup_network(*s, 4)),
     Case("sup_network, labels", 10**4, lambda s: asy.sup_network(s.x, s.labels, noise=LABELS)),
+    Case("sup_network, 3 ReLU units", 10**4, lambda s: asy.sup_network(*s, 3, unit="relu")),
     Case("sup_network, RBF", 10**4, lambda s: asy.sup_network(*s, unit="rbf")),
     Case("sup_network, 3 inputs", 1000, lambda s: asy.sup_network(*s), _THREE_INPUTS),
     Case("sup_penalised", 1000, lambda s: asy.sup_penalised(*s, 10.0)),
     Case("sup_hartigan", 10**5, lambda s: asy.sup_hartigan(s.y)),
     Case("sup_regular", 10**5, lambda s: asy.sup_regular(*s)),
+    Case("sup_reduced_rank", 10**4, lambda s: asy.sup_reduced_rank(s.x, np.c_[s.y, s.y**2]), _THREE_INPUTS),
     Case("sup_arma", 10**4, lambda s: asy.sup_arma(s.y[np.argsort(s.x[:, 0])])),
     *(
         Case(f"upper_bound, {model}", 10**4, partial(lambda model, s: asy.upper_bound(*s, model), model))

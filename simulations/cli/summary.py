@@ -26,8 +26,13 @@ def _mean_and_error(values: Floats) -> tuple[float, float]:
 def summary(table: pd.DataFrame, design: Study) -> str:
     others = {model.name: model.summary for model in design.models.values() if not model.is_supremum}
     settings = table.columns[1 : table.columns.get_loc("n")]
+    within = table.groupby("model", sort=False)  # where a setting that is left out tells curves apart too
     varied = [
-        name for name in settings if table[name].nunique(dropna=name != "sampler") > 1 or name == "truth"
+        name
+        for name in settings
+        if table[name].nunique(dropna=name != "sampler") > 1
+        or within[name].nunique(dropna=False).max() > 1
+        or name == "truth"
     ]
     # Cells go by number, and their settings stay apart, since a setting may be called `mean` or `failed`.
     cell = table.groupby(["model", *varied, "n"], dropna=False, sort=False).ngroup()

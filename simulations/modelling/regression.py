@@ -18,7 +18,7 @@ from simulations.model import Law, Model, Whole
 from simulations.modelling.alternatives import SLOPES, scaled, stock_signal
 from simulations.modelling.generalisation import MEASURES, generalisation_measures
 from simulations.modelling.input_laws import STOCK, OwnLaw, draw_stock
-from simulations.modelling.truths import RadialWeights, Weights, as_weights, stock_truth
+from simulations.modelling.truths import TrueWeights, as_weights, stock_truth
 
 OWN_INPUTS = Law(None, "none stated: it depends on your input law, and on any ties in it")
 BOUNDED = Law("constant", "bounded, by conjecture: with bounded weights the score process converges")
@@ -49,7 +49,7 @@ class Regression(Model):
     generalisation: bool = Field(
         False, strict=True, description="also record n times the KL divergence from the truth to the fit"
     )
-    alternative: Literal["smooth", "spike"] | Weights | RadialWeights | None = Field(
+    alternative: Literal["smooth", "spike"] | TrueWeights | None = Field(
         None, description='a signal in the data but not in the null: "smooth", "spike", or your own network'
     )
     effect: float = Field(
@@ -72,7 +72,7 @@ class Regression(Model):
     def _accept_signal(cls, signal: Any) -> Any:
         if signal is None or (isinstance(signal, str) and signal in SLOPES):
             return signal
-        if not isinstance(signal, dict | Layer | Weights | RadialWeights):
+        if not isinstance(signal, dict | Layer | TrueWeights):
             raise ValueError(
                 'alternative must be "smooth", "spike" or a network, {a = [...], b = [...], c = [...]}, '
                 f"not {reprlib.repr(signal)}"
@@ -212,9 +212,18 @@ class NetworkRegression(Regression):
     """The truth is a network: a stock one, or the user's."""
 
     true_units: Whole = Field(0, ge=0, le=100, description="K, the number of units in the true network")
-    truth: Weights | RadialWeights | None = Field(
+    truth: TrueWeights | None = Field(
         None, description="your own true network, as {a = [...], b = [...], c = [...], d = 0}"
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _truth_has_the_models_unit(cls, settings: Any) -> Any:
+        """A table of a, b and c does not say whether it is of tanh or ReLU units."""
+        if isinstance(settings, dict) and settings.get("unit") == "relu":
+            truth = settings.get("truth")
+            return settings | {"truth": {"unit": "relu"} | truth} if isinstance(truth, dict) else settings
+        return settings
 
     @field_validator("truth", mode="before")
     @classmethod

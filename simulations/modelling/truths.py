@@ -104,25 +104,20 @@ class RadialWeights(BaseModel):
 TrueWeights = Weights | ReLUWeights | RadialWeights
 
 
-def as_weights(truth: Any, unit: Any = "tanh") -> TrueWeights:
-    """From a network, or from a table of its numbers, whose a, b and c are those of the model's `unit`.
-
-    With one input, a unit's vector is a number.
-    """
+def as_weights(truth: Any) -> TrueWeights:
+    """From a network, or from a table of its numbers. With one input, a unit's vector is a number."""
     if isinstance(truth, TrueWeights):
         return truth
     if isinstance(truth, Layer):
-        unit = "relu" if isinstance(truth, ReLUNetwork) else "tanh"
+        named = {"unit": "relu"} if isinstance(truth, ReLUNetwork) else {}
         parts = {name: np.asarray(getattr(truth, name)) for name in truth.__match_args__}
-        truth = {
+        truth = named | {
             name: (part[:, 0] if part.shape[1:] == (1,) else part).tolist() for name, part in parts.items()
         }
     fields = truth if isinstance(truth, dict) else {}
     if "centres" in fields:
         return RadialWeights.model_validate(truth)
-    if fields and fields.get("unit", unit) == "relu":
-        return ReLUWeights.model_validate(truth | {"unit": "relu"})
-    return Weights.model_validate(truth)
+    return (ReLUWeights if "unit" in fields else Weights).model_validate(truth)
 
 
 def stock_truth(units: int, inputs: int = 1, unit: str = "tanh") -> Layer:

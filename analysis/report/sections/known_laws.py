@@ -18,6 +18,8 @@ _THEORY = {
     "interval": "For the interval scan, sup Lₙ − log n − ½ log log n tends to a Gumbel law (Siegmund and "
     "Venkatraman, 1995), and counting high excursions gives an approximation at finite n.",
     "steps": "One step has a finite-n approximation from the excursions of a standardised random walk.",
+    "reduced-rank": "In reduced-rank regression, 2 sup Lₙ tends to χ² plus the largest eigenvalues of a "
+    "Wishart matrix.",
     "hartigan": "For Hartigan's mixture, sup Lₙ − ½ log log n tends to a Gumbel law, but so slowly that the "
     "limit gives the rate of growth, and not the distribution, at these sizes.",
 }

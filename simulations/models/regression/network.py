@@ -40,7 +40,7 @@ class FittedNetwork(FarSmooth, NetworkRegression):
     restarts: Whole = Field(
         0, ge=0, description="also record the best L_n of this many MLPRegressor fits from random starts"
     )
-    unit: str = Field("tanh", description='"tanh", or "rbf" for Gaussian radial units')
+    unit: str = Field("tanh", description='"tanh", "relu", or "rbf" for Gaussian radial units')
     input_dimension: Whole = Field(1, ge=1, le=MOST_INPUTS, description="p, the number of inputs")
     bound: float | None = Field(
         None, gt=0, strict=True, description="holds every a and c of the tanh units within [-bound, bound]"
@@ -48,7 +48,7 @@ class FittedNetwork(FarSmooth, NetworkRegression):
 
     @model_validator(mode="after")
     def _can_be_computed(self) -> Self:
-        kind = network_kind(self.unit)
+        network_kind(self.unit)
         if self.hidden < self.true_units:
             raise ValueError(f"hidden = {self.hidden} is fewer than the truth's {self.true_units} units")
         if self.upper and (self.hidden not in _SHAPE_OF or self.true_units):
@@ -59,7 +59,7 @@ class FittedNetwork(FarSmooth, NetworkRegression):
             self.require_upper_bound()
         if self.restarts and (self.noise != "gaussian" or self.unit != "tanh" or self.bound):
             raise ValueError("restarts needs tanh units, gaussian noise and no bound, as MLPRegressor has")
-        if self.bound and not kind.unit.ridge:
+        if self.bound and self.unit != "tanh":
             raise ValueError("bound applies only to tanh units")
         if self.bound and self.true_units:
             largest = max(abs(self.true_network.a).max(), abs(self.true_network.c).max())
@@ -92,6 +92,8 @@ class FittedNetwork(FarSmooth, NetworkRegression):
             return Law("log", f"δ log n ({self.theorems}), with {guess} conjectured")
         if guess and guess.delta:
             return Law("log", f"δ log n, with {guess}, both conjectured")
+        if self.unit != "tanh":
+            return Law(None, f"{guess}, by conjecture" if guess else "none stated")
         ceiling = " and at most of order log n (Theorem 5)" if self.noise == "gaussian" else ""
         return Law(None, f"unbounded (Theorem 3){ceiling}")
 
