@@ -21,6 +21,8 @@ _NAMES = {
     "suprema.hartigan": ["sup_hartigan"],
     "suprema.regular": ["sup_regular"],
     "suprema.arma.search": ["sup_arma", "ARMA"],
+    "suprema.family.units": ["unit"],
+    "suprema.family.tangents": ["tangent"],
     "suprema.upper_bounds": ["upper_bound"],
     "suprema.bell.search": ["sup_bell", "BellGrid"],
     "suprema.bell.surface": ["bell_surface"],

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from scipy.integrate import cumulative_trapezoid
 from scipy.special import expit, ndtr
 
-from analysis.figures.style import INK, SOFT, WIDTH, key, themed, wrap
+from analysis.figures.style import BLUE, INK, SOFT, WIDTH, key, themed, wrap
 from asymptotics.numerics.checks import Floats
+from asymptotics.suprema.family.search import Profile
 
 MOST_POINTS = 5000
 MOST_COLUMNS = 4
@@ -19,6 +20,7 @@ MOST_LEVELS = 5  # a fit with more is drawn as a smooth one
 NEIGHBOURS = 25  # points on either side in the close view
 _POINTS: dict[str, Any] = {"color": SOFT, "marker": "o", "ms": 2.5, "mew": 0, "alpha": 0.6, "ls": ""}
 _WITNESS: dict[str, Any] = {"color": "#d55e00", "lw": 1.4}
+_RING: dict[str, Any] = _WITNESS | {"marker": "o", "ms": 8, "mfc": "none", "ls": ""}
 _TRUTH: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": "--"}
 
 Function = Callable[[Floats], Floats]
@@ -35,7 +37,9 @@ def plot_replay(
     figure.suptitle("\n".join(lines[:4]), x=0.01, ha="left", fontsize=9.5)
     sample = sample.select_dtypes(["number", "bool"]).astype(float)
     columns, inputs = set(sample), sample.filter(regex=r"^x\d*$")
-    if sample.empty:
+    if isinstance(getattr(witness, "profile", None), Profile):
+        legend = _family(figure, sample, witness, truth, value)
+    elif sample.empty:
         legend = _among_others(figure.subplots(), cell, value)
     elif columns == {"row", "residual", "fitted"}:
         legend = _window(figure.subplots(), sample)
@@ -43,10 +47,8 @@ def plot_replay(
         legend = _spike(figure, *sample[["x", "residual", "fitted"]].to_numpy().T)
     elif "score" in columns and isinstance(witness, float | np.ndarray) and _is_process(sample, witness):
         legend = _process(figure.subplots(), sample, witness)
-    elif callable(witness) and columns == {"x", "y"}:
-        legend = _curve(figure, sample.sort_values("x"), witness, truth)
     elif callable(witness) and columns - set(inputs) == {"y"} and len(columns) > 1:
-        legend = _against_fit(figure.subplots(), inputs.to_numpy(), sample["y"].to_numpy(), witness)
+        legend = _regression(figure, sample, witness, truth)
     elif hasattr(witness, "density") and columns == {"points", "excess", "expected"}:
         legend = _excesses(figure.subplots(), sample, witness.weight, witness.mean)
     elif hasattr(witness, "density") and len(columns - {"counts"}) == 1:
@@ -73,7 +75,56 @@ def _on_scale_of(y: Floats, function: Function) -> Function:
     return (lambda x: expit(function(x))) if np.isin(y, (0, 1)).all() else function
 
 
-def _curve(figure: Figure, sample: pd.DataFrame, witness: Function, truth: Function | None) -> Legend:
+def _family(
+    figure: Figure, sample: pd.DataFrame, witness: Any, truth: Function | None, value: float
+) -> Legend:
+    """The fit of a user's family, above Lₙ along each of its parameters."""
+    figure.set_figheight(5.6)
+    above, below = figure.subfigures(2, 1, height_ratios=[5, 4], squeeze=False)[:, 0]
+    if callable(witness):
+        legend = _regression(above, sample, witness, truth)
+    else:
+        legend = _density_ratio(above.subplots(), sample, witness)
+    box, points, values = witness.profile
+    axes = below.subplots(1, len(box.names), sharey=True, squeeze=False)[0]
+    line: dict[str, Any] = {"color": BLUE, "lw": 0.8}
+    if len(axes) > 1:  # the top of the cloud is then the profile
+        line |= {"ls": "", "marker": "o", "ms": 1.5, "mew": 0, "rasterized": True}
+    for ax, name, along, logarithmic in zip(axes, box.names, points.T, box.logarithmic, strict=True):
+        order = along.argsort()
+        ax.plot(along[order], values[order], **line)
+        ax.plot(witness.parameters[name], value, **_RING)
+        ax.set(xlabel=name, xscale="log" if logarithmic else "linear")
+        ax.set_title(f"{name} = {witness.parameters[name]:.5g}")
+    axes[0].set(ylabel="Lₙ", ylim=(0, None))
+    return legend | {"Lₙ on the grid": line, "maximum found": _RING}
+
+
+def _density_ratio(ax: Axes, sample: pd.DataFrame, witness: Any) -> Legend:
+    """The logarithms of these ratios add up to Lₙ. Observations of several columns are shown by the first."""
+    sample = sample.sort_values(sample.columns[0])
+    z, ratios = sample.iloc[:, 0].to_numpy(), witness.ratio(sample.to_numpy())
+    legend = {"truth": _TRUTH}
+    ax.axhline(1, **_TRUTH)
+    if sample.shape[1] == 1:
+        ax.plot(z, ratios, **_WITNESS)
+        legend["witness"] = _WITNESS
+    ax.set(xlabel=sample.columns[0], ylabel="fitted density / true density")
+    ax.set(yscale="log" if ratios.max() > 10 else "linear", title=f"height = {witness.height:.4g}")
+    return _scatter(ax, z, ratios) | legend
+
+
+def _regression(
+    figure: FigureBase, sample: pd.DataFrame, witness: Function, truth: Function | None
+) -> Legend:
+    if "x" in sample:
+        return _curve(figure, sample.sort_values("x"), witness, truth)
+    return _against_fit(
+        figure.subplots(), sample.drop(columns="y").to_numpy(), sample["y"].to_numpy(), witness
+    )
+
+
+def _curve(figure: FigureBase, sample: pd.DataFrame, witness: Function, truth: Function | None) -> Legend:
     """Curves join their values at the inputs: between those, the likelihood does not see them."""
     x, y = sample["x"].to_numpy(), sample["y"].to_numpy()
     fitted = _on_scale_of(y, witness)(x)
@@ -143,11 +194,10 @@ def _process(ax: Axes, sample: pd.DataFrame, witness: Floats | float) -> Legend:
     members, scores = sample.drop(columns="score").to_numpy(), sample["score"].to_numpy()
     single = members.shape[1] == 1
     place, best = members[:, 0] if single else np.arange(len(scores)), (members == witness).all(axis=1)
-    ring: dict[str, Any] = _WITNESS | {"marker": "o", "ms": 8, "mfc": "none", "ls": ""}
     ax.plot(place, scores, **_POINTS)
-    ax.plot(place[best], scores[best], **ring)
+    ax.plot(place[best], scores[best], **_RING)
     ax.set(xlabel="member of the family" if single else "row of the family's member", ylabel="score U")
-    return {"scores": _POINTS, "witness": ring}
+    return {"scores": _POINTS, "witness": _RING}
 
 
 def _tails(ax: Axes, sample: pd.DataFrame, density: Function, truth: Function | None) -> Legend:

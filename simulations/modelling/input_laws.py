@@ -10,8 +10,8 @@ from scipy.special import ndtri
 
 from asymptotics.numerics.checks import Floats, finite_array
 from asymptotics.numerics.jit import kernel
-from simulations.modelling.user_code import Code, explained
-from simulations.modelling.user_model import ModelError
+from simulations.modelling.own.code import Code, explained
+from simulations.modelling.own.model import ModelError
 
 STOCK = ("uniform", "normal", "disc")
 

@@ -8,9 +8,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from asymptotics.suprema.family.tangents import DensityFamily
+from asymptotics.suprema.family.units import UnitFamily
 from simulations.messages import in_one_line, require_known
 from simulations.model import SweepModel
-from simulations.modelling.user_model import UserModel, is_own
+from simulations.modelling.own.code import Code
+from simulations.modelling.own.model import OwnModel, UserModel, is_own
+from simulations.modelling.own_family import TangentModel, UnitModel
 
 
 @cache
@@ -28,12 +32,29 @@ def available() -> dict[str, type[SweepModel]]:
 
 def build(name: str | Callable[..., Any], settings: Mapping[str, Any]) -> SweepModel:
     """One of these models by name, or a user's own. Naming `file.py:function` runs that file."""
-    if is_own(name):
-        return UserModel.of(name, settings)
-    require_known("model", [name], available())
-    kind = available()[str(name)]
-    require_known(f"setting of {name}", settings, kind.model_fields)
     try:
+        if is_own(name):
+            code = _code(name)
+            name = code.name
+            return _own_kind(code).of(code, settings)
+        require_known("model", [name], available())
+        kind = available()[str(name)]
+        require_known(f"setting of {name}", settings, kind.model_fields)
         return kind(**settings)
     except ValidationError as error:
         raise ValueError(f"{name}: {in_one_line(error)}") from None
+
+
+def reads_input_law(name: Any) -> bool:
+    """Whether the package gives the setting `inputs` its meaning. A plain function gets it as it is."""
+    return not is_own(name) or _own_kind(_code(name)) is UnitModel
+
+
+def _code(name: str | Callable[..., Any]) -> Code:
+    return Code.in_file(name) if isinstance(name, str) else Code.of(name)
+
+
+def _own_kind(code: Code) -> type[OwnModel]:
+    if isinstance(code.function, UnitFamily):
+        return UnitModel
+    return TangentModel if isinstance(code.function, DensityFamily) else UserModel

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from asymptotics.numerics.sizes import size_label
-from simulations.modelling.user_digest import digests
+from simulations.modelling.own.digest import digests
 from simulations.runner import Job, libraries, memory
 from simulations.runner.pool import Pool, open_pool
 from simulations.runner.progress import progress_bar

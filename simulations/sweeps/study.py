@@ -18,7 +18,7 @@ from asymptotics.numerics.sizes import LARGEST_N, require_distinct, size_label
 from simulations import models
 from simulations.messages import require_known
 from simulations.model import SweepModel
-from simulations.modelling.user_model import is_own
+from simulations.modelling.own.model import is_own
 from simulations.runner.memory import in_units
 from simulations.storage.manifest import label
 
@@ -172,7 +172,8 @@ def _located(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     found = dict(fields)
     if isinstance(model := found.get("model"), str) and is_own(model) and not model.startswith("~"):
         found["model"] = str(folder / model)
-    if isinstance(settings := found.get("settings"), dict) and "inputs" in settings and not is_own(model):
+    settings = found.get("settings")
+    if isinstance(settings, dict) and "inputs" in settings and models.reads_input_law(found.get("model")):
         found["settings"] = settings | {"inputs": _located_law(settings["inputs"], folder)}
     if isinstance(parts := found.get("parts"), list | dict):
         listed = parts if isinstance(parts, list) else [parts]

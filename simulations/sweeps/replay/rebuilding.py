@@ -18,7 +18,7 @@ from simulations import models
 from simulations.messages import require_known
 from simulations.model import Model, SweepModel
 from simulations.modelling.input_laws import OwnLaw
-from simulations.modelling.user_model import ModelError, is_own
+from simulations.modelling.own.model import ModelError, is_own
 from simulations.runner import Job, Outcome, compute, memory
 from simulations.runner.faults import is_machine_fault
 from simulations.runner.streams import stream, stream_key
@@ -52,7 +52,8 @@ def replay(
     manifest = Manifest.read(folder)
     settings = dict(settings or {})
     inputs = settings.get("inputs")
-    own_law: dict[str, Any] = {"inputs": inputs} if is_own(inputs) and not is_own(model) else {}
+    reads_law = models.reads_input_law(model)
+    own_law: dict[str, Any] = {"inputs": inputs} if is_own(inputs) and reads_law else {}
     key = _choose(manifest, model, settings | {name: OwnLaw(law).name for name, law in own_law.items()})
     entry = manifest.models[key]
     size = _size(n, list(entry.replicates), key)
@@ -65,7 +66,7 @@ def replay(
         )
     if is_own(entry.model) and not is_own(model):
         raise ValueError(f"A folder holds no code: give your own model again, as --model PATH/{entry.model}")
-    if not is_own(model) and is_own(law := entry.settings.get("inputs")) and not own_law:
+    if reads_law and is_own(law := entry.settings.get("inputs")) and not own_law:
         raise ValueError(f"A folder holds no code: give your input law again, as --set inputs=PATH/{law}")
     stored = cell.loc[replicate]
     built = models.build(model or entry.model, entry.settings | own_law)

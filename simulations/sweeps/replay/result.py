@@ -120,7 +120,7 @@ def _parts(thing: Any) -> dict[str, Any]:
     if isinstance(thing, Mapping | pd.DataFrame):
         return {str(name): part for name, part in thing.items()}
     if is_dataclass(thing):
-        return {part.name: getattr(thing, part.name) for part in fields(thing)}
+        return {part.name: getattr(thing, part.name) for part in fields(thing) if part.repr}
     if hasattr(thing, "coef"):  # one of NumPy's polynomials
         return {name: getattr(thing, name, None) for name in ("coef", "domain", "window")}
     return thing._asdict() if hasattr(thing, "_asdict") else {}

@@ -10,8 +10,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from simulations import Study, describe, load, models, runner, sweep
-from simulations.modelling import user_code
-from simulations.modelling.user_digest import code_digest
+from simulations.modelling.own import code as user_code
+from simulations.modelling.own.digest import code_digest
 from simulations.models.synthetic import Synthetic
 from simulations.runner import Outcome, agreement, libraries
 

@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 
+from asymptotics.suprema.family.definition import Family
 from simulations.runner.libraries import feature_release
 
 FUNCTION = "(function)"  # no module's name
@@ -28,7 +29,7 @@ _PLAIN = (type(None), bool, int, float, complex, str, bytes, range)
 _INSTALLED = [
     *(Path(folder).resolve() for folder in (sysconfig.get_path("stdlib"), site.getusersitepackages())),
     *(Path(folder).resolve() for folder in site.getsitepackages()),
-    *(Path(__file__).resolve().parents[2] / name for name in ("asymptotics", "analysis", "simulations")),
+    *(Path(__file__).resolve().parents[3] / name for name in ("asymptotics", "analysis", "simulations")),
 ]
 
 
@@ -65,6 +66,8 @@ def is_installed(module: str) -> bool:
 
 
 def unwrapped(function: Callable[..., Any]) -> Callable[..., Any]:
+    if isinstance(function, Family):
+        return unwrapped(function.function)
     return unwrapped(function.func) if isinstance(function, partial) else function
 
 

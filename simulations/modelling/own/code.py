@@ -14,8 +14,9 @@ from threading import RLock
 from types import ModuleType
 from typing import Any
 
+from asymptotics.suprema.family.definition import Family
 from simulations.messages import require_known
-from simulations.modelling.user_digest import FUNCTION, code_digest, digests, is_installed, unwrapped
+from simulations.modelling.own.digest import FUNCTION, code_digest, digests, is_installed, unwrapped
 
 _PREFIX = "_own_model_"
 _loading = RLock()
@@ -30,9 +31,12 @@ class Code:
         if "{" in name:
             raise ValueError(f"A model's name cannot hold a brace: rename {name}")
         try:
-            signature(function).bind("n", "generator", "settings")
+            if not isinstance(function, Family):
+                signature(function).bind("n", "generator", "settings")
         except TypeError:
-            raise ValueError(f"{name} must be a function of (n, generator, settings)") from None
+            raise ValueError(
+                f"{name} must be a function of (n, generator, settings), or have @asy.unit or @asy.tangent"
+            ) from None
 
     @classmethod
     def in_file(cls, reference: str) -> "Code":
@@ -93,7 +97,8 @@ class Code:
 
 def explained(error: BaseException, file: str) -> str:
     """The error, with the last line of the user's file that led to it."""
-    frames = traceback.extract_tb(error.__traceback__)
+    traces = (link.__traceback__ for link in (error.__cause__, error) if link)
+    frames = [frame for trace in traces for frame in traceback.extract_tb(trace)]
     lines = [frame.lineno for frame in frames if os.path.basename(frame.filename) == file]
     place = f"{file}, line {lines[-1]}" if lines else file
     return f"{place}: {type(error).__name__}: {error}"
@@ -120,9 +125,8 @@ def _from_text(source: str, path: str, function: str, file: str) -> Code:
     with _loading:
         members = vars(_module(source, path, file))
     if function not in members:
-        own = [
-            name for name, found in members.items() if getattr(found, "__module__", 0) == members["__name__"]
-        ]
+        homes = {name: getattr(unwrapped(found), "__module__", None) for name, found in members.items()}
+        own = [name for name, home in homes.items() if home == members["__name__"]]
         require_known(f"function in {file}", [function], own)
     return Code(members[function], f"{file}:{function}", (source, path, function))
 

@@ -8,8 +8,9 @@ import inspect
 import json
 import numbers
 import reprlib
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -18,7 +19,8 @@ from pydantic import ConfigDict, PrivateAttr
 from asymptotics.numerics.sizes import LARGEST_N
 from asymptotics.suprema.result import Supremum
 from simulations.model import Law, SweepModel
-from simulations.modelling.user_code import Code, explained
+from simulations.modelling.own.code import Code, explained
+from simulations.modelling.own.digest import unwrapped
 from simulations.runner import Outcome
 
 COLUMNS = ("model", "key", "n", "replicate", "value", "exact", "error", "drawn", "seconds")
@@ -33,24 +35,21 @@ def is_own(model: object) -> bool:
     return callable(model) or (isinstance(model, str) and (":" in model or model.endswith(".py")))
 
 
-class UserModel(SweepModel):
-    """Its settings are whatever the study gives, so they are kept as extra fields."""
+class OwnModel(SweepModel):
+    """A model named after a user's code. The settings that it passes on are kept as extra fields."""
 
     model_config = ConfigDict(extra="allow")
-    largest_n = LARGEST_N  # the function may not hold a sample at all
     is_supremum = True
     _code: Code = PrivateAttr()
 
     @classmethod
-    def of(cls, function: str | Callable[..., Any], settings: Mapping[str, Any]) -> "UserModel":
-        code = Code.in_file(function) if isinstance(function, str) else Code.of(function)
-        model = cls.model_validate({name: _plain(name, value) for name, value in settings.items()})
+    def of(cls, code: Code, settings: Mapping[str, Any]) -> Self:
+        fields = cls.model_fields
+        model = cls.model_validate(
+            {name: value if name in fields else _plain(name, value) for name, value in settings.items()}
+        )
         model._code = code
         return model
-
-    @property
-    def function(self) -> Callable[..., Any]:
-        return self._code.function
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -58,7 +57,8 @@ class UserModel(SweepModel):
 
     @property
     def summary(self) -> str:  # type: ignore[override]
-        described = inspect.getdoc(self.function) if hasattr(self.function, "__name__") else None
+        function = unwrapped(self._code.function)
+        described = inspect.getdoc(function) if hasattr(function, "__name__") else None
         return " ".join((described or "A user's own model.").split("\n\n")[0].split())
 
     @property
@@ -67,23 +67,35 @@ class UserModel(SweepModel):
 
     @property
     def own_functions(self) -> dict[str, Callable[..., Any]]:
-        return {self.name: self.function}
+        return {self.name: self._code.function}
+
+    def extra_settings(self) -> dict[str, Any]:
+        """A copy, so that a function that alters its settings cannot affect later replicates."""
+        return copy.deepcopy(self.model_extra or {})
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Around the user's code, so that an error names its line."""
+        try:
+            yield
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            # The runner tells a fault of the machine by this cause.
+            raise ModelError(explained(error, self.name.rpartition(":")[0])) from error
+
+
+class UserModel(OwnModel):
+    largest_n = LARGEST_N  # the function may not hold a sample at all
 
     def memory(self, n: int) -> int:
         """Only its author knows, so no n is refused for it."""
         return 2**20
 
     def replicate(self, n: int, generator: Generator) -> Outcome:
-        code, settings = self._code, self.model_extra or {}
-        try:
-            # A copy, so that a function that alters its settings cannot affect later replicates.
-            result = code.function(n, generator, copy.deepcopy(settings))
-        except MemoryError:
-            raise
-        except (Exception, SystemExit) as error:
-            # The runner tells a fault of the machine by this cause.
-            raise ModelError(explained(error, code.name.rpartition(":")[0])) from error
-        return _outcome(result, settings)
+        with self.running():
+            result = self._code.function(n, generator, self.extra_settings())
+        return _outcome(result, self.model_extra or {})
 
 
 def _plain(name: Any, value: Any) -> Any:
