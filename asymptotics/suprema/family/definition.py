@@ -21,9 +21,9 @@ _LOGARITHMIC_ABOVE = 20.0  # high / low
 _INSET = 1e-8  # a family is often singular at an end of a range, as at a width of 0
 _PROBES = np.array([[0.31, 0.83, 0.57], [0.62, 0.47, 0.91], [0.93, 0.71, 0.28]])
 _CALLING = (
-    "It gets read-only observations of shape (n,) and parameters of shape (m, 1), and each of its (m, n) values may "
-    "depend only on one observation and one row of parameters. "
-    "Use np.cos and np.where, not math.cos and if"
+    "It gets read-only observations of shape (n,) and parameters of shape (m, 1), and each of its (m, n) "
+    "values may depend only on one observation and one row of parameters. Use np.cos and np.where, not "
+    "math.cos and if"
 )
 
 

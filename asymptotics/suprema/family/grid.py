@@ -24,6 +24,7 @@ _CHUNK = 2**13
 # cut will shorten. Following one that lies across the axes doubles the cells, so such a stall counts more.
 _LIKE_AN_END, _STALLS_ACROSS, MOST_STALLS = 0.1, 4, 16
 _CONFIRMED = 2
+_BROWNIAN_DETOUR, _KEPT = 2**0.5 - 1, 0.7
 
 
 class Cells(NamedTuple):
@@ -31,6 +32,7 @@ class Cells(NamedTuple):
     edges: Floats  # (c, d, 2^(d - 1)) lengths
     evidence: Integers  # (c, d) that a short edge is no accident of aliasing
     stalls: Integers  # (c,) since a cut last found a new direction
+    roughness: Floats  # (c,) from 0 on a smooth path to 1 on a Brownian one, or at a jump
 
     @property
     def size(self) -> int:
@@ -78,7 +80,8 @@ class Grid:
         lowest = np.indices([len(marks) - 1] * d).reshape(d, -1).T
         offsets = np.arange(2**d)[:, None] >> np.arange(d) & 1
         corners = self._points(marks[lowest[:, None] + offsets])
-        return Cells(corners, self._edges(corners), np.zeros_like(lowest), np.zeros(len(corners), np.int64))
+        stalls, roughness = np.zeros(len(corners), np.int64), np.zeros(len(corners))
+        return Cells(corners, self._edges(corners), np.zeros_like(lowest), stalls, roughness)
 
     def widths(self, cells: Cells) -> Floats:
         return self.places[cells.corners[:, -1]] - self.places[cells.corners[:, 0]]
@@ -113,7 +116,12 @@ class Grid:
         stalled = (familiar | (whole < longest / 2)).all(axis=1)
         across = (cells.edges.max(axis=2) > longest / 2).sum(axis=1) > 1
         stalls = stalled * (cells.stalls + np.where(across, _STALLS_ACROSS, 1))
-        return Cells.joined([Cells(corners[side], edges[side], evidence, stalls) for side in (0, 1)])
+
+        # A cut lengthens a short edge only if the path is rough. It may not, so a cell inherits some.
+        detour = ((first + second - whole) * (whole < 2 * self.step)).max(axis=1) / (longest[:, 0] + 1e-6)
+        roughness = np.where(stalled, 1, np.clip(detour / _BROWNIAN_DETOUR, _KEPT * cells.roughness, 1))
+        parts = [Cells(corners[side], edges[side], evidence, stalls, roughness) for side in (0, 1)]
+        return Cells.joined(parts)
 
     def _points(self, places: Floats) -> Integers:
         """The numbers of the points at places (..., d). Those that are new are evaluated."""

@@ -111,10 +111,12 @@ class Search:
             top = grid.roots[cells.corners].max(axis=1)
             squared_radius = np.square(cells.edges.max(axis=2)).sum(axis=1) / 4
             hope = top + (np.maximum(top, 0) + TYPICAL_ROOT) * squared_radius / 2
+            # A Brownian bridge exceeds its ends by twice the angle between them once in 3,000 times.
+            hope += 2 * cells.roughness * cells.edges.max(axis=(1, 2))
             order = np.argsort(-hope, kind="stable")
             cells = cells.take(order[hope[order] >= top.max()])
             excess = grid.excess(cells, grid.step / _FINER, 2 * MOST_STALLS)
-            chosen = np.flatnonzero(excess.any(axis=1))[:_AT_A_TIME]
+            chosen = np.flatnonzero(excess.any(axis=1))[: max(_AT_A_TIME, cells.size // 4)]
             if not len(chosen) or allowance <= 0:
                 return cells
             allowance -= len(chosen)

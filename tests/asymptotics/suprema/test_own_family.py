@@ -64,11 +64,16 @@ def test_a_bump_whose_width_spans_orders_of_magnitude(seed):
     assert bump.sup(x, y).value == pytest.approx(bump_peak(x, y, 0.02, 2), abs=1e-4)
 
 
-def test_units_with_jumps_reach_the_exact_scans():
-    x, y = noise(15, 1)
+@pytest.mark.parametrize("seed", range(12))
+def test_a_step_whose_likelihood_is_rough_reaches_the_exact_scan(seed):
+    x, y = noise(200, seed)
     step = asy.unit(place=(-1, 1))(lambda x, place: (x > place, 1))
-    box = asy.unit(centre=(-1, 1), half=(0.001, 1))(lambda x, centre, half: abs(x - centre) < half)
     assert step.sup(x, y).value == pytest.approx(asy.sup_steps(x, y, 1).value)
+
+
+def test_jumps_that_lie_across_the_axes_do_not_swell_the_grid():
+    x, y = noise(15, 1)
+    box = asy.unit(centre=(-1, 1), half=(0.001, 1))(lambda x, centre, half: abs(x - centre) < half)
     assert box.sup(x, y).value == pytest.approx(asy.sup_interval(x, y).value)
 
 
