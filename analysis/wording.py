@@ -18,6 +18,7 @@ _WORDS = {
     "residual-step": "One exact step on the residuals, K = {true_units}",
     "network": "Fitted network, H = {hidden}, K = {true_units}",
     "hartigan": "Hartigan's mixture",
+    "own_family.py:sinusoid": "Sinusoid of unknown frequency",
     "conic-conditions": "Random rays, {noise} noise, K = {true_units}, {input_count}-D",
     "conic-expansion": "Eq. 8, {noise} noise, K = {true_units}",
     "regular": "Regular model, d = {dimension}",

@@ -23,6 +23,8 @@ _NAMES = {
     "suprema.regular": ["sup_regular"],
     "suprema.reduced_rank": ["sup_reduced_rank"],
     "suprema.arma.search": ["sup_arma", "ARMA"],
+    "suprema.family.units": ["unit"],
+    "suprema.family.tangents": ["tangent"],
     "suprema.upper_bounds": ["upper_bound"],
     "suprema.bell.search": ["sup_bell", "BellGrid"],
     "suprema.bell.surface": ["bell_surface"],

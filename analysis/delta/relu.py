@@ -10,8 +10,8 @@ from analysis.report.run import Run
 
 POSITION = 42
 _CONJECTURE = (
-    "The paper treats tanh units, of which two isolate a point. Two ReLU units make only a step, and it takes "
-    "three to isolate a point. So with r surplus units and one input we conjecture δ = ⌊r/3⌋, where δ is the "
+    "The paper treats tanh units, of which two isolate a point. Two ReLU units make only a step, and it "
+    "takes three to do so. So with r surplus units and one input we conjecture δ = ⌊r/3⌋, where δ is the "
     "coefficient of log n in the mean of sup Lₙ. The values are lower bounds from a search."
 )
 
