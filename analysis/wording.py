@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.tables import label
+from analysis.tables.alternatives import is_alternative
 
 # K is the number of true units and H the number in the model, as in the paper.
 _WORDS = {
@@ -17,9 +18,11 @@ _WORDS = {
     "residual-step": "One exact step on the residuals, K = {true_units}",
     "network": "Fitted network, H = {hidden}, K = {true_units}",
     "hartigan": "Hartigan's mixture",
+    "own_family.py:sinusoid": "Sinusoid of unknown frequency",
     "conic-conditions": "Random rays, {noise} noise, K = {true_units}, {input_count}-D",
     "conic-expansion": "Eq. 8, {noise} noise, K = {true_units}",
     "regular": "Regular model, d = {dimension}",
+    "reduced-rank": "Reduced rank, p = {input_dimension}, q = {outputs}, H = {hidden}, K = {true_units}",
     "tangents": "Scores of {family} tangents",
     "limit": "Limit process, {family}, within ±{within}",
 }
@@ -52,8 +55,10 @@ FAR_SAMPLES = (
     "A far sample draws only what decides the supremum. Except for one step and Hartigan's mixture, far "
     "samples assume a local maximiser, a narrow spike, and so does any δ that rests on them."
 )
+_IF_ON = ("with_generalisation", "effect", "shrinking")
 _WRITTEN_OUT = 10**9
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+UNITS = {"tanh": "tanh", "relu": "ReLU", "rbf": "RBF"}
 _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
 
 
@@ -65,9 +70,11 @@ def subject(settings: Mapping[str, Any]) -> str:
     if str(settings.get("model")).startswith("critical-"):
         return _critical_case(settings)
     try:
+        if settings["model"] == "mixture":
+            return _mixture_case(settings)
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
-        return label(settings)
+        return label({name: value for name, value in settings.items() if name not in _IF_ON or value})
     if settings["model"] in ("conic-conditions", "conic-expansion"):
         words = words.replace(settings["noise"], settings["noise"].capitalize())
         return f"{words}, with {FLAWS[settings['flaw']]}" if settings.get("flaw") in FLAWS else words
@@ -83,8 +90,8 @@ def _whole(value: Any) -> Any:
 
 def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
     """What sets a curve apart from tanh units of one input under Gaussian noise of known σ."""
-    if settings.get("unit") == "rbf":
-        yield "RBF units"
+    if settings.get("unit") in ("relu", "rbf"):
+        yield f"{UNITS[settings['unit']]} units"
     if (dimension := float(settings.get("input_dimension", 1))) > 1:
         yield f"{dimension:g} inputs"
     if settings.get("noise") == "bernoulli":
@@ -93,6 +100,17 @@ def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
         yield "unknown σ"
     if "bound" in settings:
         yield f"weights within ±{float(settings['bound']):g}"
+    if is_alternative(settings):
+        yield "under an alternative"
+
+
+def _mixture_case(settings: Mapping[str, Any]) -> str:
+    family = {"t": "Student's t"}.get(settings["family"], settings["family"].replace("-", " ").capitalize())
+    words = [f"{family} mixture", f"K = {settings['components']}"]
+    words += [f"{settings[name]} {name}" for name in ("trials", "columns") if settings.get(name, 1) != 1]
+    words += [f"{settings['covariance']} covariance"] if settings.get("covariance", "full") != "full" else []
+    words += ["own truth"] if "truth" in settings else []
+    return ", ".join(words + ([f"bound {float(settings['bound']):g}"] if "bound" in settings else []))
 
 
 def _synthetic_mean(settings: Mapping[str, Any]) -> str:

@@ -10,7 +10,9 @@ from analysis.growth.coefficient import FEWEST_SIZES
 from analysis.growth.conjectures import INTERVAL_SCAN, ONE_STEP, Prediction, conjecture
 from analysis.growth.fit import fit_growth
 from analysis.tables import check, curves, is_exact
+from analysis.tables.alternatives import under_null
 from analysis.verdicts import MOST_FAILURES
+from analysis.wording import UNITS
 
 Finding = Literal["agrees", "disagrees", "cannot decide"]
 FACTORS = ("model", "unit", "noise", "inputs", "dimension", "surplus", "other")
@@ -115,11 +117,12 @@ def _measure(design: dict[str, Any], bounded: bool, rows: pd.DataFrame) -> dict[
 def delta_table(table: pd.DataFrame) -> pd.DataFrame:
     """A row for each network, step or interval curve with surplus units and three sizes from n = 100 on.
 
+    Curves under an alternative are left out.
     `se`, `low` and `high` are those of `delta`. Where `proved` is true, `conjecture` holds a theorem.
     """
     check(table)
     records = []
-    for settings, rows in curves(table[table["n"] >= SMALLEST_N]):
+    for settings, rows in curves(under_null(table[table["n"] >= SMALLEST_N])):
         if (design := _design(settings)) and rows.dropna(subset="value")["n"].nunique() >= FEWEST_SIZES:
             records.append(_measure(design, "bound" in settings, rows))
     return pd.DataFrame(records).sort_values(list(FACTORS), ignore_index=True) if records else pd.DataFrame()
@@ -128,7 +131,7 @@ def delta_table(table: pd.DataFrame) -> pd.DataFrame:
 def describe(row: Mapping[str, Any], without: str = "") -> str:
     """A row of `delta_table` in words, leaving out one factor."""
     exact = {"steps": "exact steps", "interval": "interval scan"}
-    units = exact.get(row["model"]) or {"tanh": "tanh", "relu": "ReLU", "rbf": "RBF"}[row["unit"]]
+    units = exact.get(row["model"]) or UNITS[row["unit"]]
     words = {
         "unit": units,
         "noise": "Bernoulli" if row["noise"] == "bernoulli" else "",

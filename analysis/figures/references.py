@@ -3,7 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from analysis.tables.alternatives import is_alternative
 from asymptotics import laws
+
+
+def _rank_parameters(settings: Mapping[str, Any]) -> int:
+    """The dimension of the matrices of rank H. The weights outnumber it by H²."""
+    p, q = int(settings["input_dimension"]), int(settings["outputs"])
+    rank = min(int(settings["hidden"]), p, q)
+    return rank * (p + q - rank)
+
 
 _PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
     "interval": lambda settings: 3,  # a height and two ends
@@ -13,11 +22,14 @@ _PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
     "network": lambda settings: (int(settings.get("input_dimension", 1)) + 2) * int(settings["hidden"]) + 1,
     "hartigan": lambda settings: 2,
     "regular": lambda settings: int(settings["dimension"]),
+    "reduced-rank": _rank_parameters,
 }
 
 
 def parameter_count(settings: Mapping[str, Any]) -> int | None:
     """The degrees of freedom that Wilks's theorem would give, the truth being fully specified."""
+    if is_alternative(settings):
+        return None
     try:
         return _PARAMETERS[settings["model"]](settings)
     except (KeyError, ValueError):  # another model, or a number of steps that grows with n
@@ -29,8 +41,20 @@ def has_normal_residuals(settings: Mapping[str, Any]) -> bool:
     return (
         settings.get("noise", "gaussian") == "gaussian"
         and not settings.get("unknown_sigma")
+        and not is_alternative(settings)
         and settings.get("inputs", "uniform") in ("uniform", "normal")
     )
+
+
+def reduced_rank_limit(settings: Mapping[str, Any]) -> laws.ReducedRankLimit | None:
+    """None for another model, or for a matrix too large for the law to be computed."""
+    if settings.get("model") != "reduced-rank":
+        return None
+    try:
+        sizes = (int(settings[name]) for name in ("input_dimension", "outputs", "hidden", "true_units"))
+        return laws.ReducedRankLimit(*sizes)
+    except (KeyError, ValueError):
+        return None
 
 
 def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], laws.Distribution]]:
@@ -44,4 +68,6 @@ def reference_laws(settings: Mapping[str, Any]) -> dict[str, Callable[[int], law
             return {"finite-n law": laws.OneStep}
         case {"model": "hartigan"} if "bound" not in settings:
             return {"Gumbel limit": laws.HartiganLimit}
+        case {"model": "reduced-rank"} if limit := reduced_rank_limit(settings):
+            return {"Wishart limit": lambda n: limit}
     return {}

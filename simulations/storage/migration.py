@@ -11,7 +11,9 @@ import pyarrow as pa
 
 _HARTIGAN_COMPRESSED_ABOVE = 10**4
 _FAR: dict[str, Any] = {"sampler": "auto"}
-_REGRESSION = _FAR | {"noise": "gaussian", "unknown_sigma": False}
+_MEASURED: dict[str, Any] = {"generalisation": False}
+_POWER = _MEASURED | {"alternative": None, "effect": 0.0, "shrinking": False}
+_REGRESSION = _FAR | _POWER | {"noise": "gaussian", "unknown_sigma": False}
 _SMOOTH = _REGRESSION | {"bound": None, "refinement": None}
 _SETTINGS_GAINED: dict[str, dict[str, Any]] = {
     "hartigan": _FAR,
@@ -19,6 +21,9 @@ _SETTINGS_GAINED: dict[str, dict[str, Any]] = {
     "steps": _REGRESSION,
     "bell": _SMOOTH,
     "network": _SMOOTH,
+    "regular": _POWER,
+    "residual-step": _POWER,
+    "penalised": _MEASURED | {"penalty": "conic", "strength": None},
     "size-network": {"inputs": 1},
 }
 
@@ -27,6 +32,12 @@ def with_later_settings(model: str, settings: dict[str, Any]) -> dict[str, Any]:
     """Add the defaults of the settings that a model has gained, so that old and new rows form one curve."""
     gained = _SETTINGS_GAINED.get(model, {})
     return settings | {name: value for name, value in gained.items() if name not in settings}
+
+
+def with_later_measures(model: str, measures: list[str]) -> list[str]:
+    """A setting that shares a measure's name gets the column `with_NAME`, in old folders as in new ones."""
+    gained = _MEASURED.keys() & _SETTINGS_GAINED.get(model, {}).keys()
+    return [*measures, *sorted(gained.difference(measures))]
 
 
 def _had_far_samples(key: str) -> bool:
