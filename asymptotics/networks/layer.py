@@ -78,7 +78,7 @@ class Layer(ABC):
 
     @classmethod
     def unchecked(cls, vectors: Floats, b: Floats, numbers: Floats, d: float) -> Self:
-        """From arrays that are known to be good, and that nothing else writes to. Checks would slow a search."""
+        """From good arrays that nothing else writes to. Checks would slow a search."""
         return cls.__new__(cls)._hold(vectors, b, numbers, d=d)
 
     @property

@@ -41,7 +41,7 @@ def normal_equations(rows: Floats, size: int, weight: Floats, score: Floats, sys
 
 @borrowing_sums
 def solve_into(matrix: Floats, shift: Floats, vector: Floats, factor: Floats, solution: Floats) -> None:
-    """Solve (matrix + diag(shift)) x = vector as L D L', from the lower triangle. `factor` is a square to work in.
+    """Solve (matrix + diag(shift)) x = vector as L D L', from the lower triangle, working in `factor`.
 
     An unknown whose pivot is lost in rounding repeats earlier ones, and is left at 0.
     """

@@ -79,7 +79,7 @@ def _filter(values: Singles, taps: Singles, result: Singles) -> None:
 
 
 @formula
-def _score(a: float, b: float, cotangent: float, overlaps: float) -> float:
+def _score(a: np.float32, b: np.float32, cotangent: np.float32, overlaps: np.float32) -> np.float32:
     mass = b * cotangent - overlaps
     return a * a / (mass if mass > _LEAST_MASS else _LEAST_MASS)
 

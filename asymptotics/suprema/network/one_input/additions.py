@@ -29,7 +29,7 @@ _IRRATIONALS = np.sqrt([[2.0, 3.0], [5.0, 7.0], [11.0, 13.0]])  # their multiple
 
 @vector_kernel
 def _block_scores(pooled: PooledSample, levels: int, runs: int) -> tuple[Floats, Integers]:
-    """For each block, the best 2 L_n of one run, or two, that end in its middle; and each level's first block.
+    """Each block's best 2 L_n of one run, or two, that end in its middle; and each level's first block.
 
     The stretches of level k are 2^k inputs long.
     """
