@@ -100,9 +100,9 @@ class Layer(ABC):
 
     def __call__(self, x: ArrayLike) -> Floats:
         """The outputs (n,) at x, which is (n, inputs), or (n,) for one input."""
-        points = np.atleast_1d(np.asarray(x, dtype=np.float64))
-        if points.ndim == 1:
-            points = points[:, None]
+        points = np.asarray(x, dtype=np.float64)
+        if points.ndim < 2:
+            points = points.reshape(-1, 1)
         if points.ndim != 2 or points.shape[1] != self.inputs:
             raise ValueError(f"x must have shape (n, {self.inputs}) for this network, not {np.shape(x)}")
         output = np.zeros(len(points))
@@ -117,6 +117,8 @@ class Layer(ABC):
         """The network whose output is the sum: this one's units, then the other's."""
         if type(other) is not type(self):
             return NotImplemented
+        if not (len(self.b) or self.d) and self.inputs == other.inputs:
+            return other
         vectors, b, numbers = map(np.concatenate, zip(self._arrays, other._arrays, strict=True))
         return self.unchecked(vectors, b, numbers, self.d + other.d)
 

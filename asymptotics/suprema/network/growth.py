@@ -78,8 +78,12 @@ def growing_networks(search: Search[SearchFit]) -> Iterator[Supremum[Layer]]:
 
 def _grown(search: Search[SearchFit], smaller: list[SearchFit], from_floors: Floats) -> SearchFit:
     """The best fit with one more unit than the last of `smaller`."""
-    rivals = [search.best_from(search.truth, from_floors)]
-    for added in range(1, max(2, search.unit.per_spike) + 1):
+    base, starts = search.truth, from_floors
+    if smaller:
+        base = smaller[-1]
+        starts = np.concatenate([starts, search.with_more(base, base.weights, 1)])
+    rivals = [search.best_from(base, starts)]
+    for added in range(2, max(2, search.unit.per_spike) + 1):
         for base in _smaller_by(added, search, smaller):
             if len(starts := search.with_more(base, base.weights, added)):
                 rivals.append(search.best_from(base, starts))

@@ -22,46 +22,63 @@ class Frame:
     kind: type[Layer]
 
     def weights(self, network: Layer) -> Floats:
-        weights = network.weights()
-        weights[:, HEIGHT] /= self.sigma
-        weights[:, SHIFT] += weights[:, SLOPE] * self.origin
-        weights[:, SLOPE] *= self.scale
-        return weights
+        return _into_frame(network.weights(), self.origin, self.scale, self.sigma)
 
     def network(self, weights: Floats) -> Layer:
-        weights = weights * (self.sigma, 1.0, 1.0)
-        weights[:, SLOPE] /= self.scale
-        weights[:, SHIFT] -= weights[:, SLOPE] * self.origin
-        return self.kind.from_weights(weights)
+        return self.kind.from_weights(_out_of_frame(weights.copy(), self.origin, self.scale, self.sigma))
+
+
+@kernel
+def _into_frame(weights: Floats, origin: float, scale: float, sigma: float) -> Floats:
+    for row in weights:
+        row[HEIGHT], row[SHIFT] = row[HEIGHT] / sigma, row[SHIFT] + row[SLOPE] * origin
+        row[SLOPE] *= scale
+    return weights
+
+
+@kernel
+def _out_of_frame(weights: Floats, origin: float, scale: float, sigma: float) -> Floats:
+    for row in weights:
+        row[HEIGHT], row[SLOPE] = row[HEIGHT] * sigma, row[SLOPE] / scale
+        row[SHIFT] -= row[SLOPE] * origin
+    return weights
 
 
 def framed(sample: Sample, form: Form) -> tuple[Frame, PooledSample]:
     """The sample, ready for pooling. The truth is its base network; for a bell, it is the fixed offset."""
     x, total, size = sample.groups
-    truth, noise, half = sample.truth, sample.noise, len(x) // 2
+    truth, noise = sample.truth, sample.noise
     true_output = sample.true_output if sample.distinct == len(sample.x) else truth(x)
-    target = total / size + noise.mean(true_output) / noise.scale
-    if noise.binary:
-        target = np.rint(target * size) / size
-    offset = true_output / noise.scale if form.bell else np.zeros(len(x))
-    frame = Frame(0.0, 1.0, noise.scale, type(truth))
-    if form.bound == np.inf:  # a bound is on the user's own coordinates
-        if _leans_right(total):
-            x, size, target, offset = (values[::-1].copy() for values in (x, size, target, offset))
-        frame = Frame(x[half], x[-1] - x[0] or 1.0, noise.scale, type(truth))
-    counts = np.zeros(len(x) + 1)
-    np.cumsum(size, out=counts[1:])
-    base = np.zeros((1, 3)) if form.bell else frame.weights(truth)
-    unfitted = base, offset, counts, counts, 0.0, 0.0
-    return frame, rebased(
-        PooledSample(form, (x - frame.origin) / frame.scale, size, target, offset, counts, *unfitted), base
+    origin, scale, columns = _laid_out(
+        form, x, total, size, true_output, noise.mean(true_output), noise.scale
     )
+    frame, counts = Frame(origin, scale, noise.scale, type(truth)), columns[4]
+    base, (x, size, target, offset) = np.zeros((1, 3)) if form.bell else frame.weights(truth), columns[:4, 1:]
+    unfitted = base, offset, counts, counts, 0.0, 0.0
+    return frame, rebased(PooledSample(form, x, size, target, offset, counts, *unfitted), base)
 
 
-def _leans_right(total: Floats) -> bool:
-    """Lets the data choose the direction, so that x and -x are searched alike."""
-    first = np.argmax(total != total[::-1])
-    return bool(total[first] < total[-1 - first])
+@kernel
+def _laid_out(
+    form: Form, x: Floats, total: Floats, size: Floats, true_output: Floats, mean: Floats, sigma: float
+) -> tuple[float, float, Floats]:
+    """The frame's origin and scale, and after a column of zeros x, size, target, offset and counts in it."""
+    last, first = len(x) - 1, 0
+    while first < last and total[first] == total[last - first]:
+        first += 1
+    # A bound is on the user's own coordinates. Otherwise the data choose the direction, alike for x and -x.
+    free, columns = form.bound == np.inf, np.zeros((5, len(x) + 1))
+    reverse = free and total[first] < total[last - first]
+    origin = x[last - len(x) // 2 if reverse else len(x) // 2] if free else 0.0
+    scale = (x[0] - x[last] if reverse else x[last] - x[0]) if free and last else 1.0
+    for k in range(len(x)):
+        i = last - k if reverse else k
+        target = total[i] / size[i] + mean[i] / sigma
+        columns[0, k + 1], columns[1, k + 1] = (x[i] - origin) / scale, size[i]
+        columns[2, k + 1] = np.rint(target * size[i]) / size[i] if form.binary else target
+        columns[3, k + 1] = true_output[i] / sigma if form.bell else 0.0
+        columns[4, k + 1] = columns[4, k] + size[i]
+    return origin, scale, columns
 
 
 @kernel

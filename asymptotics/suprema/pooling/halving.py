@@ -17,7 +17,7 @@ from asymptotics.suprema.pooling.pooled_sample import (
 )
 
 # A row a round: width of pooling, iterations, tolerance, and the share and least number of starts that go on.
-ROUNDS = np.array([(COARSE, 5, 1e-2, 0.3, 1), (COARSE, 20, 1e-3, 0.2, 1), (FINE, 20, 1e-4, 0.0, 1)])
+ROUNDS = np.array([(COARSE, 2, 1e-2, 0.25, 6), (COARSE, 10, 5e-3, 0.15, 3), (FINE, 12, 1e-3, 0.0, 1)])
 FINAL = np.array([(FINE, 200, 1e-10, 0.0, 1)])
 _DAMPING = 0.2  # at the start, and the most that a start carries into the next round
 _SAME_GAIN = 2e-3  # two starts this close have reached one optimum

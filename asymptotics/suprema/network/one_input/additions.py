@@ -17,13 +17,15 @@ from asymptotics.suprema.network.dictionary import propose, units_over
 from asymptotics.suprema.network.growth import joined
 from asymptotics.suprema.network.one_input.hats import best_hats
 from asymptotics.suprema.network.one_input.ramps import best_ramps
-from asymptotics.suprema.pooling.pooled_sample import COARSE, PooledSample, cuts_for, pooled_points
+from asymptotics.suprema.pooling.pooled_sample import PooledSample, cuts_for, pooled_points
 
 _STRIDE = 8  # stretches between blocks
 _FLANK = (1, 2, 3, 5, 8, 14)  # cuts beyond a block, in stretches, so that its units' tails are seen
 _LOCAL = {1: (20, 25), 2: (40, 100), 3: (24, 60)}  # by the units added: how many blocks, and starts from them
 _PER_BLOCK, _WIDE_PAIRS, _SINGLES, _SCATTERED = 8, 8, 5, 32
+WIDTHS = {1: 0.5, 2: 0.5}
 _RAMPS, _RAMP_WIDTH = 6, 0.004
+PER_LEVEL = 4
 _IRRATIONALS = np.sqrt([[2.0, 3.0], [5.0, 7.0], [11.0, 13.0]])  # their multiples fill a cube evenly
 
 
@@ -88,6 +90,7 @@ def _search_blocks(pooled: PooledSample, lengths: Integers, blocks: Integers, pr
 def _local(pooled: PooledSample, added: int, blocks: int, count: int) -> Floats:
     """The best `count` additions of `added` units to the base's residuals, from the best `blocks`."""
     levels = max(1, (len(pooled.x) // (2 * _STRIDE)).bit_length())
+    blocks = min(blocks, PER_LEVEL * levels)
     block_scores, firsts = _block_scores(pooled, levels, 2 if added == 2 else 1)
     leading = (-block_scores).argpartition(min(blocks, len(block_scores) - 1))[:blocks]
     leading.sort()
@@ -106,9 +109,9 @@ def _survey(pooled: PooledSample, kept: Floats, width: float) -> Points:
 
 
 @kernel
-def _surveyed(pooled: PooledSample, kept: Floats, count: int, added: int) -> Floats:
+def _surveyed(pooled: PooledSample, kept: Floats, count: int, added: int, width: float) -> Floats:
     """Additions anywhere, scored jointly with `kept`."""
-    points, proposals = _survey(pooled, kept, 2 * COARSE), np.zeros((count, added, 3))
+    points, proposals = _survey(pooled, kept, width), np.zeros((count, added, 3))
     size = len(points.size)
     units = units_over(pooled.form, points.inputs[0], any_int(0), size - 1, size)
     propose(points, pooled.form.unit, kept, units, proposals)
@@ -150,7 +153,9 @@ def with_more(pooled: PooledSample, kept: Floats, added: int) -> Floats:
     if added <= 2 and unit.homogeneous:
         found.append(_ramps(pooled, kept, added))
     if added == 2 or (added == 1 and not unit.homogeneous):
-        found.insert(0, _surveyed(pooled, kept, _SINGLES if added == 1 else _WIDE_PAIRS, added))
+        found.insert(
+            0, _surveyed(pooled, kept, _SINGLES if added == 1 else _WIDE_PAIRS, added, WIDTHS[added])
+        )
     if added >= unit.per_spike and kept is pooled.weights:
         found.insert(0, _local(pooled, added, *_LOCAL[added]))
     proposals = np.concatenate(found)
