@@ -10,7 +10,7 @@ from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE, Unit
 from asymptotics.networks.likelihood import Points
 from asymptotics.networks.passes import activate
 from asymptotics.numerics.checks import Floats, Integers, Singles
-from asymptotics.numerics.jit import any_bool, any_int, borrowing_vector, formula, kernel, vector_kernel
+from asymptotics.numerics.jit import any_bool, any_int, borrowing_sums, formula, kernel, vector_kernel
 from asymptotics.numerics.linalg import row_dot
 
 _ALIKE = 0.93  # two proposals whose fitted functions correlate more would reach one optimum
@@ -55,68 +55,102 @@ def units_over(form: Form, x: Floats, first: int, last: int, widest: int) -> Flo
     return units[:size]
 
 
-@borrowing_vector
-def _orthonormalise(rows: Floats, i: int, basis: Floats, size: int, least: float) -> None:
-    """Make rows[i] a unit vector orthogonal to basis[:size], or zero if its square falls to `least`."""
-    for j in range(size):
-        overlap = row_dot(rows, i, basis, j)
-        for k in range(rows.shape[1]):
-            rows[i, k] -= overlap * basis[j, k]
-    mass = row_dot(rows, i, rows, i)
-    scale = 1.0 / np.sqrt(mass) if mass > least else 0.0
-    for k in range(rows.shape[1]):
-        rows[i, k] *= scale
+@borrowing_sums
+def _project_out(columns: Floats, basis: int, least: float, work: Floats) -> None:
+    """Make the first `basis` columns orthonormal, and each other a unit vector orthogonal to them.
+
+    A column whose square falls to `least` becomes 0. The loops run across columns, which are many and short.
+    """
+    length, size = columns.shape
+    for j in range(basis):
+        mass, overlaps = 0.0, work[j + 1 :]
+        for k in range(length):
+            mass += columns[k, j] ** 2
+        for i in range(size - j - 1):
+            overlaps[i] = 0.0
+        for k in range(length if mass > least else 0):
+            factor, later = columns[k, j] / mass, columns[k, j + 1 :]
+            for i in range(len(later)):
+                overlaps[i] += factor * later[i]
+        for k in range(length):
+            factor, later = columns[k, j], columns[k, j + 1 :]
+            for i in range(len(later)):
+                later[i] -= factor * overlaps[i]
+    for i in range(size):
+        work[i] = 0.0
+    for k in range(length):
+        for i in range(size):
+            work[i] += columns[k, i] ** 2
+    for i in range(size):
+        work[i] = 1.0 / np.sqrt(work[i]) if work[i] > least and i >= basis else 0.0
+    for k in range(length):
+        for i in range(size):
+            columns[k, i] *= work[i]
 
 
 @vector_kernel
-def _directions(points: Points, unit: Unit, weights: Floats, root: Floats) -> Floats:
-    rows = np.empty((len(weights), len(root)))
-    activate(points.inputs, weights, unit, rows)
-    for j in range(len(rows)):
-        for k in range(len(root)):
-            rows[j, k] *= root[k]
-    return rows
+def _directions(points: Points, unit: Unit, kept: Floats, units: Floats) -> tuple[Floats, Floats]:
+    """A column for each of `kept`, which is 0, and of `units`: the direction that it adds. And their scores."""
+    length, size = len(points.size), len(kept) + len(units)
+    rows, columns, scores = np.empty((size, length)), np.empty((length, size)), np.empty(size)
+    activate(points.inputs, kept, unit, rows)
+    activate(points.inputs, units, unit, rows[len(kept) :])
+    for k in range(length):
+        root = np.sqrt(points.size[k])
+        for i in range(size):
+            columns[k, i] = root * rows[i, k]
+    # A spike of ReLU units is as low as it is narrow.
+    _project_out(columns, len(kept), 1e-20 if unit.homogeneous else 1e-8, scores)
+    for i in range(size):
+        scores[i] = 0.0
+    for k in range(length):
+        target = np.sqrt(points.size[k]) * points.target[k]
+        for i in range(size):
+            scores[i] += target * columns[k, i]
+    return columns, scores
 
 
 @vector_kernel
-def _centred_singles(rows: Floats, scores: Floats, scale: float) -> tuple[Singles, Singles]:
-    """The rows as columns, and each row's score and h, where 1 - r_i . r_j = h_i + h_j - column_i . column_j.
+def _centred_singles(directions: Floats, scores: Floats, scale: float) -> tuple[Singles, Singles]:
+    """Columns c, and each one's score and h, such that 1 - u_i . u_j = h_i + h_j - c_i . c_j for directions u.
 
     Two steps of a large sample are almost parallel. Less their mean, single precision can tell them apart.
     """
-    size, length = rows.shape
-    padded, mean, mean_score = -(-size // _LANES) * _LANES, np.zeros(length), scores.sum() / size
+    length, size = directions.shape
+    padded, squares, used, total = -(-size // _LANES) * _LANES, np.zeros(size), 1e-9, 0.0
     columns, summaries = np.zeros((length + 3, padded), np.float32), np.zeros((2, padded), np.float32)
-    for i in range(1, size):
-        for k in range(length):
-            mean[k] += rows[i, k] * (1.0 / (size - 1))
     for i in range(size):
-        square = 1.0
-        for k in range(length):
-            square += (rows[i, k] - mean[k]) ** 2 - rows[i, k] ** 2
-        for k in range(length):
-            columns[k, i] = rows[i, k] - mean[k]
-        summaries[0, i], summaries[1, i] = (scores[i] - mean_score) / scale, square / 2
+        used, total = used + (scores[i] != 0), total + scores[i]
+    for k in range(length):
+        mean = 0.0
+        for i in range(size):
+            mean += directions[k, i]
+        mean /= used
+        for i in range(size):
+            columns[k, i] = directions[k, i] - mean
+            squares[i] += mean * (mean - 2 * directions[k, i])
+    for i in range(size):
+        summaries[0, i], summaries[1, i] = (scores[i] - total / used) / scale, (1.0 + squares[i]) / 2
     return columns, summaries
 
 
 @vector_kernel
-def _best_partners(rows: Floats, scores: Floats, gains: Floats, partners: Integers) -> None:
+def _best_partners(directions: Floats, scores: Floats, gains: Floats, partners: Integers) -> None:
     """For each unit, the best 2 L_n of a pair with an earlier unit, and that unit.
 
     A gain's last bits hold its partner, so that one maximum finds both.
     """
-    size, scale = len(rows), 1e-300
+    size, scale = len(scores), 1e-300
     for i in range(size):
         scale = max(scale, abs(scores[i]))
-    columns, summaries = _centred_singles(rows, scores, scale)
+    columns, summaries = _centred_singles(directions, scores, scale)
     work, index = np.empty((2, columns.shape[1]), np.float32), np.int32(2 ** int(np.log2(size) + 1) - 1)
     upper, lower, bits, centred, half = work[0], work[1], work.view(np.int32), summaries[0], summaries[1]
     for i in range(0, size, 2):
         reach = (i // _LANES + 1) * _LANES
         for j in range(reach):
             upper[j], lower[j] = half[j] + half[i], half[j] + half[i + 1]
-        for k in range(0, rows.shape[1], 4):
+        for k in range(0, len(directions), 4):
             u0, u1, u2, u3 = columns[k, i], columns[k + 1, i], columns[k + 2, i], columns[k + 3, i]
             l0, l1, l2, l3 = (
                 columns[k, i + 1],
@@ -147,43 +181,38 @@ def propose(points: Points, unit: Unit, kept: Floats, units: Floats, proposals: 
 
     Their HEIGHT holds their 2 L_n, which stays 0 where there are too few.
     """
-    length, pairs = len(points.size), proposals.shape[1] == 2
-    root, target = np.empty(length), np.empty((1, length))
-    for k in range(length):
-        root[k] = np.sqrt(points.size[k])
-        target[0, k] = root[k] * points.target[k]
-    basis, rows = _directions(points, unit, kept, root), _directions(points, unit, units, root)
-    least = 1e-20 if unit.homogeneous else 1e-8  # a spike of ReLU units is as low as it is narrow
-    for j in range(len(basis)):
-        _orthonormalise(basis, j, basis, j, least)
-    scores, gains, partners = np.empty(len(rows)), np.empty(len(rows)), np.zeros(len(rows), np.int64)
-    for i in range(len(rows)):
-        _orthonormalise(rows, i, basis, len(basis), least)
-        scores[i] = row_dot(rows, i, target, any_int(0))
+    columns, scores = _directions(points, unit, kept, units)
+    gains, partners = np.empty(len(scores)), np.zeros(len(scores), np.int64)
+    for i in range(len(scores)):
         gains[i] = scores[i] ** 2
-    if pairs:
-        _best_partners(rows, scores, gains, partners)
-    fits, chosen = np.empty((len(proposals), length)), any_int(0)
+    if proposals.shape[1] == 2:
+        _best_partners(columns, scores, gains, partners)
+    fits, chosen, ranks = np.empty((len(proposals), len(columns))), any_int(0), gains.view(np.int64)
     while chosen < len(proposals):
-        i = any_int(0)
-        for j in range(len(rows)):
-            i = j if gains[j] > gains[i] else i
-        if not gains[i] > 0:
+        i = top = any_int(0)  # integers keep the order of positive floats, and their maximum vectorises
+        for j in range(len(ranks)):
+            top = max(top, ranks[j])
+        if top == 0:
             break
-        partner = partners[i]
-        overlap = row_dot(rows, i, rows, partner)
+        while ranks[i] != top:
+            i += 1
+        partner, overlap = partners[i], 0.0
+        for k in range(len(columns)):
+            overlap += columns[k, i] * columns[k, partner]
         own, other = scores[i] - overlap * scores[partner], scores[partner] - overlap * scores[i]
-        for k in range(length):
-            fits[chosen, k] = own * rows[i, k] + other * rows[partner, k]
+        for k in range(len(columns)):
+            fits[chosen, k] = own * columns[k, i] + other * columns[k, partner]
         scale, fresh = 1.0 / np.sqrt(row_dot(fits, chosen, fits, chosen)), True
-        for k in range(length):
+        for k in range(len(columns)):
             fits[chosen, k] *= scale
         for j in range(chosen):
             fresh &= row_dot(fits, chosen, fits, j) < _ALIKE
         if fresh:
             for slot in range(proposals.shape[1]):
                 for column in range(units.shape[1]):
-                    proposals[chosen, slot, column] = units[partner if slot else i, column]
+                    proposals[chosen, slot, column] = units[
+                        max((partner if slot else i) - len(kept), 0), column
+                    ]
                 proposals[chosen, slot, HEIGHT] = gains[i]
             chosen += 1
         gains[i] = 0.0

@@ -98,7 +98,22 @@ def _local(pooled: PooledSample, added: int, blocks: int, count: int) -> Floats:
     proposals = np.zeros((len(leading), _PER_BLOCK, added, 3))
     _search_blocks(pooled, 1 << level, leading - firsts[level], proposals)
     found = proposals.reshape(-1, added, 3)
-    return found[(-found[:, 0, HEIGHT]).argsort(kind="stable")[:count]]
+    return found[_best_distinct(found, (-found[:, 0, HEIGHT]).argsort(kind="stable"), count)]
+
+
+@kernel
+def _best_distinct(proposals: Floats, order: Integers, count: int) -> Integers:
+    """The first `count` of `order`, without repeats: blocks overlap, and often propose the same units."""
+    keys, size = np.empty(count), 0
+    for k in order:
+        key, repeats = 0.0, 0
+        for unit in range(proposals.shape[1]):
+            key += proposals[k, unit, SHIFT] + np.pi * proposals[k, unit, SLOPE]
+        for earlier in range(size):
+            repeats += keys[earlier] == key
+        if not repeats and size < count:
+            keys[size], order[size], size = key, k, size + 1
+    return order[:size]
 
 
 @kernel
