@@ -201,7 +201,7 @@ def climb(
         if not trial_misfit < misfit:
             break
         stalls = stalls + 1 if misfit - trial_misfit < precision.tolerance * precision.variance else 0
-        state, trial_state, misfit, damping = trial_state, state, trial_misfit, damping / 3.0
+        state, trial_state, misfit, damping = trial_state, state, trial_misfit, damping / 5.0
         for j in range(size):
             for column in range(weights.shape[1]):
                 weights[j, column] = trial[j, column]

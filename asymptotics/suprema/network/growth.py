@@ -17,7 +17,6 @@ from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.result import Supremum
 
 _EXCHANGES = 3
-LONE = 2
 _WORTH_ANOTHER = 0.02  # an exchange that gains less, in units of the residual variance, is the last
 _WEAK = 40.0  # a true unit may be reused in a spike if leaving it out costs less log likelihood than this
 _MISFIT, _VALUE = attrgetter("misfit"), attrgetter("value")
@@ -118,7 +117,7 @@ def _without_neighbours(weights: Floats) -> list[Floats]:
 
 def _exchanged(search: Search[SearchFit], fit: SearchFit) -> SearchFit:
     """Take out each unit or step in turn and put it back elsewhere, for as long as that pays."""
-    for _ in range(_EXCHANGES if len(fit.weights) > LONE or search.unit.per_step != 1 else 0):
+    for _ in range(_EXCHANGES):
         parts = _without_each(fit.weights)
         parts += _without_neighbours(fit.weights) if search.unit.per_step == 2 else []
         exchanges = [search.with_more(fit, kept, len(fit.weights) - len(kept)) for kept in parts]

@@ -17,9 +17,9 @@ from asymptotics.suprema.pooling.pooled_sample import (
 )
 
 # A row a round: width of pooling, iterations, tolerance, and the share and least number of starts that go on.
-ROUNDS = np.array([(COARSE, 2, 1e-2, 0.25, 6), (COARSE, 10, 5e-3, 0.15, 3), (FINE, 12, 1e-3, 0.0, 1)])
+ROUNDS = np.array([(COARSE, 6, 0.25, 0.25, 6), (COARSE, 20, 8e-3, 0.15, 3), (FINE, 20, 1e-4, 0.0, 1)])
 FINAL = np.array([(FINE, 200, 1e-10, 0.0, 1)])
-_DAMPING = 0.2  # at the start, and the most that a start carries into the next round
+_DAMPING = 0.3  # at the start, and the most that a start carries into the next round
 _SAME_GAIN = 2e-3  # two starts this close have reached one optimum
 
 
@@ -32,8 +32,8 @@ def survivors(gains: Floats, share: float, least: float, variance: float) -> Int
 
 @kernel
 def _halve(pooled: PooledSample, starts: Floats, rounds: Floats) -> PooledSample:
-    # Bounded suprema are small, and so are the gaps between their rivals.
-    fineness = 1.0 if pooled.form.bound == np.inf else 0.25
+    # Bounded suprema are small, and so are the gaps between their rivals. Labels are fitted by units' tails.
+    fineness = 1.0 if pooled.form.bound == np.inf and not pooled.form.binary else 0.25
     candidates, alive, dampings = starts.copy(), np.arange(len(starts)), np.full(len(starts), np.inf)
     cuts, room = np.empty(len(pooled.x) + 1, np.int64), any_int(64)
     columns, work = np.empty(5 * room), workspace(starts[0], room)

@@ -5,8 +5,6 @@ overlapping blocks of 16 stretches at every doubling of the stretch length. Two 
 tell cheaply which blocks hold something, and those get the dictionary, or for ReLU units every hat.
 """
 
-from itertools import combinations
-
 import numpy as np
 
 from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE
@@ -21,11 +19,10 @@ from asymptotics.suprema.pooling.pooled_sample import PooledSample, cuts_for, po
 
 _STRIDE = 8  # stretches between blocks
 _FLANK = (1, 2, 3, 5, 8, 14)  # cuts beyond a block, in stretches, so that its units' tails are seen
-_LOCAL = {1: (20, 25), 2: (40, 100), 3: (24, 60)}  # by the units added: how many blocks, and starts from them
+_LOCAL = {1: (24, 40), 2: (40, 96), 3: (24, 60)}  # by the units added: how many blocks, and starts from them
 _PER_BLOCK, _WIDE_PAIRS, _SINGLES, _SCATTERED = 8, 8, 5, 32
-WIDTHS = {1: 0.5, 2: 0.5}
-_RAMPS, _RAMP_WIDTH = 6, 0.004
-PER_LEVEL = 4
+_BLOCKS_A_LEVEL, _RAMPS = 4, 6
+_SURVEY_WIDTH, _RAMP_WIDTH = 0.7, 0.004  # of the pooling
 _IRRATIONALS = np.sqrt([[2.0, 3.0], [5.0, 7.0], [11.0, 13.0]])  # their multiples fill a cube evenly
 
 
@@ -87,16 +84,28 @@ def _search_blocks(pooled: PooledSample, lengths: Integers, blocks: Integers, pr
             propose(points, pooled.form.unit, constant, units, proposals[index])
 
 
-def _local(pooled: PooledSample, added: int, blocks: int, count: int) -> Floats:
-    """The best `count` additions of `added` units to the base's residuals, from the best `blocks`."""
+def _leading_blocks(pooled: PooledSample, runs: int, count: int) -> tuple[Integers, Integers]:
+    """The best blocks' lengths of stretch, and their numbers among the blocks of that length."""
     levels = max(1, (len(pooled.x) // (2 * _STRIDE)).bit_length())
-    blocks = min(blocks, PER_LEVEL * levels)
-    block_scores, firsts = _block_scores(pooled, levels, 2 if added == 2 else 1)
-    leading = (-block_scores).argpartition(min(blocks, len(block_scores) - 1))[:blocks]
+    count = min(count, _BLOCKS_A_LEVEL * levels)
+    block_scores, firsts = _block_scores(pooled, levels, runs)
+    leading = (-block_scores).argpartition(min(count, len(block_scores) - 1))[:count]
     leading.sort()
     level = firsts.searchsorted(leading, side="right") - 1
+    return 1 << level, leading - firsts[level]
+
+
+def promising_places(pooled: PooledSample) -> Floats:
+    """Ranks of inputs, spread over the middles of the best blocks."""
+    lengths, blocks = _leading_blocks(pooled, 2, _LOCAL[2][0])
+    return ((blocks[:, None] * _STRIDE + np.arange(_STRIDE)) * lengths[:, None]).ravel()
+
+
+def _local(pooled: PooledSample, added: int, blocks: int, count: int) -> Floats:
+    """The best `count` additions of `added` units to the base's residuals, from the best `blocks`."""
+    lengths, leading = _leading_blocks(pooled, 2 if added == 2 else 1, blocks)
     proposals = np.zeros((len(leading), _PER_BLOCK, added, 3))
-    _search_blocks(pooled, 1 << level, leading - firsts[level], proposals)
+    _search_blocks(pooled, lengths, leading, proposals)
     found = proposals.reshape(-1, added, 3)
     return found[_best_distinct(found, (-found[:, 0, HEIGHT]).argsort(kind="stable"), count)]
 
@@ -124,9 +133,9 @@ def _survey(pooled: PooledSample, kept: Floats, width: float) -> Points:
 
 
 @kernel
-def _surveyed(pooled: PooledSample, kept: Floats, count: int, added: int, width: float) -> Floats:
+def _surveyed(pooled: PooledSample, kept: Floats, count: int, added: int) -> Floats:
     """Additions anywhere, scored jointly with `kept`."""
-    points, proposals = _survey(pooled, kept, width), np.zeros((count, added, 3))
+    points, proposals = _survey(pooled, kept, _SURVEY_WIDTH), np.zeros((count, added, 3))
     size = len(points.size)
     units = units_over(pooled.form, points.inputs[0], any_int(0), size - 1, size)
     propose(points, pooled.form.unit, kept, units, proposals)
@@ -168,22 +177,8 @@ def with_more(pooled: PooledSample, kept: Floats, added: int) -> Floats:
     if added <= 2 and unit.homogeneous:
         found.append(_ramps(pooled, kept, added))
     if added == 2 or (added == 1 and not unit.homogeneous):
-        found.insert(
-            0, _surveyed(pooled, kept, _SINGLES if added == 1 else _WIDE_PAIRS, added, WIDTHS[added])
-        )
+        found.insert(0, _surveyed(pooled, kept, _SINGLES if added == 1 else _WIDE_PAIRS, added))
     if added >= unit.per_spike and kept is pooled.weights:
         found.insert(0, _local(pooled, added, *_LOCAL[added]))
     proposals = np.concatenate(found)
     return joined(kept, proposals[proposals[:, 0, HEIGHT] > 0])
-
-
-def with_sides_changed(weights: Floats) -> Floats:
-    """ReLU networks with the same knots, in which a run of neighbouring units rises to the other side."""
-    order = 1 + np.argsort(
-        np.arctan2(weights[1:, SHIFT] * np.sign(weights[1:, SLOPE]), abs(weights[1:, SLOPE]))
-    )
-    runs = [order[first:last] for first, last in combinations(range(len(weights)), 2)]
-    starts = np.repeat(weights[None], len(runs), axis=0)
-    for start, run in zip(starts, runs, strict=True):
-        start[run, SHIFT:] *= -1
-    return starts

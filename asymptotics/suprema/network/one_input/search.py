@@ -1,6 +1,7 @@
 """The search over networks with one input: what `growth` needs, from the pooled sample and dictionaries."""
 
 import math
+from itertools import count
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from asymptotics.networks.form import Form
 from asymptotics.networks.layer import Layer
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.bell.search import best_bell
-from asymptotics.suprema.network.one_input.additions import with_more, with_sides_changed
+from asymptotics.suprema.network.one_input.additions import promising_places, with_more
 from asymptotics.suprema.network.one_input.knots import best_knots, steps_of_ramps
+from asymptotics.suprema.network.one_input.rearrangements import regrouped, with_sides_changed
 from asymptotics.suprema.pooling.frame import framed, softened
 from asymptotics.suprema.pooling.halving import best_from, converged
 from asymptotics.suprema.pooling.pooled_sample import PooledSample
@@ -27,6 +29,7 @@ class OneInputSearch:
     def __init__(self, sample: Sample, form: Form) -> None:
         self._sample, self._form, self.unit = sample, form, form.unit
         self._frame, self.truth = framed(sample, form)
+        self._seeds = count()
 
     def floors(self, surplus: int) -> list[Supremum[Layer]]:
         sample, truth, form = self._sample, self._sample.truth, self._form
@@ -51,7 +54,11 @@ class OneInputSearch:
         return np.concatenate([softened(x, start, kept, spans, rising) for start in starts])
 
     def rearranged(self, fit: PooledSample) -> Floats:
-        return with_sides_changed(fit.weights) if self.unit.homogeneous else np.empty((0, *fit.weights.shape))
+        if self.unit.homogeneous:
+            return with_sides_changed(fit.weights)
+        if self._form.binary and self._form.bound == math.inf:
+            return regrouped(fit, promising_places(fit), next(self._seeds))
+        return np.empty((0, *fit.weights.shape))
 
     def attained(self, fit: PooledSample) -> Supremum[Layer]:
         return self._sample.attained_by(self._frame.network(fit.weights))
