@@ -90,7 +90,7 @@ def _project_out(columns: Floats, basis: int, least: float, work: Floats) -> Non
 
 @vector_kernel
 def _directions(points: Points, unit: Unit, kept: Floats, units: Floats) -> tuple[Floats, Floats]:
-    """A column for each of `kept`, which is 0, and of `units`: the direction that it adds. And their scores."""
+    """Columns of zeros for `kept`, then the direction that each of `units` adds; and their scores."""
     length, size = len(points.size), len(kept) + len(units)
     rows, columns, scores = np.empty((size, length)), np.empty((length, size)), np.empty(size)
     activate(points.inputs, kept, unit, rows)
@@ -112,7 +112,7 @@ def _directions(points: Points, unit: Unit, kept: Floats, units: Floats) -> tupl
 
 @vector_kernel
 def _centred_singles(directions: Floats, scores: Floats, scale: float) -> tuple[Singles, Singles]:
-    """Columns c, and each one's score and h, such that 1 - u_i . u_j = h_i + h_j - c_i . c_j for directions u.
+    """Columns c, and their scores and h, such that 1 - u_i . u_j = h_i + h_j - c_i . c_j for directions u.
 
     Two steps of a large sample are almost parallel. Less their mean, single precision can tell them apart.
     """

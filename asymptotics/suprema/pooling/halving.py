@@ -38,8 +38,8 @@ def _halve(pooled: PooledSample, starts: Floats, rounds: Floats) -> PooledSample
     cuts, room = np.empty(len(pooled.x) + 1, np.int64), any_int(64)
     columns, work = np.empty(5 * room), workspace(starts[0], room)
     for rules in rounds:
-        precision, gains = Precision(int(rules[1]), rules[2], pooled.variance), np.empty(len(alive))
-        width = max(fineness * rules[0], FINE)
+        precision = Precision(int(rules[1] / fineness**0.5), fineness * rules[2], pooled.variance)
+        width, gains = max(fineness * rules[0], FINE), np.empty(len(alive))
         for k, start in enumerate(alive):
             weights = candidates[start]
             size = fill_cuts(pooled, weights, width, any_bool(False), cuts)

@@ -8,7 +8,7 @@ from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.pooling.pooled_sample import PooledSample
 
-_STARTS = 900  # for three units. Fewer units need fewer, and more units can afford fewer
+_STARTS = 1200  # for three units. Fewer units need fewer, and more units can afford fewer
 _BESIDE_A_UNIT, _UNITS_MOVED = 0.25, 2.5  # the share of the starts, and the mean number in each
 
 
