@@ -20,6 +20,9 @@ SURPLUS = asy.Network([1.6, 2.0, -1.0], [0.7, 0.3, 0.4], [-0.2, 0.2, 1.0], 0.5)
 CONE = asy.ConicCoordinates(TRUTH, hidden=3)
 ALPHA = CONE.from_network(SURPLUS)[0]
 RADIAL = asy.RBFNetwork([-0.5, 0.0, 0.5], [1.0, -1.0, 1.0], [0.3, 0.3, 0.3])
+RECTIFIED = asy.ReLUNetwork(SURPLUS.a, SURPLUS.b, SURPLUS.c)
+WAVE = asy.unit(frequency=(0, 100))(lambda x, frequency: (np.cos(frequency * x), np.sin(frequency * x)))
+SHIFT = asy.tangent(mean=(-4, 4))(lambda z, mean: np.expm1(mean * z - mean**2 / 2))
 TOPICS = asy.LDA([0.5, 1.0], [[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]])
 _SURFACE = np.geomspace(1, 100, 4), np.geomspace(0.01, 1, 4), np.linspace(-1, 1, 16)
 _THREE_INPUTS = partial(regression, inputs=3)
@@ -37,6 +40,8 @@ SEARCHES = [
     Case("sup_network, 4 units", 10**4, lambda s: asy.sup_network(*s, 4)),
     Case("sup_network, labels", 10**4, lambda s: asy.sup_network(s.x, s.labels, noise=LABELS)),
     Case("sup_network, 3 ReLU units", 10**4, lambda s: asy.sup_network(*s, 3, unit="relu")),
+    Case("unit, a sinusoid", 1000, lambda s: WAVE.sup(*s), kinds=PLAIN),
+    Case("tangent, a shifted normal", 1000, lambda s: SHIFT.sup(s.y), kinds=PLAIN),
     Case("sup_network, RBF", 10**4, lambda s: asy.sup_network(*s, unit="rbf")),
     Case("sup_network, 3 inputs", 1000, lambda s: asy.sup_network(*s), _THREE_INPUTS),
     Case("sup_penalised", 1000, lambda s: asy.sup_penalised(*s, 10.0)),
@@ -95,6 +100,7 @@ def _line(kind: str, n: int, generator: Generator) -> Any:
 
 THEORY = [
     _of_rows("Network, call", lambda s: SURPLUS(s.x)),
+    _of_rows("ReLUNetwork, call", lambda s: RECTIFIED(s.x)),
     _of_rows("RBFNetwork, call", lambda s: RADIAL(s.x)),
     _of_rows("Gaussian, draw", lambda s: asy.Gaussian().draw(s.y, np.random.default_rng(0))),
     _of_rows("Bernoulli, draw", lambda s: LABELS.draw(s.y, np.random.default_rng(0))),

@@ -147,3 +147,17 @@ def test_bad_arguments_are_named():
         asy.sup_bell([1, 2], [1, np.nan])
     with pytest.raises(ValueError, match="centres"):
         asy.BellGrid(centres=0)
+
+
+def test_two_opposite_neighbours_are_fitted_in_a_large_sample():
+    """The two steps of such a spike are parallel to within 1e-5, which single precision alone would lose."""
+    x, y = noise_sample(300_000, 6)
+    y[np.argsort(x)[150_000:150_002]] = 7.0, -6.0
+    assert asy.sup_network(x, y).value >= (49 + 36) / 2 - 0.5
+
+
+def test_with_labels_a_pair_separates_more_than_any_run():
+    """A step beside a smooth unit is positive on one side and negative on the other, and 0 further out."""
+    y = np.array([0, 1] * 10 + [1] * 6 + [0] * 6 + [1, 0] * 10, float)
+    x = np.r_[np.arange(20), 40 + np.arange(12), 72 + np.arange(20)]
+    assert asy.sup_network(x, y, noise=asy.Bernoulli()).value >= 12 * np.log(2) - 0.01
