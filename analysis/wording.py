@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.tables import label
 from analysis.tables.alternatives import is_alternative
+from analysis.tables.columns import plain_setting
 
 # K is the number of true units and H the number in the model, as in the paper.
 _WORDS = {
@@ -64,7 +65,7 @@ _REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regula
 
 def subject(settings: Mapping[str, Any]) -> str:
     """A curve in words, or else as its model and settings."""
-    settings = {name: _whole(value) for name, value in settings.items()}
+    settings = {name: plain_setting(value) for name, value in settings.items()}
     if settings.get("model") == "synthetic":
         return f"Synthetic, {_synthetic_mean(settings)}"
     if str(settings.get("model")).startswith("critical-"):
@@ -81,11 +82,6 @@ def subject(settings: Mapping[str, Any]) -> str:
     if settings["model"] == "hartigan" and "bound" in settings:
         return f"{words}, |μ| ≤ {float(settings['bound']):g}"
     return ", ".join([words, *_departures(settings)]) if settings["model"] in _REGRESSIONS else words
-
-
-def _whole(value: Any) -> Any:
-    """A column of whole numbers turns into floats where another model lacks the setting."""
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e6 else value
 
 
 def _departures(settings: Mapping[str, Any]) -> Iterator[str]:
@@ -150,6 +146,22 @@ def estimate(value: float, se: float, digits: int = 2) -> str:
             digits = min(-math.floor(math.log10(se)), max(digits, 6))
         text = f"{value:z.{digits}f} ± {max(se, 10**-digits):.{digits}f}"
     return text.replace("-", "−").replace("inf", "∞")
+
+
+def to_error(value: float, se: float, alone: bool = False) -> str:
+    """Such as 12.346 ± 0.021: two digits of a finite, positive error, and the value to the same place.
+
+    With `alone`, the error only sets the precision.
+    """
+    last = int(f"{se:.1e}".partition("e")[2]) - 1
+    first = math.floor(math.log10(max(abs(value), se)))
+    last, exponent = max(last, first - 14), 0 if -4 <= first < 9 else first  # a float has 15 digits
+    places = exponent - last
+    parts = [value] if alone else [value, max(se, 10.0**last)]
+    text = " ± ".join(f"{round(part / 10.0**exponent, places):z.{max(places, 0)}f}" for part in parts)
+    if exponent:
+        text = f"{text if alone else f'({text})'}×{_power_of_ten(exponent)}"
+    return text.replace("-", "−")
 
 
 def notation(text: str) -> str:

@@ -10,6 +10,7 @@ _NAMES = {
     "distributions": ["plot_distributions", "plot_laws"],
     "growth": ["plot_growth"],
     "loglog": ["plot_log_log"],
+    "measures": ["plot_means"],
     "probabilities": ["plot_overfitting", "plot_probability_below"],
     "samples": ["plot_spike", "plot_surface"],
 }

@@ -8,10 +8,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import stats
 
+from analysis.figures.canvas import Canvas, Where
+from analysis.figures.labels import Labels, labelled
 from analysis.figures.probabilities import shades
 from analysis.figures.references import parameter_count, reference_laws
 from analysis.figures.series import Data, Series, drawable
-from analysis.figures.style import INK, band, key, less_logs, panels, size_axis, themed, title
+from analysis.figures.style import (
+    INK,
+    Entries,
+    band,
+    in_theme,
+    less_logs,
+    probability_axis,
+    size_axis,
+    title,
+)
 from analysis.summaries import probability_below, quantiles
 from analysis.wording import size_text
 from asymptotics.laws import ChiSquare
@@ -28,7 +39,7 @@ def _reduced(curve: Series) -> pd.DataFrame:
     return curve.rows.assign(value=curve.rows["value"] - curve.whole_logs * np.log(curve.rows["n"]))
 
 
-def _distribution(ax: Axes, curve: Series, dimension: int | None) -> None:
+def _distribution(ax: Axes, curve: Series, dimension: int | None) -> Entries:
     rows = _reduced(curve).dropna(subset="value")
     sizes = np.array(curve.well_measured)
     sizes = np.unique(sizes[[0, len(sizes) // 2, -1]])
@@ -39,57 +50,70 @@ def _distribution(ax: Axes, curve: Series, dimension: int | None) -> None:
         max(np.quantile(values, 0.995) for values in samples),
     )
     grid = np.linspace(low, 1.4 * high if high > 0 else 1.0, 300)  # with room for the legend
+    entries: Entries = {}
     for n, values, shade in zip(sizes, samples, shades(curve.colour, len(sizes)), strict=True):
         levels = np.linspace(values[0], min(values[-1], grid[-1]), 40)
         cells = probability_below(rows.loc[rows["n"] == n, ["n", "value"]], levels.tolist())
         ax.fill_between(levels, cells["low"], cells["high"], color=shade, alpha=0.2, lw=0)
-        ax.ecdf(values, color=shade, label=f"n = {size_text(n)}")
+        ax.ecdf(values, color=shade)
+        entries[f"n = {size_text(n)}"] = {"color": shade}
     if dimension:
         name = f"χ²({dimension}) / 2" + f" at {size_text(sizes[0])}" * bool(curve.whole_logs)
-        ax.plot(grid, ChiSquare(dimension).cdf(grid + shift), label=name, **_DASHED)
+        ax.plot(grid, ChiSquare(dimension).cdf(grid + shift), **_DASHED)
+        entries[name] = _DASHED
     if np.ptp(samples[-1]) > 0:
         ax.plot(grid, stats.gumbel_r.cdf(grid, *stats.gumbel_r.fit(samples[-1])), **_DOTTED)
     if curve.whole_logs:
         ax.set_xlabel(less_logs("ℓ", curve.whole_logs))
-    ax.set(xlim=(grid[0], grid[-1]), ylim=(0, 1.03))
-    ax.legend(loc="lower right", fontsize=7, handlelength=1.3, handletextpad=0.4, borderaxespad=0.1)
+    ax.set_xlim(grid[0], grid[-1])
+    probability_axis(ax)
+    return entries
 
 
-@themed
-def plot_distributions(table: Data, dimension: int | None = None) -> Figure:
+@in_theme
+def plot_distributions(
+    table: Data,
+    dimension: int | None = None,
+    *,
+    ax: Where = None,
+    labels: Labels = None,
+    width: float | None = None,
+) -> Figure:
     """Distribution functions at up to three well-measured n, with pointwise 95% bands.
 
     Beside them are χ² / 2 on `dimension` degrees of freedom (by default the model's number of parameters)
     and a Gumbel law fitted at the largest of those n.
     """
-    series = drawable(table)
-    figure, axes = panels([title(curve) for curve in series], "ℓ", "P(sup Lₙ ≤ ℓ)")
-    for ax, curve in zip(axes, series, strict=True):
-        _distribution(ax, curve, dimension or parameter_count(curve.settings))
-    key(figure, {"Wilks's law": _DASHED, "Gumbel, fitted at the largest n shown": _DOTTED})
-    return figure
+    canvas = Canvas(ax, width)
+    series = labelled(canvas, drawable(table), labels)
+    axes = canvas.panels([title(curve) for curve in series], "ℓ", "P(sup Lₙ ≤ ℓ)")
+    for panel, curve in zip(axes, series, strict=True):
+        canvas.legend(panel, _distribution(panel, curve, dimension or parameter_count(curve.settings)))
+    lines = {"Wilks's law": _DASHED, "Gumbel, fitted at the largest n shown": _DOTTED}
+    return canvas.finish({"fitted Gumbel": _DOTTED} if canvas.given else lines)
 
 
-@themed
-def plot_laws(table: Data) -> Figure:
+@in_theme
+def plot_laws(table: Data, *, ax: Where = None, labels: Labels = None, width: float | None = None) -> Figure:
     """The median and the 95% point against n, with 95% bands, for each curve whose law is known."""
     series = [curve for curve in drawable(table) if reference_laws(curve.settings)]
     if not series:
         raise ValueError("laws are known only for interval, hartigan, reduced-rank and steps with hidden = 1")
-    figure, axes = panels([title(curve) for curve in series], "sample size n", "sup Lₙ", sharey=False)
+    canvas = Canvas(ax, width)
+    series = labelled(canvas, series, labels)
+    axes = canvas.panels([title(curve) for curve in series], "sample size n", "sup Lₙ", sharey=False)
     marks: list[dict[str, Any]] = [{"marker": "o", "ls": ""}, {"marker": "^", "ls": ""}]
     entries = {"simulated median": marks[0], "simulated 95% point": marks[1]}
-    for ax, curve in zip(axes, series, strict=True):
+    for panel, curve in zip(axes, series, strict=True):
         cells = quantiles(_reduced(curve), LEVELS)
         for level, mark in zip(LEVELS, marks, strict=True):
             reached = cells[(cells["level"] == level) & np.isfinite(cells["se"])]
-            band(ax, reached, "quantile", curve.colour, zorder=3, **mark)
+            band(panel, reached, "quantile", curve.colour, zorder=3, **mark)
         sizes = np.unique(cells["n"].clip(lower=2))
         for name, law in reference_laws(curve.settings).items():
             points = [law(exact_size(n)).quantile(LEVELS) - curve.whole_logs * np.log(n) for n in sizes]
-            ax.plot(sizes, points, marker="_" if len(sizes) == 1 else "", ms=14, **_LAW_LINES[name])
+            panel.plot(sizes, points, marker="_" if len(sizes) == 1 else "", ms=14, **_LAW_LINES[name])
             entries[name] = _LAW_LINES[name]
-        size_axis(ax, cells["n"])
-        ax.set_ylabel(less_logs("sup Lₙ", curve.whole_logs))
-    key(figure, entries)
-    return figure
+        size_axis(panel, cells["n"])
+        panel.set_ylabel(less_logs("sup Lₙ", curve.whole_logs))
+    return canvas.finish(entries, {name.removeprefix("simulated "): line for name, line in entries.items()})

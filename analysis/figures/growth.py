@@ -8,24 +8,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure
+from matplotlib.gridspec import GridSpec
 from scipy.optimize import isotonic_regression
 
+from analysis.figures.canvas import Canvas, Where
+from analysis.figures.labels import Labels, labelled, told_apart
 from analysis.figures.references import parameter_count
 from analysis.figures.series import FAR_REACHING, Data, Series, drawable
 from analysis.figures.style import (
     INK,
     MEAN,
     SOFT,
-    WIDTH,
+    Entries,
     band,
-    key,
+    in_theme,
     less_logs,
     log_axis,
     log_log_axis,
-    themed,
-    wrap,
 )
+from analysis.figures.text import Font
 from analysis.growth.fit import Growth
 from analysis.growth.laws import FORMULAS
 from analysis.summaries import means
@@ -33,22 +35,24 @@ from analysis.wording import estimate
 
 DETAIL_HEIGHT = 2.7  # inches
 LINE = 11.0  # points from one line of a label to the next
+_MARGIN = 150.0  # points for a name, before it is set in bold
 _LEADER: dict[str, Any] = {"lw": 0.9, "ls": (0, (1, 2.5))}
 _DIRECT_RANGE: dict[str, Any] = {"color": "#e3e6ea", "zorder": 0}
 _WILKS: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": (0, (5, 3)), "zorder": 2.5}
 _DIRECT_POINT, _FAR_POINT = 4.2, 2.4
-_SIZE = "sample size n (logarithmic scale)"
+_SIZE = "sample size n (log scale)"
+_DOUBT = "? = another law also fits"
 
 
 class _Label(NamedTuple):
     height: float  # where the curve meets the right edge
-    name: list[str]
+    name: str
     note: str
     colour: str
 
     @property
     def points(self) -> float:
-        return LINE * (len(self.name) + bool(self.note) + 0.35)
+        return LINE * (self.name.count("\n") + 1 + bool(self.note) + 0.35)
 
 
 def _note(curve: Series, fit: Growth | None) -> str:
@@ -90,15 +94,16 @@ def _lead_out(ax: Axes, curve: Series, cells: pd.DataFrame) -> _Label:
     else:
         beyond, leader = np.array([last, largest]), np.full(2, cells["mean"].iloc[-1])
     ax.plot(beyond, leader, color=curve.colour, **_LEADER)
-    return _Label(leader[-1], wrap(curve.name, 32), _note(curve, fit), curve.colour)
+    return _Label(leader[-1], curve.name, _note(curve, fit), curve.colour)
 
 
-def _place(ax: Axes, labels: list[_Label]) -> float:
+def _place(ax: Axes, labels: list[_Label], font: Font) -> float:
     """Set the labels in the right margin, as near their curves as they can be without touching.
 
     Returns the height in inches that the panel needs.
     """
-    labels = sorted(labels, key=lambda label: label.height)
+    labels = [label._replace(name=font.wrap(label.name, _MARGIN)) for label in labels]
+    labels.sort(key=lambda label: label.height)
     room = np.array([label.points for label in labels])
     axis = max(3.5 * 72, 1.1 * room.sum())
     bottom, top = ax.get_ylim()
@@ -106,14 +111,16 @@ def _place(ax: Axes, labels: list[_Label]) -> float:
     stacked = (np.cumsum(room) - room / 2) / axis
     centres = stacked + isotonic_regression(wanted - stacked).x.clip(0, 1 - room.sum() / axis)
     for label, start, centre in zip(labels, wanted, centres, strict=True):
-        lines = [(line, label.colour, "bold") for line in label.name]
+        lines = [(line, label.colour, "bold") for line in label.name.splitlines()]
         lines += [(label.note, SOFT, "normal")] * bool(label.note)
         first = centre + (len(lines) - 1) * LINE / 2 / axis
         leader = [1, 1.03, 1.04], [start, first, first]
         ax.plot(*leader, color=label.colour, lw=0.6, transform=ax.transAxes, clip_on=False)
         for index, (text, colour, weight) in enumerate(lines):
             place = 1.05, first - index * LINE / axis
-            ax.text(*place, text, color=colour, weight=weight, size=8.5, va="center", transform=ax.transAxes)
+            font.apply(
+                ax.text(*place, text, color=colour, weight=weight, va="center", transform=ax.transAxes)
+            )
     return float(axis / 72 + 0.85)
 
 
@@ -123,11 +130,15 @@ def is_far_reaching(series: list[Series]) -> bool:
     )
 
 
-def _details(figure: FigureBase, cells: dict[Series, pd.DataFrame], main: Axes, wilks: set[int]) -> None:
-    """The direct range enlarged, if it has several sizes, and the whole range less multiples of log n."""
-    direct = {curve: own[~own["n"].isin(curve.far_sizes)] for curve, own in cells.items()}
+def _direct(cells: dict[Series, pd.DataFrame]) -> dict[Series, pd.DataFrame]:
+    return {curve: own[~own["n"].isin(curve.far_sizes)] for curve, own in cells.items()}
+
+
+def _details(axes: list[Axes], cells: dict[Series, pd.DataFrame], wilks: set[int]) -> None:
+    """After the main panel, the direct range enlarged, if there is room, and the slower terms."""
+    direct = _direct(cells)
     sizes = pd.concat(direct.values())["n"]
-    *enlarged, rest = figure.subplots(1, 1 + (sizes.nunique() > 1), squeeze=False)[0]
+    main, *enlarged, rest = axes
     for ax in enlarged:
         for curve, own in direct.items():
             if len(own):
@@ -171,46 +182,102 @@ def _key_entries(series: list[Series]) -> dict[str, dict[str, Any]]:
     return entries
 
 
-@themed
-def plot_growth(table: Data, dimension: int | None = None) -> Figure:
+def _make_axes(canvas: Canvas, details: int) -> GridSpec | None:
+    """The main panel, and up to so many others. Returns the grid, if those stand in a row below it."""
+    if canvas.is_narrow:
+        count = min(len(canvas.given) or 3, 1 + details)
+        canvas.panels([""] * count, _SIZE, MEAN, sharey=False, each="view")[0].set_xlabel(_SIZE)
+        if not canvas.given:
+            canvas.figure.set_figheight(canvas.figure.get_figheight() + 0.4 * details)
+        return None
+    figure = Figure(figsize=(canvas.width, 4.0), layout="constrained")
+    grid = figure.add_gridspec(2) if details else None
+    main = (figure.add_subfigure(grid[0]) if grid else figure).add_subplot(xlabel=_SIZE, ylabel=MEAN)
+    canvas.use(
+        [main, *(figure.add_subfigure(grid[1]).subplots(1, details, squeeze=False)[0] if grid else ())]
+    )
+    return grid
+
+
+def _legends(series: list[Series], wilks: set[int], shaded: bool) -> list[Entries]:
+    """The curves' names in a legend, with less and less beside them."""
+    marks = [
+        {"color": curve.colour, "marker": curve.marker, "mfc": "white" if curve.lower_bound else curve.colour}
+        for curve in series
+    ]
+    notes = ["" if curve.is_renamed else _note(curve, curve.growth) for curve in series]
+    noted = [
+        f"{curve.name}: {note}" if note else curve.name for curve, note in zip(series, notes, strict=True)
+    ]
+    lines: Entries = {f"mean of χ²({d}) / 2": _WILKS for d in sorted(wilks)}
+    signs = _key_entries(series)
+    needed = {
+        name: line
+        for name, line in signs.items()
+        if name == "lower bound" or (shaded and name == "sampled directly")
+    }
+    doubt: Entries = {_DOUBT: {"ls": ""}} if any("?" in note for note in notes) else {}
+    full, brief = (
+        dict(zip(names, marks, strict=True)) for names in (noted, [curve.name for curve in series])
+    )
+    bound = {name: line for name, line in needed.items() if name == "lower bound"}
+    return [full | lines | needed | doubt, brief | lines | needed, brief | lines | bound]
+
+
+@in_theme
+def plot_growth(
+    table: Data,
+    dimension: int | None = None,
+    *,
+    ax: Where = None,
+    labels: Labels = None,
+    width: float | None = None,
+) -> Figure:
     """Mean sup L_n against n, with 95% bands, the best-fitting law of each curve, and the mean of χ² / 2.
 
     Open markers are lower bounds, small ones far samples, and "?" marks a law that the data do not tell
     from its rivals. With far samples beyond n = 1e9, panels below show the direct range and the slower terms.
     `dimension` is that of χ²: by default the regular model's, or else the largest number of parameters.
+    A single `ax` gets the first panel, and a second the slower terms; three get all.
     """
-    series = drawable(table)
-    sizes = pd.concat([curve.rows["n"] for curve in series])
-    figure = Figure(figsize=(WIDTH, 4.0), layout="constrained")
-    grid = figure.add_gridspec(2) if is_far_reaching(series) else None
-    ax = (figure.add_subfigure(grid[0]) if grid else figure).add_subplot(xlabel=_SIZE, ylabel=MEAN)
-    log_axis(ax, sizes)
+    canvas = Canvas(ax, width)
+    series = labelled(canvas, drawable(table), labels)
+    if in_legend := canvas.is_narrow:
+        series = told_apart(series)
     cells = {curve: means(curve.rows).dropna(subset="mean") for curve in series}
-    for curve, own in cells.items():
-        _draw(ax, curve, own)
-    labels = [_lead_out(ax, curve, own) for curve, own in cells.items()]
     wilks = wilks_dimensions(series) if dimension is None else {dimension}
+    details = is_far_reaching(series) * (1 + (pd.concat(_direct(cells).values())["n"].nunique() > 1))
+    halves = _make_axes(canvas, details)
+    main, *others = axes = canvas.axes
+    log_axis(main, pd.concat([curve.rows["n"] for curve in series]))
+    for curve, own in cells.items():
+        _draw(main, curve, own)
+    ends = [] if in_legend else [_lead_out(main, curve, own) for curve, own in cells.items()]
     for d in sorted(wilks):
-        ax.axhline(d / 2, **_WILKS)
+        main.axhline(d / 2, **_WILKS)
+    heights = [*(end.height for end in ends), *(d / 2 for d in wilks)]
+    main.set_ylim(min(0, main.dataLim.y0), max(main.get_ylim()[1], 1.05 * max(heights, default=0)))
+    main.locator_params(axis="y", steps=[1, 2, 5, 10])
+    if others:
+        _details(axes, cells, wilks)
+    if in_legend:
+        return canvas.finish(*_legends(series, wilks, bool(others)))
+    height = _place(main, _with_wilks(ends, series, wilks), canvas.font(8.5))
+    if halves:
+        halves.set_height_ratios([height, DETAIL_HEIGHT])
+    canvas.figure.set_figheight(height + DETAIL_HEIGHT * bool(others))
+    if any(curve.growth and not curve.growth.decisive for curve in series):
+        main.annotate(_DOUBT, (1.05, 0), (0, -26), "axes fraction", "offset points", color=SOFT, size=8)
+    return canvas.finish(_key_entries(series))
+
+
+def _with_wilks(ends: list[_Label], series: list[Series], wilks: set[int]) -> list[_Label]:
+    """Each χ² line gets a label, or a remark in that of the regular model which follows it."""
+    ends = list(ends)
+    for d in sorted(wilks):
         regular = {"model": "regular", "dimension": d}
         if own := [at for at, curve in enumerate(series) if regular.items() <= curve.settings.items()]:
-            labels[own[0]] = labels[own[0]]._replace(note=f"{labels[own[0]].note} (dashed: χ² mean)".strip())
+            ends[own[0]] = ends[own[0]]._replace(note=f"{ends[own[0]].note} (dashed: χ² mean)".strip())
         else:
-            labels.append(_Label(d / 2, [f"Mean of χ²({d}) / 2"], "", INK))
-    heights = [label.height for label in labels]
-    ax.set_ylim(min(0, ax.dataLim.y0), max(ax.get_ylim()[1], 1.05 * max(heights)))
-    ax.locator_params(axis="y", steps=[1, 2, 5, 10])
-    height = _place(ax, labels)
-    if grid:
-        grid.set_height_ratios([height, DETAIL_HEIGHT])
-        _details(figure.add_subfigure(grid[1]), cells, ax, wilks)
-    figure.set_figheight(height + DETAIL_HEIGHT * bool(grid))
-    if any(curve.growth and not curve.growth.decisive for curve in series):
-        place: dict[str, Any] = {
-            "xycoords": "axes fraction",
-            "xytext": (0, -26),
-            "textcoords": "offset points",
-        }
-        ax.annotate("? = another law also fits", (1.05, 0), color=SOFT, size=8, **place)
-    key(figure, _key_entries(series))
-    return figure
+            ends.append(_Label(d / 2, f"Mean of χ²({d}) / 2", "", INK))
+    return ends

@@ -1,48 +1,78 @@
-"""One slowly growing curve on two scales of n: bent against log n, and straight against log log n."""
+"""Slowly growing curves on two scales of n: bent against log n, and straight against log log n."""
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.figures.series import Data, drawable
-from analysis.figures.style import INK, MEAN, SOFT, key, log_axis, log_log_axis, panels, themed
+from analysis.figures.canvas import Canvas, Where
+from analysis.figures.labels import Labels, labelled, told_apart
+from analysis.figures.series import Data, Series, drawable
+from analysis.figures.style import (
+    INK,
+    MEAN,
+    SOFT,
+    Entries,
+    in_theme,
+    log_axis,
+    log_log_axis,
+)
 from analysis.growth.regression import regress
 from analysis.growth.replicates import Replicates, log_log
 from analysis.summaries import means
 
 SMALLEST_FITTED = 100
+_LINES: Entries = {"loglog": {"color": INK, "lw": 1.1}, "log": {"color": SOFT, "lw": 1.1, "ls": "--"}}
 
 
-@themed
-def plot_log_log(data: Data) -> Figure:
-    """The first curve's mean, with the best a + b log log n and a + b log n from n = 100 on."""
-    curve = drawable(data)[0]
-    rows = curve.rows[curve.rows["n"] >= SMALLEST_FITTED]
-    if rows["n"].nunique() < 3:
-        raise ValueError(f"a law of growth needs at least three sizes n of {SMALLEST_FITTED} or more")
+def _draw(axes: list[Axes], curve: Series, rows: pd.DataFrame) -> str:
+    """Returns the fitted a + b log log n."""
     cells, replicates = means(rows).dropna(subset="mean"), Replicates.of(rows)
     fits = {"loglog": regress(replicates, [log_log]), "log": regress(replicates, [np.log])}
     sizes = cells["n"].to_numpy(float)
     grid = np.exp(np.geomspace(np.log(sizes[0]), np.log(sizes[-1]), 200))
-    lines = {"loglog": {"color": INK, "lw": 1.1}, "log": {"color": SOFT, "lw": 1.1, "ls": "--"}}
-
-    figure, (bent, straight) = panels(["n on a log scale", "n on a log log scale"], "n", MEAN)
-    figure.set_figheight(3.3)
-    for ax in (bent, straight):
-        for law, line in lines.items():
-            ax.plot(grid, fits[law](grid), **line)  # type: ignore[arg-type]
+    for ax in axes:
+        for law, line in _LINES.items():
+            ax.plot(grid, fits[law](grid), **line)
         margin = cells["high"] - cells["mean"]
-        ax.errorbar(sizes, cells["mean"], margin, fmt="o", ms=4, color=curve.colour, zorder=3)
-    log_axis(bent, sizes)
-    log_log_axis(straight, sizes)
+        ax.errorbar(sizes, cells["mean"], margin, fmt=curve.marker, ms=4, color=curve.colour, zorder=3)
     intercept, coefficient = fits["loglog"].coefficients[:2]
-    entries = {
-        f"mean{' (lower bound)' if curve.lower_bound else ''}, with its 95% interval": {
-            "marker": "o",
-            "ls": "",
-            "color": curve.colour,
-        },
-        f"{intercept:.2f} + {coefficient:.2f} log log n": lines["loglog"],
-        "best a + b log n": lines["log"],
+    return f"{intercept:.2f} + {coefficient:.2f} log log n".replace("+ -", "− ").replace("-", "−")
+
+
+@in_theme
+def plot_log_log(
+    data: Data, *, ax: Where = None, labels: Labels = None, width: float | None = None
+) -> Figure:
+    """Each curve's mean, with the best a + b log log n and a + b log n from n = 100 on.
+
+    The panels have n on a log scale and on a log log scale. A single `ax` gets the second.
+    """
+    canvas = Canvas(ax, width)
+    series = [curve for curve in drawable(data) if _fitted(curve)["n"].nunique() >= 3]
+    if not series:
+        raise ValueError(f"a law of growth needs at least three sizes n of {SMALLEST_FITTED} or more")
+    series = told_apart(labelled(canvas, series, labels))
+    if len(canvas.given) == 1:
+        axes = canvas.panels([""], "sample size n (log log scale)", MEAN)
+    else:
+        axes = canvas.panels(["n on a log scale", "n on a log log scale"], "n", MEAN, each="scale of n")
+    if not canvas.is_narrow:
+        canvas.figure.set_figheight(3.3)
+    formulas = [_draw(axes, curve, _fitted(curve)) for curve in series]
+    sizes = pd.concat([_fitted(curve)["n"] for curve in series])
+    for panel in axes:
+        (log_log_axis if panel is axes[-1] else log_axis)(panel, sizes)
+    points: Entries = {
+        curve.label: {"marker": curve.marker, "ls": "", "color": curve.colour} for curve in series
     }
-    key(figure, entries)  # type: ignore[arg-type]
-    return figure
+    if len(series) == 1 and labels is None:
+        points = {
+            f"mean{' (lower bound)' * series[0].lower_bound}, with its 95% interval": points.popitem()[1]
+        }
+    law = formulas[0] if len(series) == 1 else "best a + b log log n"
+    return canvas.finish(points | {law: _LINES["loglog"], "best a + b log n": _LINES["log"]})
+
+
+def _fitted(curve: Series) -> pd.DataFrame:
+    return curve.rows[curve.rows["n"] >= SMALLEST_FITTED].dropna(subset="value")

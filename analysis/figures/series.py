@@ -24,6 +24,7 @@ COLOURS = {
     "regular": "#5f6670",
 }
 _OTHER_COLOURS = ("#332288", "#882255", "#777722", "#117733", "#8c564b", "#aa4499")
+PALETTE = ("#d55e00", "#0072b2", "#009e73", "#cc6ba0", "#c98a00", "#332288", "#3fa3d6")
 MARKERS = "osD^vPX<>*"
 # A perfect fit has mean L_n = n / 2. A small sample that reaches this share of it bends the curve.
 SMALL, SATURATED = 100, 2 / 3
@@ -37,9 +38,13 @@ class Series:
     settings: dict[str, Any]
     rows: pd.DataFrame  # without the settings
     marker: str
+    is_renamed: bool = False  # by the user, whose label is shown as it is
+    own_colour: str = ""
 
     @property
     def colour(self) -> str:
+        if self.own_colour:
+            return self.own_colour
         if "curve" in self.settings:
             return _OTHER_COLOURS[MARKERS.index(self.marker) % len(_OTHER_COLOURS)]
         model = str(self.settings.get("model", ""))
@@ -52,7 +57,7 @@ class Series:
 
     @property
     def label(self) -> str:
-        return f"{self.name} (lower bound)" if self.lower_bound else self.name
+        return f"{self.name} (lower bound)" if self.lower_bound and not self.is_renamed else self.name
 
     @cached_property
     def fitted_rows(self) -> pd.DataFrame:
@@ -101,9 +106,13 @@ def curve_name(settings: dict[str, Any], every: list[dict[str, Any]]) -> str:
     return ", ".join([subject(settings), *(f"{key} = {settings[key]}" for key in differing)])
 
 
-def split(table: pd.DataFrame, earlier: Iterable[Series] = ()) -> list[Series]:
+def split(table: pd.DataFrame, earlier: Iterable[Series] = (), measures: Iterable[str] = ()) -> list[Series]:
     """Every curve of the table, even one whose replicates all failed, in markers that `earlier` left free."""
     check(table)
+    if further := [name for name in measures if name != "value"]:
+        table = table.copy(deep=False)
+        table.attrs["measures"] = [*table.attrs.get("measures", ()), *further]
+    columns = list(dict.fromkeys(["n", "value", "exact", "drawn", "upper", "restarts", *further]))
     found = list(curves(table))
     every = [settings for settings, _ in found]
     seen = Counter(curve.settings.get("model") for curve in earlier)
@@ -111,13 +120,11 @@ def split(table: pd.DataFrame, earlier: Iterable[Series] = ()) -> list[Series]:
     for settings, rows in found:
         marker = MARKERS[seen[settings.get("model")] % len(MARKERS)]
         seen[settings.get("model")] += 1
-        measures = rows.filter(
-            [name for name in ("n", "value", "exact", "drawn", "upper", "restarts") if name not in settings]
-        )
-        for name in {"upper", "restarts"} & set(measures):
-            if (pd.to_numeric(measures[name], errors="coerce").abs() > LARGEST_VALUE).any():
-                measures = measures.drop(columns=name)  # an infinite bound, say: it has no mean to show
-        series.append(Series(curve_name(settings, every), settings, measures, marker))
+        kept = rows.filter([name for name in columns if name not in settings])
+        for name in {"upper", "restarts"} & set(kept):
+            if (pd.to_numeric(kept[name], errors="coerce").abs() > LARGEST_VALUE).any():
+                kept = kept.drop(columns=name)  # an infinite bound, say: it has no mean to show
+        series.append(Series(curve_name(settings, every), settings, kept, marker))
     return series
 
 

@@ -4,7 +4,7 @@ import math
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, cast
 
 import matplotlib
 import numpy as np
@@ -16,6 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from analysis.figures.series import Series
+from analysis.figures.text import FONT, Font
 from analysis.growth.replicates import log_log
 from analysis.wording import size_text
 
@@ -25,17 +26,18 @@ INK, SOFT = "#1c2127", "#5f6670"
 SOLID: dict[str, Any] = {"color": INK, "lw": 1.1}
 DASHED: dict[str, Any] = {"color": INK, "lw": 1.1, "ls": "--"}
 MEAN = "mean of sup Lₙ"
+_KEY_FONT = Font(8.5)
 _MOST_ON_A_LOG_AXIS = 1e20  # the largest n over the smallest
 
 _THEME: dict[Any, Any] = {
-    **sns.axes_style("ticks"),
+    **{name: value for name, value in sns.axes_style("ticks").items() if not name.startswith("font.")},
     **sns.plotting_context("paper"),
     **dict.fromkeys(("font.size", "axes.labelsize"), 9.5),
     **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize", "axes.titlesize"), 8.5),
     **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon", "text.usetex"), False),
     **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 0.7),
     **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 3),
-    "font.family": "DejaVu Sans",  # ships with matplotlib, and has every symbol used here
+    "font.family": FONT,
     "text.parse_math": False,  # a dollar sign in a user's label stays a dollar sign
     "figure.labelsize": 9.5,
     "axes.titlelocation": "left",
@@ -50,16 +52,29 @@ _THEME: dict[Any, Any] = {
 Arguments = ParamSpec("Arguments")
 
 
-def themed(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+Entries = dict[str, dict[str, Any]]  # a legend: each label's line properties
+
+
+def in_theme(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     @wraps(draw)
     def within_theme(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
         with matplotlib.rc_context(_THEME):
-            figure = draw(*args, **kwargs)
+            return draw(*args, **kwargs)
+
+    return within_theme
+
+
+def themed(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    """For a plot that always makes its own figure. One that may get a user's axes uses a `Canvas`."""
+
+    @wraps(draw)
+    def without_minor_ticks(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
+        figure = draw(*args, **kwargs)
         for ax in figure.axes:
             ax.minorticks_off()  # on log axes they outnumber all other artists, and slow the layout
         return figure
 
-    return within_theme
+    return in_theme(without_minor_ticks)
 
 
 def wrap(text: str, width: int) -> list[str]:
@@ -71,15 +86,35 @@ def wrap(text: str, width: int) -> list[str]:
 
 def panels(titles: Sequence[str], xlabel: str, ylabel: str, sharey: bool = True) -> tuple[Figure, list[Axes]]:
     """A panel for each title, at most three in a row."""
-    columns = 2 if len(titles) == 4 else min(len(titles), 3)
+    letters = min(60, 90 // _columns(len(titles)))
+    wrapped = [
+        "\n".join(part for line in title.splitlines() for part in wrap(line, letters)) for title in titles
+    ]
+    axes = grid(wrapped, xlabel, ylabel, sharey)
+    return cast(Figure, axes[0].figure), axes
+
+
+def _columns(count: int) -> int:
+    return 2 if count == 4 else min(count, 3)
+
+
+def grid(
+    titles: Sequence[str],
+    xlabel: str,
+    ylabel: str,
+    sharey: bool,
+    columns: int | None = None,
+    size: tuple[float, float] | None = None,
+) -> list[Axes]:
+    """The panels of a new figure. Only those at its edges have their axes labelled."""
+    columns = columns or _columns(len(titles))
     rows = math.ceil(len(titles) / columns)
-    height = 0.7 + rows * (2.6 if columns == 1 else 2.1)
-    figure = Figure(figsize=(WIDTH if columns > 1 else 5.2, height), layout="constrained")
+    size = size or ((WIDTH, 0.7 + 2.1 * rows) if columns > 1 else (5.2, 0.7 + 2.6 * rows))
+    figure = Figure(figsize=size, layout="constrained")
     axes: list[Axes] = []
     for index, title in enumerate(titles):
         ax = figure.add_subplot(rows, columns, index + 1, sharey=axes[0] if sharey and axes else None)
-        lines = (part for line in title.splitlines() for part in wrap(line, min(60, 90 // columns)))
-        ax.set_title("\n".join(lines))
+        ax.set_title(title)
         if index + columns >= len(titles):
             ax.set_xlabel(xlabel)
         if index % columns == 0:
@@ -87,11 +122,11 @@ def panels(titles: Sequence[str], xlabel: str, ylabel: str, sharey: bool = True)
         elif sharey:
             ax.tick_params(labelleft=False)
         axes.append(ax)
-    return figure, axes
+    return axes
 
 
 def title(curve: Series) -> str:
-    return f"{curve.name}\n(lower bound)" if curve.lower_bound else curve.name
+    return f"{curve.name}\n(lower bound)" if curve.label != curve.name else curve.name
 
 
 def _marked_decades(decades: range) -> Sequence[int]:
@@ -138,6 +173,12 @@ def _mark_sizes(ax: Axes, ticks: list[float]) -> None:
     ax.xaxis.set_major_formatter(FuncFormatter(lambda n, _: size_text(n)))
 
 
+def probability_axis(ax: Axes) -> None:
+    """Its ticks end at 1, even if the axis grows to hold a legend."""
+    ax.set(ylim=(-0.03, 1.03), yticks=np.linspace(0, 1, 5))
+    ax.yaxis.set_major_formatter("{x:g}")
+
+
 def less_logs(text: str, logs: int | str) -> str:
     """Such as "sup Lₙ − 2 log n"."""
     return f"{text} − {'' if logs == 1 else f'{logs} '}log n" if logs else text
@@ -153,12 +194,26 @@ def band(ax: Axes, cells: pd.DataFrame, column: str, colour: Any, **line: Any) -
     ax.plot(cells["n"], cells[column], color=colour, **line)
 
 
-def key(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
-    """A legend under the figure, from each label's line properties."""
+def handles(entries: Entries) -> list[Line2D]:
     grey: dict[str, Any] = {"color": SOFT}
-    handles = [Line2D([], [], **(grey | line)) for line in entries.values()]
-    columns = int(np.clip(figure.get_figwidth() * 15.5 // (max(map(len, entries)) + 6), 1, len(entries)))
-    rows = math.ceil(len(entries) / columns)
-    figure.set_figheight(figure.get_figheight() + 0.18 * (rows - 1))
-    columns = math.ceil(len(entries) / rows)
-    figure.legend(handles, list(entries), loc="outside lower center", ncols=columns, columnspacing=1.4)
+    return [Line2D([], [], **(grey | line)) for line in entries.values()]
+
+
+def key(figure: Figure, entries: Entries, font: Font = _KEY_FONT) -> None:
+    """A legend under the figure, which grows by what the legend needs beyond one line."""
+    room = 72 * figure.get_figwidth() - font.size
+    names = [font.wrap(name, room - 2.6 * font.size) for name in entries]
+    columns = font.columns(names, room + 1.2 * font.size, beside=3.6)
+    style: dict[str, Any] = {
+        "columnspacing": 1.2,
+        "handlelength": 1.8,
+        "handletextpad": 0.6,
+        "labelspacing": 0.35,
+    }
+    legend = figure.legend(
+        handles(entries), names, loc="outside lower center", ncols=columns, fontsize=font.size, **style
+    )
+    for text in legend.get_texts():
+        font.apply(text)
+    lines = max(part.sum() for part in np.array_split([name.count("\n") + 1.2 for name in names], columns))
+    figure.set_figheight(figure.get_figheight() + (lines - 1.2) * 1.2 * font.size / 72)

@@ -3,5 +3,6 @@
 from analysis.report.document import Document, Figure, Paragraph, Section, Table
 from analysis.report.files import write_report
 from analysis.report.latex import to_latex
+from analysis.report.latex_text import Latex
 
-__all__ = ["Document", "Figure", "Paragraph", "Section", "Table", "to_latex", "write_report"]
+__all__ = ["Document", "Figure", "Latex", "Paragraph", "Section", "Table", "to_latex", "write_report"]

@@ -2,12 +2,13 @@
 
 import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import pandas as pd
 
 from analysis.report.document import Table, slug
-from analysis.report.latex_text import escape
+from analysis.report.latex_text import Latex, escape
+from analysis.report.paper_table import paper_table
 
 PREAMBLE = r"% Needs \usepackage{booktabs,graphicx}"
 LINE, NARROWEST = 92, 16  # characters: across a page, and the least in a column that wraps
@@ -16,9 +17,8 @@ EM = 0.52  # the mean width of a character; a box has 0.8 em more, for capitals
 FLOATS_AT_ONCE = 10  # LaTeX can hold back only so many
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: Table, numeric: list[bool]) -> list[int]:
     """Each column's width in characters, after narrowing the widest columns of text to fit the line."""
-    numeric = table.numeric
     # An interval in brackets goes under its estimate.
     rows = [
         [max(cell.split(" ("), key=len) if right else cell for cell, right in zip(row, numeric, strict=True)]
@@ -64,15 +64,20 @@ def _pages(rows: list[list[str]], widths: list[int], room: int) -> Iterator[list
 
 
 def table_to_latex(table: Table) -> str:
-    widths, numeric = _widths(table), table.numeric
+    return _floats(table, table.numeric)
+
+
+def _floats(table: Table, numeric: list[bool], note: str = "") -> str:
+    widths = _widths(table, numeric)
+    title = table.caption if isinstance(table.caption, Latex) else escape(table.caption)
 
     def line(cells: list[str]) -> str:
         return " & ".join(_cell(*cell) for cell in zip(cells, widths, numeric, strict=True)) + r" \\"
 
     parts = [PREAMBLE]
-    room = LINES_ON_A_PAGE - math.ceil(len(table.caption) / 60)
+    room = LINES_ON_A_PAGE - math.ceil((len(table.caption) + len(note)) / 60)
     for number, rows in enumerate(_pages(table.rows, widths, room)):
-        caption = rf"\caption{{{escape(table.caption)}}}\label{{tab:{table.name}}}"
+        caption = rf"\caption{{{title}}}\label{{tab:{table.name}}}"
         parts += [r"\clearpage"] * (number > 0 and number % FLOATS_AT_ONCE == 0)
         parts += [
             r"\begin{table}[htbp]\centering",
@@ -86,13 +91,23 @@ def table_to_latex(table: Table) -> str:
             *map(line, rows),
             r"\bottomrule",
             r"\end{tabular}}",
+            *[rf"\par\smallskip {escape(note)}"] * bool(note),
             r"\end{table}",
         ]
     return "\n".join(parts) + "\n"
 
 
-def to_latex(data: pd.DataFrame, caption: str = "", label: str = "table") -> str:
-    """Any table, such as `analysis.means(rows)`, as a booktabs float that `\\ref{tab:LABEL}` refers to."""
+def to_latex(
+    data: pd.DataFrame, caption: str = "", label: str = "table", keep: Collection[str] | bool = ()
+) -> str:
+    """Any table, such as `analysis.means(rows)`, as a booktabs float that `\\ref{tab:LABEL}` refers to.
+
+    An estimate and its standard error share a column and a precision. A column that does not vary becomes
+    a note, unless it holds n or an estimate, or `keep` names it or is True.
+    All text is escaped, except for a caption given as `Latex(...)`.
+    """
     if any(name is not None for name in data.index.names):
         data = data.reset_index()
-    return table_to_latex(Table(slug(label), caption, data))
+    cells, numeric, note = paper_table(data, keep)
+    table = Table(slug(label), caption, cells)
+    return _floats(table, [any(pair) for pair in zip(numeric, table.numeric, strict=True)], note)

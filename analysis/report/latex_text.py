@@ -28,6 +28,10 @@ _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "₀₁₂₃₄₅�
 _PIECE = re.compile(rf"[{_RAISED}]+|[{_LOWERED}]+|\^γ|-(?=-)|.")
 
 
+class Latex(str):
+    """A caption that its writer marks as LaTeX, so that it is not escaped."""
+
+
 def _piece(match: re.Match[str]) -> str:
     piece = match[0]
     if piece[0] in _RAISED + _LOWERED:

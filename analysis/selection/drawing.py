@@ -3,13 +3,16 @@
 import math
 import textwrap
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from analysis.figures.style import SOFT, panels
+from analysis.figures.canvas import Canvas
+from analysis.figures.labels import Labels, renamed
+from analysis.figures.style import SOFT, Entries
 from analysis.selection.findings import Findings
 from asymptotics.numerics.checks import Floats
 from asymptotics.selection.kinds import KINDS
@@ -69,20 +72,34 @@ def scatter(ax: Axes, x: Floats, y: Floats, across: tuple[float, float] | None =
     ax.grid(False)
 
 
-def shown_sizes(selection: Findings) -> list[int]:
-    """Each size that was tested, and the next."""
-    return [size for size in selection.fits if size <= selection.selected + selection.settled]
+@dataclass(frozen=True)
+class View:
+    """Where fits are drawn, of which size, and under which labels. The default is the page's."""
 
+    canvas: Canvas = field(default_factory=Canvas)
+    size: int | None = None
+    labels: Labels = None
 
-def size_panels(selection: Findings, xlabel: str, ylabel: str) -> tuple[Figure, Mapping[Axes, Any]]:
-    """A panel for each of those sizes, with the fit to draw in it."""
-    sizes = shown_sizes(selection)
-    figure, axes = panels([KINDS[selection.kind].count(size) for size in sizes], xlabel, ylabel)
-    for ax, size in zip(axes, sizes, strict=True):
-        ax.locator_params(nbins=4)
-        if size == selection.selected:
-            ax.set_title(f"{KINDS[selection.kind].count(size)}: selected", weight="bold")
-    return figure, dict(zip(axes, map(selection.model_of, sizes), strict=True))
+    def sizes(self, selection: Findings) -> list[int]:
+        """The size asked for, or else each that was tested and the next."""
+        tested = [size for size in selection.fits if size <= selection.selected + selection.settled]
+        return tested if self.size is None else [self.size]
+
+    def panels(self, selection: Findings, xlabel: str, ylabel: str) -> Mapping[Axes, Any]:
+        """A panel for each size, with the fit to draw in it."""
+        sizes = self.sizes(selection)
+        titles = [KINDS[selection.kind].count(size) if self.size is None else "" for size in sizes]
+        axes = self.canvas.panels(titles, xlabel, ylabel, each="size")
+        for ax, size, title in zip(axes, sizes, titles, strict=True):
+            ax.locator_params(nbins=4)
+            if title and size == selection.selected:
+                ax.set_title(f"{title}: selected", weight="bold")
+        return dict(zip(axes, map(selection.model_of, sizes), strict=True))
+
+    def finish(self, curves: Entries, others: Entries | None = None) -> Figure:
+        """The user's labels replace those of the `curves`."""
+        named = dict(zip(renamed(self.canvas, curves, self.labels), curves.values(), strict=True))
+        return self.canvas.finish(named | (others or {}), named)
 
 
 def thinned(rows: int) -> str:

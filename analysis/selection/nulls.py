@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import stats
 
-from analysis.figures.style import INK, key, panels, themed
+from analysis.figures.canvas import Canvas, Where
+from analysis.figures.labels import Labels, renamed
+from analysis.figures.style import INK, Entries, in_theme
 from analysis.selection.drawing import (
     BARS,
     FILLED,
@@ -45,37 +47,48 @@ def _null(ax: Axes, test: SizeTest, freedom: int, with_ratios: bool) -> None:
     ax.plot(grid, law.pdf(grid), **_DASHED)
     ax.set(xlim=(0, end), ylim=(0, 1.22 * ax.get_ylim()[1]))
     ax.locator_params(nbins=5)
+    top = ax.get_ylim()[1]  # heights are in data, so that a legend can go above them
     if on_scale:
-        ax.axvline(test.evidence, ymax=0.87, color=OBSERVED, lw=1.5, clip_on=False)
+        ax.plot([test.evidence] * 2, [0, 0.87 * top], color=OBSERVED, lw=1.5, clip_on=False)
     if _is_lowered(test) and test.statistic <= end:
-        ax.axvline(test.statistic, ymax=0.87, **_STATISTIC)
+        ax.plot([test.statistic] * 2, [0, 0.87 * top], **_STATISTIC)
     place = min(test.evidence / end, 1.0)
     text = f"{test.evidence:z,.1f}" if on_scale else f"{test.evidence:,.1f}, off the scale →"
     side = "left" if place < 0.1 else "center" if place < 0.85 else "right"
-    ax.text(place, 0.9, text, color=OBSERVED, fontsize=8.5, ha=side, transform=ax.transAxes)
+    ax.text(place * end, 0.9 * top, text, color=OBSERVED, fontsize=8.5, ha=side)
 
 
-@themed
-def plot_nulls(selection: Findings) -> Figure:
+@in_theme
+def plot_nulls(
+    selection: Findings,
+    size: int | None = None,
+    *,
+    ax: Where = None,
+    labels: Labels = None,
+    width: float | None = None,
+) -> Figure:
     """For each test a histogram of the draws, the χ² density, and the observed value."""
+    tests, canvas = [test for test in selection.tests if size in (None, test.null)], Canvas(ax, width)
+    if not tests:
+        raise ValueError(f"nothing to draw: the sizes tested are {[test.null for test in selection.tests]}")
     apart = any(
         (test.drawn_evidence > test.drawn_statistics).any()
         or (test.drawn_evidence < test.drawn_statistics).any()
-        for test in selection.tests
+        for test in tests
     )
     titles = [
         f"{test.null} against {test.null + 1}: p = {p_text(test.p_value, selection.level)}\n"
         f"{test.draws:,} draw{'s' * (test.draws > 1)}; χ²({selection.freedom(test.null)})"
-        for test in selection.tests
+        for test in tests
     ]
-    figure, axes = panels(titles, "evidence" if apart else "2 log LR", "density", sharey=False)
-    for ax, test in zip(axes, selection.tests, strict=True):
-        _null(ax, test, selection.freedom(test.null), apart)
+    axes = canvas.panels(titles, "evidence" if apart else "2 log LR", "density", sharey=False, each="test")
+    for panel, test in zip(axes, tests, strict=True):
+        _null(panel, test, selection.freedom(test.null), apart)
     draws = {"draws' evidence": FILLED, "their 2 log LR": {"color": FIT}} if apart else {"draws": FILLED}
     observed = {"observed": {"color": OBSERVED}}
-    if lowered := [ax for ax, test in zip(axes, selection.tests, strict=True) if _is_lowered(test)]:
+    if lowered := [panel for panel, test in zip(axes, tests, strict=True) if _is_lowered(test)]:
         observed = {"observed evidence": {"color": OBSERVED}}
-        if any(line.get_linestyle() == _STATISTIC["ls"] for ax in lowered for line in ax.lines):
+        if any(line.get_linestyle() == _STATISTIC["ls"] for panel in lowered for line in panel.lines):
             observed["its statistic"] = _STATISTIC
-    key(figure, draws | {"χ²": _DASHED} | observed)
-    return figure
+    entries: Entries = draws | {"χ²": _DASHED} | observed
+    return canvas.finish(dict(zip(renamed(canvas, entries, labels), entries.values(), strict=True)))

@@ -16,7 +16,7 @@ from analysis.tables.text import check_writable
 from asymptotics.selection.kinds import KINDS, MIXTURE
 from asymptotics.selection.mixtures.estimates import RESAMPLES
 
-_FITS = {"mixture": mixture_fits, "network": network_fits, "steps": step_fits}
+FITS = {"mixture": mixture_fits, "network": network_fits, "steps": step_fits}
 _QUESTION = "do the data need?"
 _MOST_CANDIDATES = 8
 _RESULTS = ("sweep.json", "verify.json")
@@ -89,7 +89,7 @@ def _estimates(selection: Findings) -> list[Section]:
 
 
 def _fits(selection: Findings) -> list[Section]:
-    fits = _FITS[selection.kind]
+    fits = FITS[selection.kind]
     if fits is mixture_fits:
         return mixture_fits.sections(selection)
     caption = f"{fits.caption(*selection.x.shape)} Any row far outside the frame is a cross on its edge."

@@ -3,22 +3,22 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from analysis.figures.style import key, themed
-from analysis.selection.drawing import FIT, POINTS, axis_label, scatter, size_panels, thinned
+from analysis.figures.style import in_theme
+from analysis.selection.drawing import FIT, POINTS, View, axis_label, scatter, thinned
 from analysis.selection.findings import Findings
 
 
-@themed
-def plot(selection: Findings) -> Figure:
+@in_theme
+def plot(selection: Findings, view: View | None = None) -> Figure:
     assert selection.y is not None
+    view = view or View()
     x, y = selection.x.to_numpy(float)[:, 0], selection.y.to_numpy(float)
-    figure, fits = size_panels(selection, axis_label(selection.x.columns[0]), axis_label(selection.y.name))
+    fits = view.panels(selection, axis_label(selection.x.columns[0]), axis_label(selection.y.name))
     for ax, steps in fits.items():
         scatter(ax, x, y)
         ax.stairs(steps.levels, np.r_[x.min(), steps.places, x.max()], baseline=None, color=FIT, lw=1.6)
 
-    key(figure, {"data": POINTS, "mean": {"color": FIT}})
-    return figure
+    return view.finish({"data": POINTS, "mean": {"color": FIT}})
 
 
 def caption(rows: int, columns: int) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.tables.columns import RESULTS, setting_columns
+from analysis.tables.columns import RESULTS, plain_setting, setting_columns, whole_if_possible
 from analysis.tables.repeats import first_copies, may_repeat, openings
 from asymptotics.numerics.checks import Integers
 
@@ -96,6 +96,26 @@ def _with_equal_sizes(tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
     return [table.replace({"n": changed}) for table in tables] if changed else tables
 
 
+def _with_whole_numbers(tables: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    """Integers that can have gaps, for each column of whole numbers that `pd.concat` would turn to floats."""
+    for name in {name for table in tables for name in table} - {"n", "value"}:
+        # In a table that names no settings, gaps may have made the floats already.
+        columns = {
+            place: whole_if_possible(table[name])
+            if table[name].hasnans and "settings" not in table.attrs and name in setting_columns(table)
+            else table[name]
+            for place, table in enumerate(tables)
+            if name in table
+        }
+        filled = [column for column in columns.values() if column.notna().any()]
+        whole = any(column.dtype.kind == "i" for column in filled)
+        if whole and all(whole_if_possible(column).dtype.kind == "i" for column in filled):
+            gaps = len(columns) < len(tables) or any(column.hasnans for column in columns.values())
+            kind = {name: "Int64" if gaps else "int64"}
+            tables = [table.astype(kind) if name in table else table for table in tables]
+    return tables
+
+
 def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """The rows of several tables, with each replicate once, and the settings and measures of them all.
 
@@ -103,7 +123,8 @@ def combine(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     or without that column the place among the rows of one n. Sweeps of different seeds keep every row.
     """
     tables = _with_equal_sizes(list(tables))
-    combined = pd.concat(tables, ignore_index=True).take(distinct_replicates(tables)).reset_index(drop=True)
+    combined = pd.concat(_with_whole_numbers(tables), ignore_index=True)
+    combined = combined.take(distinct_replicates(tables)).reset_index(drop=True)
     for role in ("settings", "measures"):
         combined.attrs[role] = sorted({name for table in tables for name in table.attrs.get(role, ())})
     return combined
@@ -116,7 +137,8 @@ def curves(table: pd.DataFrame) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]
         yield {}, table
         return
     for key, rows in table.groupby(names, dropna=False, sort=False, observed=True):
-        yield {name: value for name, value in zip(names, key, strict=True) if pd.notna(value)}, rows
+        pairs = zip(names, key, strict=True)
+        yield {name: plain_setting(value) for name, value in pairs if pd.notna(value)}, rows
 
 
 def label(settings: Mapping[str, Any]) -> str:
@@ -165,7 +187,10 @@ def settings_first(summary: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """A summary of `table`, with the model and its settings as the leading columns."""
     names = (f"{name}_setting" if f"{name}_setting" in summary else name for name in setting_columns(table))
     leading = [name for name in names if name in summary]
-    return summary[[*leading, *(name for name in summary if name not in leading)]]
+    ordered = summary[[*leading, *(name for name in summary if name not in leading)]].copy()
+    for name in leading:
+        ordered[name] = whole_if_possible(ordered[name])
+    return ordered
 
 
 def has_far_rows(rows: pd.DataFrame) -> bool:

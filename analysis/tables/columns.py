@@ -4,11 +4,30 @@
 elsewhere, a CSV file say, needs the role of a column to be inferred from its values.
 """
 
+from typing import Any
+
 import pandas as pd
 
 _IN_EVERY_SWEEP = ("n", "replicate", "value", "exact", "error")
 RESULTS = (*_IN_EVERY_SWEEP, "drawn")
 _COMPANIONS = ("upper", "restarts")  # other searches of the same sample, which figures set beside `value`
+FROM_FILE = "file:"  # before a measure from elsewhere, whose name must not be taken for one of ours
+
+
+def measure_name(column: str) -> str:
+    return column.removeprefix(FROM_FILE)
+
+
+def plain_setting(value: Any) -> Any:
+    """2 for 2.0: pandas turns a column of whole numbers into floats wherever some row lacks it."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e6 else value
+
+
+def whole_if_possible(column: pd.Series) -> pd.Series:
+    """A setting's column as integers, with any gaps, if it holds nothing else."""
+    if column.dtype.kind == "f" and all(isinstance(plain_setting(v), int) for v in column.dropna().unique()):
+        return column.astype("Int64" if column.hasnans else "int64")
+    return column
 
 
 def _follows(table: pd.DataFrame, name: str, other: str) -> bool:

@@ -3,9 +3,12 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain
 
 import pandas as pd
 
+from analysis.tables.columns import FROM_FILE
 from asymptotics.numerics.sizes import LARGEST_N, size_column
 from simulations.reader import DataFile, read_file
 from simulations.reader.columns import GROUPED
@@ -40,10 +43,15 @@ def _numbers_replicates(file: DataFile, column: str, others: list[str], n: pd.Se
     return bool(is_count and column.casefold() != "model" and not keys.duplicated().any())
 
 
+def _setting(file: DataFile, column: str) -> pd.Series:
+    """As written, but 2 for 2.0, which is how pandas writes whole numbers in a column with gaps."""
+    return file.text(column).str.replace(r"^(-?[0-9]+)[.,]0$", r"\1", regex=True)
+
+
 def _curve_names(file: DataFile, columns: list[str]) -> pd.Series:
     parts = []
     for column in columns:
-        cells = file.text(column).replace("", "(blank)")
+        cells = _setting(file, column).replace("", "(blank)")
         parts.append(cells if column.casefold() == "model" else f"{column} = " + cells)
     names = parts[0].str.cat(parts[1:], sep=", ") if parts[1:] else parts[0]
     if names.nunique() > MOST_CURVES:
@@ -54,14 +62,8 @@ def _curve_names(file: DataFile, columns: list[str]) -> pd.Series:
     return names.astype(str)
 
 
-def read_replicates(
-    source: str | os.PathLike[str], by: Sequence[str] | None = None
-) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each replicate, and notes on how the file was read. The columns `by` name the curves.
-
-    The names go in a column `curve`, not `model`: someone else's "interval" need not be ours.
-    """
-    file = read_file(source, expected=("n", "value"))
+def _results(file: DataFile) -> tuple[pd.DataFrame, list[str]]:
+    """The columns that every sweep has, and the names of the file's other columns."""
     n, value = file.numbers("n"), file.numbers("value")
     sizes_written = file.text("n")
     if file.cells.index.name == "line" and not sizes_written.str.fullmatch(r"[0-9]{4,}[.,]000").any():
@@ -71,7 +73,7 @@ def read_replicates(
     file.require("value", ~(value.abs() > LARGEST_VALUE), f"is beyond the limit of {LARGEST_VALUE:g}")
     codes, sizes = pd.factorize(n)
     table = pd.DataFrame({"n": size_column(sizes)[codes], "value": value})
-    used, notes = [file.find("n"), file.find("value")], list(file.notes)
+    used = [file.find("n"), file.find("value")]
     for column in file.columns:
         if column.casefold() == "exact":
             words = file.text(column).str.lower()
@@ -86,20 +88,91 @@ def read_replicates(
         ):
             table["drawn"] = file.text(column).astype(object).mask(file.missing(column))
             used.append(column)
-    others = [column for column in file.columns if column not in used]
+    return table, [column for column in file.columns if column not in used]
+
+
+def _splitting(file: DataFile, others: list[str], n: pd.Series) -> list[str]:
+    found = [column for column in others if _names_curves(file, column, n)]
+    # A column of seeds or replicate numbers shows that the others are settings.
+    numbered = any(map(_NUMBERING.fullmatch, others))
+    if counters := [
+        column for column in found if not numbered and _numbers_replicates(file, column, found, n)
+    ]:
+        found.remove(max(reversed(counters), key=lambda column: file.text(column).nunique()))
+    return found
+
+
+def _differing(files: list[DataFile], others: list[list[str]]) -> list[str]:
+    """The columns that hold one value in each file, and not the same in all."""
+    values: dict[str, list[set[str]]] = {}
+    for file, columns in zip(files, others, strict=True):
+        for column in columns:
+            if len(file.cells) > 1 and not _NUMBERING.fullmatch(column):
+                values.setdefault(column, []).append(set(_setting(file, column)))
+    return [name for name, own in values.items() if max(map(len, own)) == 1 < len(set().union(*own))]
+
+
+def _measures(file: DataFile, columns: list[str], cells: pd.DataFrame) -> dict[str, pd.Series]:
+    """Real numbers that differ between the replicates of a curve at one n. Whole ones may be labels."""
+    found = {}
+    for column in columns:
+        if file.holds_numbers(column) and not _NUMBERING.fullmatch(column):
+            with suppress(ValueError):  # a column that nobody asked for must not stop the report
+                numbers = file.numbers(column)
+                varies = numbers.groupby([cells[name].to_numpy() for name in cells]).nunique().max() > 1
+                if varies and (numbers % 1 > 0).any():
+                    found[column] = numbers
+    return found
+
+
+def read_replicates(
+    source: str | os.PathLike[str], by: Sequence[str] | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each replicate, and notes on how the file was read. The columns `by` name the curves.
+
+    The names go in a column `curve`, not `model`: someone else's "interval" need not be ours.
+    """
+    return read_together([source], by)[0]
+
+
+def read_together(
+    sources: Sequence[str | os.PathLike[str]], by: Sequence[str] | None = None
+) -> list[tuple[pd.DataFrame, list[str]]]:
+    """`read_replicates` of each file, all split by the same columns, so that their curves can be joined."""
+    files = [read_file(source, expected=("n", "value")) for source in sources]
+    tables, others = map(list, zip(*map(_results, files), strict=True))
     if by is None:
-        splitting = [column for column in others if _names_curves(file, column, n)]
-        # A column of seeds or replicate numbers shows that the others are settings.
-        if not any(map(_NUMBERING.fullmatch, others)):
-            counters = [column for column in splitting if _numbers_replicates(file, column, splitting, n)]
-            if counters:
-                splitting.remove(max(reversed(counters), key=lambda column: file.text(column).nunique()))
+        own = (
+            _splitting(file, rest, table["n"])
+            for file, rest, table in zip(files, others, tables, strict=True)
+        )
+        by = list(dict.fromkeys([*chain(*own), *_differing(files, others)]))
+        splits = [[column for column in by if column in rest] for rest in others]
     else:
-        splitting = [file.find(column) for column in by]
+        splits = [[file.find(column) for column in by] for file in files]
+    shared = [name for name in others[0] if all(name in rest for rest in others)]
+    if len(files) > 1 and (number := next(filter(_NUMBERING.fullmatch, shared), None)):
+        for file, table, rest, split in zip(files, tables, others, splits, strict=True):
+            keys = pd.DataFrame(dict(enumerate([table["n"], *map(file.text, [number, *split])])))
+            if number not in split and not keys.duplicated().any():  # it then tells where files overlap
+                table["replicate"] = _setting(file, number)
+                rest.remove(number)
+    return list(map(_finished, files, tables, others, splits))
+
+
+def _finished(
+    file: DataFile, table: pd.DataFrame, others: list[str], splitting: list[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    notes, value = list(file.notes), table["value"]
     if splitting:
         table.insert(0, "curve", _curve_names(file, splitting))
         notes.append(f"Split the rows into curves by {', '.join(map(repr, splitting))}.")
-    if unused := [column for column in others if column not in splitting]:
+    rest = [column for column in others if column not in splitting]
+    if measures := _measures(file, rest, table.filter(["curve", "n"])):
+        table = table.assign(**{FROM_FILE + name: numbers for name, numbers in measures.items()})
+        table.attrs["measures"] = [FROM_FILE + name for name in measures]
+        notes.append(f"Took the columns {', '.join(map(repr, measures))} as further measures.")
+    if unused := [column for column in rest if column not in measures]:
         notes.append(f"Left out the columns {', '.join(map(repr, unused))}; --by can split curves by them.")
     if len(failed := value.index[value.isna()]):
         notes.append(

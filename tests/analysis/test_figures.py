@@ -111,7 +111,7 @@ def test_the_other_figures_draw_the_tables_numbers():
 
 def test_curves_of_one_model_share_a_colour_but_not_a_name_or_marker():
     first, second = split(pd.concat(replicates(sigma=sigma) for sigma in (0.5, 2.0)))
-    assert (first.name, second.name) == ("Interval scan, sigma = 0.5", "Interval scan, sigma = 2.0")
+    assert (first.name, second.name) == ("Interval scan, sigma = 0.5", "Interval scan, sigma = 2")
     assert first.colour == second.colour
     assert first.marker != second.marker
 

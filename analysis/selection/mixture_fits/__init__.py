@@ -1,6 +1,9 @@
 """The sections on a selected mixture: the fit of each size, and the classes of the selected one."""
 
+from matplotlib.figure import Figure as Canvas
+
 from analysis.report.document import Block, Figure, Paragraph, Section
+from analysis.selection.drawing import View
 from analysis.selection.findings import Findings
 from analysis.selection.mixture_fits.classes import Classes
 from analysis.selection.mixture_fits.columns import Variable
@@ -33,6 +36,10 @@ def _of_each_size(classes: Classes) -> Figure:
     if len(shown := continuous or classes.variables) == 1:
         return margins(classes, shown[0])
     return planes(classes) if continuous else profiles(classes)
+
+
+def plot(selection: Findings, view: View) -> Canvas:
+    return _of_each_size(Classes(selection, view)).figure
 
 
 def sections(selection: Findings) -> list[Section]:

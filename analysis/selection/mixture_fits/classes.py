@@ -1,20 +1,18 @@
 """The rows of a selection with their classes, and the one colour of each class."""
 
-import math
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import seaborn as sns
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.special import rel_entr
 
-from analysis.figures.style import SOFT
-from analysis.selection.drawing import MOST_POINTS, shown_sizes
+from analysis.figures.style import Entries
+from analysis.selection.drawing import MOST_POINTS, View
 from analysis.selection.findings import Findings
 from analysis.selection.mixture_fits.columns import Variable
 from asymptotics.mixtures.fitted.mixture import Mixture
@@ -22,7 +20,7 @@ from asymptotics.numerics.checks import Floats
 
 # The first six are Okabe and Ito's, which colour-blind readers can tell apart. Grey is kept for the data.
 _COLOURS = "#0072b2 #e69f00 #009e73 #cc79a7 #d55e00 #56b4e9 #5b2c91 #8a9a0b #7a4419 #e0218a #00474f #a58cf0"
-_BINS, _KEY_COLUMNS = 8, 4
+_BINS = 8
 
 
 def palette(count: int) -> Floats:
@@ -52,7 +50,8 @@ class Classified(NamedTuple):
 
 
 class Classes:
-    def __init__(self, selection: Findings) -> None:
+    def __init__(self, selection: Findings, view: View | None = None) -> None:
+        self.view = view or View()
         data = selection.data
         table = data.every.loc[data.used]
         self.selection, self.rows = selection, table.to_numpy(float)
@@ -65,39 +64,31 @@ class Classes:
                 zip(table, selection.predictor.specification.columns, strict=True)
             )
         ]
-        self._colours = palette(selection.selected + 1)
+        self._colours = palette(max(selection.selected, self.view.size or 0) + 1)
         probabilities = selection.predictor.evaluate(self.rows)[1]
-        self.selected = Classified(selection.predictor, probabilities, self._colours[:-1])
+        self.selected = Classified(selection.predictor, probabilities, self._colours[: selection.selected])
 
     def under(self, mixture: Mixture) -> Classified:
         """A component takes the colour of the selected one that it shares most rows with, one to one."""
         probabilities = mixture.evaluate(self.rows)[1]
         shared = (self.weights * probabilities.T) @ self.selected.probabilities
         own, matched = linear_sum_assignment(shared, maximize=True)
-        colours = np.full(len(shared), self.selection.selected)
+        colours = np.full(len(shared), -1)
         colours[own] = matched
+        colours[colours < 0] = self.selection.selected + np.arange(len(shared) - len(own))
         return Classified(mixture, probabilities, self._colours[colours])
 
-    def key(
-        self, figure: Figure, others: dict[str, dict[str, Any]], of_sizes: bool = False, corner: bool = False
-    ) -> None:
-        """A legend of the colours and the `others`: under the figure, or in its upper right corner."""
-        names = [f"component {k + 1}" for k in range(self.selection.selected)]
-        names += ["one more"] * (of_sizes and max(shown_sizes(self.selection)) > len(names))
-        entries = {
-            name: {"color": own, "lw": 6} for name, own in zip(names, self._colours, strict=False)
-        } | others
-        grey: dict[str, Any] = {"color": SOFT}
-        handles = [Line2D([], [], **(grey | line)) for line in entries.values()]
-        style: dict[str, Any] = {"handlelength": 1.2, "columnspacing": 1.4}
-        if corner:
-            figure.legend(handles, list(entries), loc="upper right", ncols=1 + (len(entries) > 10), **style)
-            return
-        rows = math.ceil(len(entries) / _KEY_COLUMNS)
-        figure.set_figheight(figure.get_figheight() + 0.18 * (rows - 1))
-        figure.legend(
-            handles, list(entries), loc="outside lower center", ncols=math.ceil(len(entries) / rows), **style
-        )
+    def entries(self, of_sizes: bool = False) -> Entries:
+        """The colours of the selected fit, of the page's sizes, or of the one size shown."""
+        selection, size = self.selection, self.view.size
+        colours = self.selected.colours if size is None else self.under(selection.model_of(size)).colours
+        found: Entries = {f"component {k}": {"color": own, "lw": 6} for k, own in enumerate(colours, 1)}
+        if of_sizes and max(self.view.sizes(selection)) > len(found):
+            found["one more"] = {"color": self._colours[len(found)], "lw": 6}
+        return found
+
+    def finish(self, others: Entries, of_sizes: bool = True) -> Figure:
+        return self.view.finish(self.entries(of_sizes), others)
 
     @property
     def count(self) -> int:

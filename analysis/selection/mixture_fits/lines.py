@@ -3,19 +3,19 @@
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from analysis.figures.style import INK, themed
+from analysis.figures.style import INK, in_theme
 from analysis.report.document import Figure
-from analysis.selection.drawing import axis_label, size_panels
+from analysis.selection.drawing import axis_label
 from analysis.selection.mixture_fits.classes import Classes
 from analysis.selection.mixture_fits.points import CERTAINTY, about_points, draw_points
 from asymptotics.mixtures.families.regression import coefficients
 
 
-@themed
+@in_theme
 def _plot(classes: Classes) -> Canvas:
     (*inputs, y), rows = classes.variables, classes.drawn
     x, alone = inputs[0], len(inputs) == 1
-    figure, fits = size_panels(
+    fits = classes.view.panels(
         classes.selection, axis_label(x.name if alone else "fitted"), axis_label(y.name)
     )
     for ax, mixture in fits.items():
@@ -30,8 +30,7 @@ def _plot(classes: Classes) -> Canvas:
             draw_points(ax, classes, fit, fitted, y.jittered(rows), y.frame, y.frame)
             ax.plot(y.frame, y.frame, color=INK, lw=0.8)
     line = {"its regression": {}} if alone else {"observed = fitted": {"color": INK, "lw": 0.8}}
-    classes.key(figure, line | CERTAINTY, of_sizes=True)
-    return figure
+    return classes.finish(line | CERTAINTY)
 
 
 def lines(classes: Classes) -> Figure:

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
-from analysis.figures.style import INK, themed
+from analysis.figures.style import INK, in_theme
 from analysis.report.document import Figure
-from analysis.selection.drawing import BARS, CROSSES, FILLED, axis_label, size_panels
+from analysis.selection.drawing import BARS, CROSSES, FILLED, axis_label
 from analysis.selection.mixture_fits.classes import Classes, Classified
 from analysis.selection.mixture_fits.columns import Variable
 from asymptotics.numerics.checks import Floats
@@ -104,17 +104,16 @@ def about_margins(variables: list[Variable]) -> str:
     return "".join(text for text, applies in said.items() if applies)
 
 
-@themed
+@in_theme
 def _plot(classes: Classes, variable: Variable, measure: str) -> Canvas:
-    figure, fits = size_panels(classes.selection, axis_label(variable.name), measure)
+    fits = classes.view.panels(classes.selection, axis_label(variable.name), measure)
     tops = []
     for ax, mixture in fits.items():
         draw_margin(ax, classes, classes.under(mixture), variable)
         variable.mark(ax.xaxis)
         tops.append(ax.get_ylim()[1])
     ax.set_ylim(0, max(tops))
-    classes.key(figure, {"mixture": {"color": INK}, "data": FILLED}, of_sizes=True)
-    return figure
+    return classes.finish({"mixture": {"color": INK}, "data": FILLED})
 
 
 def margins(classes: Classes, variable: Variable) -> Figure:

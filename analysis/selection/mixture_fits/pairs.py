@@ -1,8 +1,10 @@
 """The selected mixture in each pair of the columns that separate its classes best."""
 
+from typing import Any
+
 from matplotlib.figure import Figure as Canvas
 
-from analysis.figures.style import WIDTH, themed
+from analysis.figures.style import WIDTH, handles, themed
 from analysis.report.document import Figure
 from analysis.selection.drawing import FILLED, axis_label
 from analysis.selection.mixture_fits.classes import Classes
@@ -65,7 +67,9 @@ def _plot(classes: Classes, shown: list[Variable]) -> Canvas:
                 ax.set_ylabel(axis_label(y.name, letters), fontsize=8.5)
     contours = CONTOUR if sum(one.is_measured for one in shown) > 1 else {}
     bars = {"data": FILLED} if classes.selection.y is None else {}
-    classes.key(figure, contours | CERTAINTY | bars, corner=True)
+    entries = classes.entries() | contours | CERTAINTY | bars
+    style: dict[str, Any] = {"handlelength": 1.2, "columnspacing": 1.4, "ncols": 1 + (len(entries) > 10)}
+    figure.legend(handles(entries), list(entries), loc="upper right", **style)
     return figure
 
 

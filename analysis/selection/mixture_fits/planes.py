@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from analysis.figures.style import themed
+from analysis.figures.style import in_theme
 from analysis.report.document import Figure
-from analysis.selection.drawing import axis_label, frame_of, is_inside, size_panels
+from analysis.selection.drawing import axis_label, frame_of, is_inside
 from analysis.selection.mixture_fits.classes import Classes
 from analysis.selection.mixture_fits.columns import Variable
 from analysis.selection.mixture_fits.points import (
@@ -42,28 +42,26 @@ def _principal_plane(x: Floats, weights: Floats) -> tuple[Floats, Floats, list[s
     return np.average(x, axis=0, weights=weights), axes[:, [-1, -2]] / scale[:, None], names
 
 
-@themed
+@in_theme
 def _plot_pair(classes: Classes, x: Variable, y: Variable) -> Canvas:
-    figure, fits = size_panels(classes.selection, axis_label(x.name), axis_label(y.name))
+    fits = classes.view.panels(classes.selection, axis_label(x.name), axis_label(y.name))
     for ax, mixture in fits.items():
         draw_pair(ax, classes, classes.under(mixture), x, y)
-    classes.key(figure, CONTOUR | CERTAINTY, of_sizes=True)
-    return figure
+    return classes.finish(CONTOUR | CERTAINTY)
 
 
-@themed
+@in_theme
 def _plot_projection(classes: Classes, cells: Floats) -> Canvas:
     x = _completed(classes, cells)
     weights = classes.weights[classes.drawn] if classes.has_sampling_weights else np.ones(len(x))
     origin, plane, names = _principal_plane(x, weights)
     across, up = ((x - origin) @ plane).T
-    figure, fits = size_panels(classes.selection, *names)
+    fits = classes.view.panels(classes.selection, *names)
     for ax, mixture in fits.items():
         fit = classes.under(mixture)
         draw_points(ax, classes, fit, across, up, frame_of(across), frame_of(up))
         draw_contours(ax, ellipses(mixture, plane) - origin @ plane, fit.colours)
-    classes.key(figure, CONTOUR | CERTAINTY, of_sizes=True)
-    return figure
+    return classes.finish(CONTOUR | CERTAINTY)
 
 
 def planes(classes: Classes) -> Figure:

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
-from analysis.figures.style import SOFT, WIDTH, panels, themed
+from analysis.figures.style import SOFT, in_theme
 from analysis.report.document import Figure
-from analysis.selection.drawing import shortened, size_panels
+from analysis.selection.drawing import shortened
 from analysis.selection.mixture_fits.classes import Classes, Classified
 from analysis.selection.mixture_fits.columns import Variable
 from asymptotics.mixtures.fitted.mixture import Mixture
@@ -87,7 +87,7 @@ def _draw(ax: Axes, classes: Classes, fit: Classified, entries: list[_Entry]) ->
         line = (np.insert(1.0 * one, breaks, np.nan) for one in (own, places))
         ax.plot(*line, color=colour, marker="o", lw=1.0, ms=3.5)
     ax.hlines(breaks - 0.5, -1, 2, colors="#d9dde2", lw=0.6)
-    ax.set(xlim=(-0.05, 1.05), ylim=(len(entries) - 0.5, -0.5))
+    ax.set(xlim=(-0.05, 1.05))
     ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
     ax.grid(False)
 
@@ -98,24 +98,24 @@ def _most_varied(entries: list[_Entry], mixture: Mixture) -> list[_Entry]:
     return [entries[i] for i in np.sort(np.argsort(-variances.round(12), kind="stable")[:MOST_ENTRIES])]
 
 
-@themed
+@in_theme
 def _plot(classes: Classes, entries: list[_Entry], of_sizes: bool) -> Canvas:
     measures = " or ".join(
         sorted({"scaled mean" if entry.level is None else "probability" for entry in entries})
     )
+    canvas = classes.view.canvas
     if of_sizes:
-        figure, mixtures = size_panels(classes.selection, measures, "")
-        fits = [*map(classes.under, mixtures.values())]
+        fits = [*map(classes.under, classes.view.panels(classes.selection, measures, "").values())]
     else:
-        figure, fits = panels([""], measures, "")[0], [classes.selected]
-    for ax, fit in zip(figure.axes, fits, strict=True):
+        fits = [classes.selected]
+        canvas.panels([""], measures, "")
+    if not canvas.is_narrow:
+        canvas.figure.set_figwidth(canvas.width)
+    for ax, fit in zip(canvas.axes, fits, strict=True):
         _draw(ax, classes, fit, entries)
-        ax.tick_params(axis="y", labelsize=7.5, length=0)
-        ax.set_yticks(range(len(entries)), [entry.label for entry in entries], parse_math=False)
-    rows = figure.axes[0].get_gridspec().nrows  # type: ignore[union-attr]
-    figure.set_size_inches(WIDTH, 0.7 + rows * (0.55 + max(0.135 * len(entries), 1.2)))
-    classes.key(figure, {"all rows": _OVERALL}, of_sizes)
-    return figure
+        ax.tick_params(axis="y", length=0)
+    canvas.name_rows([entry.label for entry in entries])
+    return classes.finish({"all rows": _OVERALL}, of_sizes)
 
 
 def _profiles(name: str, classes: Classes, of_sizes: bool) -> Figure:

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import PercentFormatter
 
-from analysis.figures.style import panels, themed
+from analysis.figures.style import key, panels, themed
 from analysis.report.document import Figure, Table
 from analysis.selection.drawing import axis_label
 from analysis.selection.mixture_fits.classes import Classes
@@ -66,7 +66,7 @@ def _plot(classes: Classes) -> Canvas:
     along.mark(right.xaxis, 6)
     right.set_xlabel(axis_label(along.name))
     right.grid(True, axis="y")
-    classes.key(figure, {})
+    key(figure, classes.entries())
     return figure
 
 
