@@ -195,7 +195,7 @@ def report(
     the working directory. The columns `by` split a file into curves, and `say` gets each note on how the
     sources were read; the report holds those notes too.
     """
-    sources = [source] if isinstance(source, str | os.PathLike) else list(source)
+    sources = [source] if isinstance(source, str | os.PathLike) else list(dict.fromkeys(source))
     if not sources:
         raise ValueError("Name at least one folder or file to report on")
     for one in sources:

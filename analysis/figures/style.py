@@ -195,7 +195,7 @@ def band(ax: Axes, cells: pd.DataFrame, column: str, colour: Any, **line: Any) -
 
 
 def handles(entries: Entries) -> list[Line2D]:
-    grey: dict[str, Any] = {"color": SOFT}
+    grey: dict[str, Any] = {"color": SOFT, "solid_capstyle": "butt"}
     return [Line2D([], [], **(grey | line)) for line in entries.values()]
 
 

@@ -91,7 +91,7 @@ def _floats(table: Table, numeric: list[bool], note: str = "") -> str:
             *map(line, rows),
             r"\bottomrule",
             r"\end{tabular}}",
-            *[rf"\par\smallskip {escape(note)}"] * bool(note),
+            *[rf"\par\smallskip {escape(note).replace(' = ', '~=~')}"] * bool(note),
             r"\end{table}",
         ]
     return "\n".join(parts) + "\n"

@@ -24,6 +24,7 @@ _ESTIMATES = (
     "value",
 )
 _ERRORS = ("se", "standard_error")
+_LONGEST_NOTED = 40  # characters; a longer entry stays where it can wrap
 _SIZES = ("n", "n_min", "n_max")
 _WITHOUT_ERROR = ("distance", "p_value")
 
@@ -32,6 +33,13 @@ class PaperTable(NamedTuple):
     cells: pd.DataFrame  # of text
     numeric: list[bool]
     note: str  # on the columns that were left out
+
+
+class _Column(NamedTuple):
+    heading: str
+    cells: list[str]
+    values: pd.Series
+    spare: bool
 
 
 def _errors(data: pd.DataFrame) -> dict[str, str]:
@@ -69,7 +77,9 @@ def paper_table(data: pd.DataFrame, keep: Collection[str] | bool = ()) -> PaperT
         if end in data.select_dtypes("number")
     }
     needed = {*wanted, *_SIZES, *_ESTIMATES, *_ERRORS, *_WITHOUT_ERROR, *errors, *ends}
-    columns: list[tuple[str, list[str], bool, bool]] = []
+    if "distance" in data:
+        needed.add("noise")  # which is its margin of error
+    columns: list[_Column] = []
     for name, column in data.items():
         if name in errors.values():
             continue
@@ -78,14 +88,31 @@ def paper_table(data: pd.DataFrame, keep: Collection[str] | bool = ()) -> PaperT
             cells = [_at_precision(value, se, alone=name not in errors) for value, se in pairs]
         else:
             cells = [format_cell(value, "n" if name in _SIZES else "") for value in column]
-        repeats = len(data) > 1 and column.astype(str).nunique(dropna=False) == 1
-        spare = repeats and name not in needed and "±" not in cells[0]
-        columns.append((f"{name} ± se" if name in errors else name, cells, column.dtype.kind in "iuf", spare))
-    kept = [column for column in columns if not column[3]] or columns
-    same = [f"{column[0]} = {column[1][0]}" for column in columns if column not in kept]
-    shown = pd.DataFrame({place: column[1] for place, column in enumerate(kept)}, dtype=object)
+        spare = name not in needed and len(data) > 1 and _is_constant(column, data)
+        spare = spare and not any("±" in cell or len(cell) > _LONGEST_NOTED for cell in cells)
+        columns.append(_Column(f"{name} ± se" if name in errors else name, cells, column, spare))
+    kept = [column for column in columns if not column.spare] or columns
+    shown = pd.DataFrame({place: column.cells for place, column in enumerate(kept)}, dtype=object)
     return PaperTable(
-        shown.set_axis([column[0] for column in kept], axis="columns"),
-        [column[2] for column in kept],
-        f"In every row, {listed(same)}." if same else "",
+        shown.set_axis([column.heading for column in kept], axis="columns"),
+        [column.values.dtype.kind in "iuf" for column in kept],
+        _note([column for column in columns if column.spare and kept is not columns]),
     )
+
+
+def _is_constant(column: pd.Series, data: pd.DataFrame) -> bool:
+    """It has one value, and any gaps are those of whole models, which lack the setting."""
+    if column.dropna().astype(str).nunique() > 1:
+        return False
+    models = data["model"].to_numpy() if list(data.columns).count("model") == 1 else [0] * len(data)
+    return bool(column.isna().groupby(models, dropna=False).nunique().max() == 1)
+
+
+def _note(columns: list[_Column]) -> str:
+    sentences = []
+    for opening, gaps in (("In every row", False), ("For each model that has them", True)):
+        found = (column for column in columns if column.values.hasnans == gaps and column.values.count())
+        values = {column.heading: column.cells[column.values.notna().argmax()] for column in found}
+        if same := [f"{name} = {value}" for name, value in values.items() if value]:
+            sentences.append(f"{opening}, {listed(same)}.")
+    return " ".join(sentences)

@@ -58,9 +58,15 @@ def test_constant_columns_become_a_note_but_results_stay():
     data = pd.DataFrame({"model": "a_b", "level": [0.5, 0.9], "n": 10, "quantile": 1.0, "se": np.inf})
     cells, _, note = paper_table(data)
     assert cells.to_numpy().tolist() == [["0.5", "10", "1 ± ∞"], ["0.9", "10", "1 ± ∞"]]
-    assert note == "In every row, model = a_b." and r"model = a\_b" in analysis.to_latex(data)
+    assert note == "In every row, model = a_b." and r"model~=~a\_b" in analysis.to_latex(data)
     for whole in (paper_table(data[:1]), paper_table(data, True), paper_table(data, ["model"])):
         assert "model" in whole.cells and not whole.note
+
+
+def test_a_setting_that_only_some_models_have_is_noted_unless_it_tells_rows_apart():
+    data = pd.DataFrame({"model": list("aab"), "hidden": [2, 2, None], "bound": [4, None, None]})
+    cells, _, note = paper_table(data)
+    assert list(cells) == ["model", "bound"] and note == "For each model that has them, hidden = 2."
 
 
 def test_only_a_marked_caption_is_latex():

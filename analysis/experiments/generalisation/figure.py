@@ -20,9 +20,9 @@ from analysis.wording import size_text
 
 _LINES: dict[str, dict[str, Any]] = {
     "l_median": {"color": BLUE, "marker": "o"},
-    "l_q90": {"color": BLUE, "marker": "o", "ls": "--"},
+    "l_q90": {"color": BLUE, "marker": "o", "ls": (0, (1.5, 1))},
     "g_median": {"color": ORANGE, "marker": "s"},
-    "g_q90": {"color": ORANGE, "marker": "s", "ls": "--"},
+    "g_q90": {"color": ORANGE, "marker": "s", "ls": (0, (1.5, 1))},
 }
 _NAMES = ("median of L", "90% point of L", "median of G", "90% point of G")
 _CAPPED: dict[str, Any] = {"color": ORANGE, "marker": "s", "ms": 6, "mfc": "white", "ls": ""}
