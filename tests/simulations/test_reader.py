@@ -328,5 +328,5 @@ def test_a_file_from_elsewhere_is_split_into_curves_and_reported(saved):
     assert summary["curve"].tolist() == ["network"] * 2 + ["interval"] * 2
     assert summary["failures"].tolist() == [1, 0, 0, 0]
     np.testing.assert_allclose(summary["mean"], rows.groupby(["Model", "n"], sort=False)["value"].mean())
-    assert "1 of 20 rows as failed" in said[-1] and "'rep', 'seconds'" in said[-2]
+    assert "1 of 20 rows as failed" in said[-1] and "'rep';" in said[-2] and "'seconds' as" in said[-3]
     assert "curve" not in read_replicates(path, by=[])[0]

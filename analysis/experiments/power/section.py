@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
-from analysis.experiments.power.figure import plot_power
-from analysis.experiments.power.table import LEVEL, power_table, tested_model
-from analysis.figures.series import curve_name
+from analysis.experiments.power.figure import plot_power, with_names
+from analysis.experiments.power.table import LEVEL, power_table
 from analysis.report.blocks import estimates
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
@@ -19,7 +17,6 @@ from analysis.wording import estimate, size_text
 POSITION = 44.6
 WITH_ALTERNATIVES = True
 MOST_PANELS = 12
-_SHAPES = {"smooth": "Smooth signal", "spike": "Spike"}
 _OPENING = (
     f"Each test rejects when sup Lₙ exceeds its own simulated {LEVEL:.0%} critical value at that n. The "
     "data have a signal that the null lacks. The stock signals are bells, the spike a hundredth as wide as "
@@ -29,26 +26,9 @@ _OPENING = (
 
 def _named(table: pd.DataFrame) -> pd.DataFrame:
     """`power_table`, with names for each test, for the same without a bound, and for each signal."""
-    every = [settings for settings, _ in curves(table)]
-    if not any(map(is_alternative, every)):
+    if not any(is_alternative(settings) for settings, _ in curves(table)):
         return pd.DataFrame()
-    data, tests = power_table(table), list(map(tested_model, every))
-    own = [shape for shape in data["alternative"].unique() if shape not in _SHAPES]
-    shapes = _SHAPES | {shape: f"Your network {place}" for place, shape in enumerate(own, 1)}
-    columns = list(data.columns[: data.columns.get_loc("n")])
-
-    def names(row: dict[str, Any]) -> dict[str, Any]:
-        test = tested_model({name: row[name] for name in columns if pd.notna(row[name])})
-        free = {name: value for name, value in test.items() if name != "bound"}
-        shape, rate = shapes[row["alternative"]], " / √n" * bool(row["shrinking"])
-        return {
-            "test": curve_name(test, tests),
-            "unbounded": curve_name(free, tests) if "bound" in test and free in tests else None,
-            "shape": f"{shape}, effect{rate}" if rate else shape,
-            "signal": f"{shape}, effect {row['effect']:g}{rate}",
-        }
-
-    return data.join(pd.DataFrame(map(names, data.to_dict("records"))))
+    return with_names(power_table(table))
 
 
 def _costs(data: pd.DataFrame) -> pd.DataFrame:
