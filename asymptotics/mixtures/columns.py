@@ -20,12 +20,8 @@ class PointMass(NamedTuple):
 
 
 @kernel
-def rounding_step(column: Floats, copies: float = 0.0) -> float:
-    """The step of a sorted column's grid: the least gap between values, or 0 if there is none.
-
-    Where values repeat, the lower quartile of the gaps is used, which a few unrounded values do not spoil.
-    `copies` counts the repeats that are left out of the column.
-    """
+def _gaps(column: Floats) -> tuple[Floats, float, int]:
+    """The gaps between a sorted column's distinct values, the least gap, and the number of observed cells."""
     gaps, count, least = np.empty(len(column)), 0, np.inf
     size = len(column)
     while size and np.isnan(column[size - 1]):
@@ -34,10 +30,21 @@ def rounding_step(column: Floats, copies: float = 0.0) -> float:
         gap = column[i] - column[i - 1]
         if gap > 1e-14 * abs(column[i]):
             gaps[count], count, least = gap, count + 1, min(least, gap)
-    if count == 0:
+    return gaps[:count], least, size
+
+
+def rounding_step(column: Floats, copies: float = 0.0) -> float:
+    """The step of a sorted column's grid: the least gap between values, or 0 if there is none.
+
+    Where values repeat, the lower quartile of the gaps is used, which a few unrounded values do not spoil.
+    `copies` counts the repeats that are left out of the column.
+    """
+    gaps, least, size = _gaps(column)
+    if len(gaps) == 0:
         return 0.0
-    if count + 1 < (1 - _REPEATS) * (size + copies):
-        return float(gaps[np.argsort(gaps[:count])[(count - 1) // 4]])
+    if len(gaps) + 1 < (1 - _REPEATS) * (size + copies):
+        gaps.partition(quartile := (len(gaps) - 1) // 4)
+        return float(gaps[quartile])
     return least
 
 

@@ -7,14 +7,14 @@ from asymptotics.mixtures.family import Effort, Family, Fit
 from asymptotics.mixtures.tiles import Tiles
 from asymptotics.mixtures.trials import promising_splits
 from asymptotics.numerics.checks import Floats
-from asymptotics.numerics.jit import any_int, kernel, pasted
+from asymptotics.numerics.jit import any_int, kernel
 from asymptotics.numerics.ranking import best_of
 
 ROUGH = 0.02  # the tolerance of EM while splits compete
 _BLENDS = (0.25, 0.7)
 
 
-@pasted
+@kernel
 def _best_climb(family: Family, tiles: Tiles, starts: list[Floats], fallback: Fit, tolerance: float) -> Fit:
     best, scores = fallback, np.empty(len(starts))
     rivals = [climb(family, tiles, start, family.patience * 13, ROUGH) for start in starts]
@@ -32,7 +32,7 @@ def _best_climb(family: Family, tiles: Tiles, starts: list[Floats], fallback: Fi
     return best
 
 
-@pasted
+@kernel
 def _relaxed(family: Family, tiles: Tiles, fit: Fit, blend: float) -> Floats:
     """A few EM steps with the components' shapes drawn towards their mean.
 
@@ -50,7 +50,7 @@ def grown(family: Family, tiles: Tiles, fit: Fit, effort: Effort, passes: int, t
     """The best fit with one more component, after a last `climb`, or `fit` itself if none is better."""
     best, parent, trying, size = fit, fit, effort, len(fit.at_floor) + 1
     merges, tried, relaxing = 0, -1, False
-    while True:  # one loop for all three stages, so that what is pasted in is compiled once
+    while True:  # one loop for all three stages
         if relaxing:
             starts = [_relaxed(family, tiles, best, blend) for blend in _BLENDS]
         else:

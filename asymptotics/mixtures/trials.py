@@ -8,7 +8,7 @@ from asymptotics.mixtures.em import Workspace, advance, workspace
 from asymptotics.mixtures.family import Effort, Family, Fit, pool
 from asymptotics.mixtures.tiles import NOTHING, Tiles, gathered
 from asymptotics.numerics.checks import Floats, Integers
-from asymptotics.numerics.jit import any_int, kernel, pasted
+from asymptotics.numerics.jit import any_int, kernel
 from asymptotics.numerics.ranking import best_of
 
 _GOLDEN = (5**0.5 - 1) / 2
@@ -46,7 +46,7 @@ def _site(family: Family, tiles: Tiles, fit: Fit, k: int, shares: Floats, log_de
     return Site(own, columns[2, : own.weight.size], rest, baseline, workspace(family, own, any_int(2), rest))
 
 
-@pasted
+@kernel
 def _line_search(family: Family, site: Site, steps: list[Floats]) -> Floats:
     best, record = steps[0], np.nan
     for children in steps:
@@ -56,7 +56,7 @@ def _line_search(family: Family, site: Site, steps: list[Floats]) -> Floats:
     return best
 
 
-@pasted
+@kernel
 def _spread_rows(site: Site, fit: Fit, k: int, effort: Effort) -> Integers:
     """Rows spread evenly through the component's points, which are in an order of their own."""
     rows = np.empty(effort.starts, np.int64)
@@ -83,7 +83,7 @@ def _replaced(statistics: Floats, k: int, children: Floats, total: float) -> Flo
     return result
 
 
-@pasted
+@kernel
 def promising_splits(family: Family, tiles: Tiles, fit: Fit, effort: Effort) -> list[Floats]:
     """Statistics with one component more: the best starts, after rounds of EM on the two children alone."""
     shares, log_density = family.responsibilities(tiles, fit.components)

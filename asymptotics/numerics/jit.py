@@ -11,7 +11,7 @@ import numpy as np
 from numba.core import types
 from numba.extending import overload_method
 
-from asymptotics.numerics.kernel_cache import cached_kernel
+from asymptotics.numerics.kernel_cache import cached_kernel, callee_options
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Kind = TypeVar("Kind", bound=type)
@@ -119,7 +119,7 @@ def allocating(function: Function) -> Function:
 
 
 def pasted(function: Function) -> Function:
-    """Compiled as a part of its caller. Numba would otherwise optimise all its callees once more for it."""
+    """Compiled as a part of its caller, which spares a call with many arguments."""
     return _compile(function, fastmath=False, inline="always")
 
 
@@ -130,7 +130,7 @@ def interface(protocol: Kind) -> Kind:
     be cached. It counts references if its caller does.
     """
 
-    options: dict[str, Any] = {"strict": False, "jit_options": _options(fastmath=False)}
+    options: dict[str, Any] = {"strict": False, "jit_options": callee_options(_options(fastmath=False))}
 
     def register(name: str, member: Callable[..., Any]) -> None:
         @overload_method(types.BaseNamedTuple, name, **options)

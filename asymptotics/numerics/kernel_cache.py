@@ -3,6 +3,7 @@
 It rests on Numba's private names. Whatever fails here, the kernel is compiled as if there were no cache.
 """
 
+import gc
 import inspect
 import logging
 import os
@@ -10,7 +11,7 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, cast
 
@@ -41,6 +42,17 @@ def _or_no_cache() -> Iterator[None]:
                 type(error).__name__,
                 error,
             )
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Python would search all that the compiler keeps for garbage, again and again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and max(thresholds[0], 200_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _describe(kind: Any) -> str:
@@ -81,7 +93,7 @@ class _Cache:
 
     def compile_in_turn(self, signature: Any) -> Any:
         """Numba looks in the cache before it compiles, and so finds what was written during the wait."""
-        with self._compiler_lock, ExitStack() as held:
+        with self._compiler_lock, _rare_collections(), ExitStack() as held:
             with _or_no_cache():
                 # Where files cannot be written, a wait would bring nothing.
                 if signature not in self._dispatcher.overloads and not _warned:
@@ -93,11 +105,20 @@ class _Cache:
     def load_overload(self, signature: Any, context: Any) -> Any:
         with _or_no_cache():
             context.refresh()
-            if (code := self._file(signature).read()) is not None:
-                stored_signature, parts = pickle.loads(code)
+            if (content := self._file(signature).read()) is not None:
+                stored_signature, parts, links = pickle.loads(content)
                 if stored_signature == signature:
-                    return self._format.rebuild(context, parts)
+                    return self._rebuilt(context, parts, links)
         return None
+
+    def _rebuilt(self, context: Any, parts: Any, links: Any) -> Any:
+        from asymptotics.numerics.kernel_linking import CalleeLibrary, load_callees
+
+        if self._dispatcher.targetoptions.get("no_cpython_wrapper"):
+            callee = self._format.rebuild(context, parts)
+            return callee._replace(library=CalleeLibrary.restored(callee.library, links))
+        load_callees(context.codegen(), links)
+        return self._format.rebuild(context, parts)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with _or_no_cache():
@@ -109,7 +130,8 @@ class _Cache:
                 raise NotImplementedError("its symbols could clash with those of another process")
             if self._format.check_cachable(compiled):
                 remove_outdated(Path(self.cache_path), self._module, self._digest)
-                self._file(signature).write(dumps((signature, self._format.reduce(compiled))))
+                stored = signature, self._format.reduce(compiled), compiled.library.links
+                self._file(signature).write(dumps(stored))
 
     def flush(self) -> None:
         """Numba calls this from `recompile`."""
@@ -125,19 +147,54 @@ def _check_methods(replaced: Any) -> None:
             inspect.signature(getattr(_Cache, name)).bind(*inspect.signature(method).parameters)
 
 
+def _with_cache(dispatcher: Any, digest: str) -> Any:
+    with _or_no_cache():
+        _check_methods(dispatcher._cache.__class__)
+        ours = _Cache(dispatcher, digest)
+        dispatcher._cache, dispatcher.compile = ours, ours.compile_in_turn
+    return dispatcher
+
+
+def callee_options(options: dict[str, Any]) -> dict[str, Any]:
+    """For a function that only kernels call."""
+    with _or_no_cache():
+        from asymptotics.numerics.kernel_linking import CalleeCompiler
+
+        return options | {"pipeline_class": CalleeCompiler, "no_cpython_wrapper": True}
+    return options
+
+
+@cache
+def _entry_class() -> Any:
+    from numba.core.registry import CPUDispatcher
+
+    class Entry(CPUDispatcher):
+        """What Python calls. A kernel that names it gets its twin, which needs no wrapper or machine code."""
+
+        new_callee: Callable[[], Any]
+
+        @cached_property
+        def callee(self) -> Any:
+            return self.new_callee()
+
+        @property
+        def _numba_type_(self) -> Any:
+            return numba.typeof(self.callee)
+
+    return Entry
+
+
 def cached_kernel(function: Callable[..., Any], digest: str, options: dict[str, Any]) -> Any:
     """`numba.njit`, with the cache where it can be had. `digest` is that of the function's sources."""
     # No key could tell apart the values in a closure, or the versions of a function that has no file.
-    if not function.__closure__ and os.path.isfile(function.__code__.co_filename):
+    has_key = not function.__closure__ and os.path.isfile(function.__code__.co_filename)
+    if has_key and not numba.config.DISABLE_JIT:
         with _or_no_cache():
-            from asymptotics.numerics.kernel_symbols import IsolatingCompiler
+            from asymptotics.numerics import kernel_symbols  # noqa: F401  (it sets the serial numbers)
+            from asymptotics.numerics.kernel_linking import EntryCompiler
 
-            dispatcher = numba.njit(pipeline_class=IsolatingCompiler, **options)(function)
-            if dispatcher is function:  # NUMBA_DISABLE_JIT
-                return function
-            with _or_no_cache():
-                _check_methods(dispatcher._cache.__class__)
-                ours = _Cache(dispatcher, digest)
-                dispatcher._cache, dispatcher.compile = ours, ours.compile_in_turn
-            return dispatcher
+            target = options | {"nopython": True}
+            entry = _entry_class()(function, targetoptions=target, pipeline_class=EntryCompiler)
+            entry.new_callee = lambda: _with_cache(numba.njit(**callee_options(options))(function), digest)
+            return _with_cache(entry, digest)
     return numba.njit(**options)(function)

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 from asymptotics.networks import likelihood
-from asymptotics.numerics import jit, kernel_cache, kernel_lock
+from asymptotics.numerics import jit, kernel_cache, kernel_linking, kernel_lock
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="needs a safe fork"),
@@ -24,6 +24,7 @@ pytestmark = [
 ]
 
 KERNELS = """
+from math import sin
 from typing import NamedTuple
 from asymptotics.numerics.jit import allocating, borrowing, kernel
 
@@ -56,7 +57,27 @@ def successor(x):
 @borrowing
 def borrower(x):
     return successor(x[0])
-"""
+
+@kernel
+def long(x):
+    if x < 0:
+        raise ValueError("negative")
+    for _ in range(2):
+        x = {}
+    return x
+
+@kernel
+def short(x):
+    return long(x) + 1
+
+@kernel
+def left(x):
+    return short(x)
+
+@kernel
+def right(x):
+    return -long(x)
+""".format("sin(1 + " * 160 + "x" + ")" * 160)
 
 
 class Run(NamedTuple):
@@ -81,6 +102,7 @@ class Processes:
         value = task(tiny)
         # An imported kernel may have been compiled before the fork.
         own = [each for each in vars(tiny).values() if hasattr(each, "stats") and each.__module__ == "tiny"]
+        own += [vars(each)["callee"] for each in own if "callee" in vars(each)]
         compiled = sum(len(each.stats.cache_misses) for each in own)
         results.send(Run(value, compiled, [record.getMessage() for record in log.buffer]))
 
@@ -140,8 +162,8 @@ def test_two_signatures_written_at_once_keep_their_own_code(processes):
 
 def test_kernels_from_two_processes_do_not_share_a_symbol(processes):
     """Numba's symbols know a NamedTuple only by its bare name and its members' types."""
-    processes.run(lambda tiny: tiny.first(tiny.Forward(1.0, 2)))
-    processes.run(lambda tiny: tiny.first(tiny.Backward(1.0, 2)))
+    processes.run(lambda tiny: tiny.both(tiny.Forward(1.0, 2), tiny.Forward(1.0, 2)))
+    processes.run(lambda tiny: tiny.both(tiny.Backward(1.0, 2), tiny.Backward(1.0, 2)))
     mixed = processes.run(lambda tiny: tiny.both(tiny.Forward(1.0, 2), tiny.Backward(1.0, 2)))
     assert mixed == ((1.0, 2.0), 1, [])
 
@@ -159,6 +181,27 @@ def test_fresh_and_loaded_kernels_round_alike(processes):
 
     fresh, loaded = processes.run(sums), processes.run(sums)
     assert fresh.value == loaded.value and fresh.compiled and not loaded.compiled
+
+
+def test_a_long_callee_is_compiled_once_for_all_its_callers(processes):
+    def both_sides(tiny):
+        value = tiny.long.py_func(0.5)
+        with pytest.raises(ValueError, match="negative"):
+            tiny.left(-1.0)
+        short = tiny.short
+        plain = numba.njit(lambda x: short(x))
+        return np.allclose([tiny.left(0.5), tiny.right(0.5), plain(0.5)], [value + 1, -value, value + 1])
+
+    def sum_and_copies(tiny):
+        total = round(tiny.left(0.5) + tiny.right(0.5), 9)
+        return total, sum("tiny" in name for name in kernel_linking._loaded)
+
+    assert processes.run(lambda tiny: tiny.left(0.5)).compiled == 3
+    assert processes.run(both_sides) == (True, 1, [])
+    for path in processes.files():
+        if ".long_" in path.name or ".short_" in path.name:
+            path.unlink()
+    assert processes.run(sum_and_copies) == ((1.0, 1), 0, [])  # a caller's file holds all that it needs
 
 
 def garble(content):
@@ -250,6 +293,12 @@ def test_the_cache_works_without_locks(processes):
     assert [processes.run(doubles, no_locks)[1:] for _ in range(2)] == [(2, []), (0, [])]
 
 
+def rename_linking():
+    """As if Numba no longer called the method that ours overrides."""
+    del kernel_linking.CalleeLibrary._finalize_final_module
+    kernel_linking._can_link.cache_clear()
+
+
 LATER_NUMBAS = {
     "moves a class": lambda: delattr(numba.core.caching, "CompileResultCacheImpl"),
     "calls a new method": lambda: setattr(numba.core.caching.NullCache, "prepare", lambda self: None),
@@ -257,6 +306,7 @@ LATER_NUMBAS = {
         numba.core.caching.NullCache, "load_overload", lambda self, signature, context, flags=None: None
     ),
     "stores code otherwise": lambda: delattr(numba.core.compiler.CompileResult, "_reduce"),
+    "links code otherwise": rename_linking,
     "counts functions otherwise": lambda: setattr(
         numba.core.bytecode.FunctionIdentity, "_unique_ids", iter(range(10**6, 10**7))
     ),
@@ -270,8 +320,8 @@ def test_a_later_numba_gets_no_cache_and_one_warning(processes, change):
         kernel_cache._check_methods.cache_clear()
         LATER_NUMBAS[change]()
 
-    value, _, (warning,) = processes.run(doubles, prepare)
-    assert value == (6, 2.5) and f"Numba {numba.__version__}" in warning and not processes.files()
+    value, _, (warning,) = processes.run(lambda tiny: (*doubles(tiny), tiny.borrower(np.ones(1))), prepare)
+    assert value == (6, 2.5, 2.0) and f"Numba {numba.__version__}" in warning and not processes.files()
 
 
 def test_kernels_count_references_where_numba_has_no_option_against_it(processes):
