@@ -181,6 +181,9 @@ def _entry_class() -> Any:
         def _numba_type_(self) -> Any:
             return numba.typeof(self.callee)
 
+        def _reduce_class(self) -> Any:
+            return CPUDispatcher  # pickle cannot find this class
+
     return Entry
 
 
@@ -188,7 +191,7 @@ def cached_kernel(function: Callable[..., Any], digest: str, options: dict[str, 
     """`numba.njit`, with the cache where it can be had. `digest` is that of the function's sources."""
     # No key could tell apart the values in a closure, or the versions of a function that has no file.
     has_key = not function.__closure__ and os.path.isfile(function.__code__.co_filename)
-    if has_key and not numba.config.DISABLE_JIT:
+    if has_key and not getattr(numba.config, "DISABLE_JIT", False):
         with _or_no_cache():
             from asymptotics.numerics import kernel_symbols  # noqa: F401  (it sets the serial numbers)
             from asymptotics.numerics.kernel_linking import EntryCompiler

@@ -4,6 +4,7 @@ import importlib
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import tempfile
@@ -336,6 +337,10 @@ def test_kernels_count_references_where_numba_has_no_option_against_it(processes
 
     assert processes.run(borrow) == ((2.0, True), 2, [])
     assert processes.run(borrow, remove_option) == ((2.0, False), 2, [])
+
+
+def test_a_kernel_can_be_pickled(processes):
+    assert processes.run(lambda tiny: pickle.loads(pickle.dumps(tiny.double))(3)).value == 6
 
 
 def test_closures_keep_their_own_values():
