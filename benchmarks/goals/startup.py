@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from benchmarks.tables import Options, Rows, at_most, number
 from benchmarks.timing import stopwatch
 
@@ -23,6 +25,7 @@ FIRST_CALLS = (
     "SplitMixture(2).fit(x[:, None])",
     "ConicMLPRegressor().fit(x[:, None], y)",
 )
+SELECTED = {"mixture": [], "network": ["--target", "y"]}
 
 
 def _environment() -> dict[str, str]:
@@ -30,13 +33,14 @@ def _environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
+def _seconds(command: list[str], environment: dict[str, str]) -> float:
+    with stopwatch() as elapsed:
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+    return elapsed.wall
+
+
 def _quickest(command: list[str]) -> float:
-    times = []
-    for _ in range(REPEATS):
-        with stopwatch() as elapsed:
-            subprocess.run(command, env=_environment(), check=True, capture_output=True)
-        times.append(elapsed.wall)
-    return min(times)
+    return min(_seconds(command, _environment()) for _ in range(REPEATS))
 
 
 def startup(options: Options) -> Rows:
@@ -50,6 +54,23 @@ def startup(options: Options) -> Rows:
         yield f"`{call.split('(')[0]}`", f"{seconds:.2f}", at_most(seconds, 1.5)
     floor = "import sklearn.base, numba; numba.njit(lambda: 0)()"
     yield "scikit-learn and Numba alone", f"{_quickest([sys.executable, '-c', floor]):.2f}", ""
+
+
+def first_select(options: Options) -> Rows:
+    """Wall seconds of `asymptotics select` on 200 rows, in a new process on one thread. Compilation is the
+    first run, with no kernel cached, less the second."""
+    yield "model", "first run", "second run", "compilation", "goal"
+    table = np.random.default_rng(0).standard_normal((200, 2)) + np.repeat([[0.0], [3.0]], 100, axis=0)
+    for model in filter(options.wants, SELECTED):
+        with TemporaryDirectory() as folder:
+            data, environment = (
+                f"{folder}/data.csv",
+                _environment() | {"NUMBA_CACHE_DIR": f"{folder}/kernels"},
+            )
+            np.savetxt(data, table, delimiter=",", header="x,y", comments="")
+            command = [*_COMMAND, "select", data, "--workers", "1", *SELECTED[model]]
+            first, second = (_seconds(command, environment) for _ in range(2))
+        yield model, number(first), number(second), number(first - second), at_most(first - second, 20)
 
 
 def first_verify(options: Options) -> Rows:
