@@ -6,7 +6,9 @@ BIN := .venv/bin
 verify: .venv/installed
 	$(BIN)/asymptotics verify --out results/verify
 
+# Many tests start Python, and would each compile the sources where no bytecode may be written.
 test: .venv/installed
+	$(BIN)/python -m compileall -q asymptotics analysis simulations
 	$(BIN)/pytest -n auto
 
 lint: .venv/installed
