@@ -27,7 +27,7 @@ USUAL: dict[str, tuple[Table, ...]] = {
     "far": (far.far_samples,),
     "selection": (selection.mixtures, selection.network, change_points.beside_ruptures),
     "families": (families.fits, families.latent_class_test, families.choice, families.large),
-    "startup": (startup.startup,),
+    "startup": (startup.startup, startup.first_select),
     "vectors": (vectors.vectors,),
     "survey": (survey, gaps),
 }

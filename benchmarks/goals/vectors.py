@@ -8,6 +8,7 @@ import re
 from importlib import import_module
 from multiprocessing import get_context
 from tempfile import TemporaryDirectory
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -36,13 +37,18 @@ def packed_widths(assembly: str) -> list[int]:
     return [_BITS[register] for register in _X86.findall(assembly)] + [128] * len(_ARM.findall(assembly))
 
 
+def _assembly(kernel: Any) -> str:
+    """A kernel that only other kernels have called has no assembly of its own yet."""
+    for signature in kernel.callee.signatures:
+        kernel.compile(signature)
+    return "".join(kernel.inspect_asm().values())
+
+
 def _compile_and_inspect() -> dict[str, list[int]]:
     x, y = np.random.default_rng(0).standard_normal((2, 200))
     asy.sup_bell(x, y), asy.sup_hartigan(y), asy.sup_arma(y), asy.SplitMixture().fit(x[:, None])
     return {
-        f"{module}.{name}": packed_widths(
-            "".join(getattr(import_module(f"asymptotics.{module}"), name).inspect_asm().values())
-        )
+        f"{module}.{name}": packed_widths(_assembly(getattr(import_module(f"asymptotics.{module}"), name)))
         for module, names in HOT_LOOPS.items()
         for name in names
     }

@@ -21,7 +21,7 @@ from asymptotics.numerics.checks import Floats, positive_number, whole_number
 from asymptotics.suprema.bell.grid import leading_bells
 from asymptotics.suprema.interval import best_interval
 from asymptotics.suprema.pooling.frame import framed, softened
-from asymptotics.suprema.pooling.halving import best_from, converged
+from asymptotics.suprema.pooling.halving import PATIENT, best_from, converged
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import Sample, prepare
 
@@ -99,6 +99,6 @@ def best_bell(sample: Sample, grid: BellGrid = DEFAULT_GRID, bound: float = math
     from_floor = softened(pooled.x, interval, 1, _SOFTENINGS, math.copysign(1.0, frame.scale))
     shared = from_floor[:, 1:, SLOPE].min(axis=1)[:, None] / from_floor[:, 1:, SLOPE]
     from_floor[:, 1:, SHIFT:] *= shared[:, :, None]
-    best = converged(best_from(pooled, np.concatenate([from_grid, from_floor, _across(bound)])))
+    best = converged(best_from(pooled, np.concatenate([from_grid, from_floor, _across(bound)]), PATIENT))
     smooth = sample.attained_by(sample.truth + frame.network(best.weights))
     return smooth if smooth.value > floor.value else floor

@@ -18,6 +18,8 @@ from asymptotics.suprema.pooling.pooled_sample import (
 
 # A row a round: width of pooling, iterations, tolerance, and the share and least number of starts that go on.
 ROUNDS = np.array([(COARSE, 6, 0.25, 0.25, 6), (COARSE, 20, 8e-3, 0.15, 3), (FINE, 20, 1e-4, 0.0, 1)])
+# For starts that no dictionary has fitted to single points, and that gain slowly at first.
+PATIENT = np.array([(COARSE, 5, 1e-2, 0.3, 6), (COARSE, 20, 2e-3, 0.2, 2), (FINE, 20, 1e-4, 0.0, 1)])
 FINAL = np.array([(FINE, 200, 1e-10, 0.0, 1)])
 _DAMPING = 0.3  # at the start, and the most that a start carries into the next round
 _SAME_GAIN = 2e-3  # two starts this close have reached one optimum
@@ -54,9 +56,9 @@ def _halve(pooled: PooledSample, starts: Floats, rounds: Floats) -> PooledSample
     return rebased(pooled, candidates[alive[0]])
 
 
-def best_from(pooled: PooledSample, starts: Floats) -> PooledSample:
+def best_from(pooled: PooledSample, starts: Floats, rounds: Floats = ROUNDS) -> PooledSample:
     """The sample rebased on the best network that is reached from `starts`, (count, 1 + H, 3)."""
-    return _halve(pooled, starts, ROUNDS)
+    return _halve(pooled, starts, rounds)
 
 
 def converged(pooled: PooledSample) -> PooledSample:
