@@ -27,6 +27,7 @@ class Precision(NamedTuple):
     iterations: int
     tolerance: float  # stop when a step gains less, relative to `variance`
     variance: float  # of the reference's residuals: the scale of gains
+    easing: float = 3.0  # divides the damping after a step that gains
 
 
 class Workspace(NamedTuple):
@@ -201,7 +202,7 @@ def climb(
         if not trial_misfit < misfit:
             break
         stalls = stalls + 1 if misfit - trial_misfit < precision.tolerance * precision.variance else 0
-        state, trial_state, misfit, damping = trial_state, state, trial_misfit, damping / 5.0
+        state, trial_state, misfit, damping = trial_state, state, trial_misfit, damping / precision.easing
         for j in range(size):
             for column in range(weights.shape[1]):
                 weights[j, column] = trial[j, column]

@@ -16,12 +16,17 @@ from asymptotics.suprema.pooling.pooled_sample import (
     rebased,
 )
 
-# A row a round: width of pooling, iterations, tolerance, and the share and least number of starts that go on.
-ROUNDS = np.array([(COARSE, 6, 0.25, 0.25, 6), (COARSE, 20, 8e-3, 0.15, 3), (FINE, 20, 1e-4, 0.0, 1)])
+# A row a round: width of pooling, iterations, tolerance, the share and the least number of starts that go on,
+# and the first damping and its easing.
+ROUNDS = np.array(
+    [(COARSE, 6, 0.25, 0.25, 6, 0.3, 5), (COARSE, 20, 8e-3, 0.15, 3, 0, 5), (FINE, 20, 1e-4, 0, 1, 0, 5)]
+)
 # For starts that no dictionary has fitted to single points, and that gain slowly at first.
-PATIENT = np.array([(COARSE, 5, 1e-2, 0.3, 6), (COARSE, 20, 2e-3, 0.2, 2), (FINE, 20, 1e-4, 0.0, 1)])
-FINAL = np.array([(FINE, 200, 1e-10, 0.0, 1)])
-_DAMPING = 0.3  # at the start, and the most that a start carries into the next round
+PATIENT = np.array(
+    [(COARSE, 5, 1e-2, 0.3, 1, 1, 3), (COARSE, 20, 1e-3, 0.2, 1, 1, 3), (FINE, 20, 1e-4, 0, 1, 1, 3)]
+)
+FINAL = np.array([(FINE, 200, 1e-10, 0, 1, 1, 3)])
+_MOST_CARRIED = 0.3  # a first damping of 0 takes the last of the round before, up to this
 _SAME_GAIN = 2e-3  # two starts this close have reached one optimum
 
 
@@ -40,7 +45,7 @@ def _halve(pooled: PooledSample, starts: Floats, rounds: Floats) -> PooledSample
     cuts, room = np.empty(len(pooled.x) + 1, np.int64), any_int(64)
     columns, work = np.empty(5 * room), workspace(starts[0], room)
     for rules in rounds:
-        precision = Precision(int(rules[1] / fineness**0.5), fineness * rules[2], pooled.variance)
+        precision = Precision(int(rules[1] / fineness**0.5), fineness * rules[2], pooled.variance, rules[6])
         width, gains = max(fineness * rules[0], FINE), np.empty(len(alive))
         for k, start in enumerate(alive):
             weights = candidates[start]
@@ -50,7 +55,7 @@ def _halve(pooled: PooledSample, starts: Floats, rounds: Floats) -> PooledSample
                 columns, work = np.empty(5 * room), workspace(weights, room)
             points = points_in(columns[: 5 * size].reshape(5, size))
             fill_points(pooled, cuts[: size + 1], points)
-            damping = min(dampings[start], _DAMPING * pooled.variance)
+            damping = pooled.variance * (rules[5] or min(dampings[start] / pooled.variance, _MOST_CARRIED))
             gains[k], dampings[start] = climb(points, pooled.form, weights, precision, work, damping)
         alive = alive[survivors(gains, rules[3], rules[4], pooled.variance)]
     return rebased(pooled, candidates[alive[0]])
