@@ -1,8 +1,9 @@
 """From a run to its document. Every module with a `POSITION` in the packages below adds its sections.
 
-Sections with one title are joined, which is how a file adds to a claim's section. A module may also have
-`differences(run)`, with paragraphs on where the run parts from the documents. It sees only the curves drawn
-under the null, unless it sets `WITH_ALTERNATIVES`.
+Sections with one title are joined, which is how a file adds to a claim's section. In the report of `verify`
+they go to the module's `APPENDIX`. A module may also have `differences(run)`, with blocks for the main line
+on where the run parts from the paper or the slides. It sees only the curves drawn under the null, unless it
+sets `WITH_ALTERNATIVES`.
 """
 
 import pkgutil
@@ -15,20 +16,13 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from analysis.report.appendices import APPENDICES, MAIN_LINE, OTHER
 from analysis.report.document import Block, Document, Figure, Section
 from analysis.report.run import Run
 from analysis.tables import distinct_replicates
 
-PACKAGES = ("report.sections", "claims", "experiments", "delta")
-DIFFERENCES, DIFFERENCES_POSITION = "Where our results differ from the documents'", 15
-# In the report of `verify`, each heading stands over the sections from its position on.
-PARTS = {
-    0: "",
-    20: "The claims, one by one",
-    30: "The documents' experiments",
-    40: "Further measurements",
-    80: "Appendix",
-}
+PACKAGES = ("report.main_line", "report.sections", "claims", "experiments", "delta")
+DIFFERENCES, DIFFERENCES_POSITION = "Differences from the paper and the slides", 15
 
 
 def _modules() -> Iterator[ModuleType]:
@@ -44,22 +38,23 @@ def build_report(run: Run) -> Document:
     subtitle = f"{run.origin}. {counts}" if run.origin else counts
     with threadpool_limits(1):  # as in `claims.judge`
         placed = [
-            (module.POSITION, section)
+            (module.POSITION, replace(section, appendix=appendix if run.verdicts else None))
             for module in modules
+            for appendix in [getattr(module, "APPENDIX", OTHER)]
             for section in module.sections(run if hasattr(module, "WITH_ALTERNATIVES") else run.null)
         ]
         hooks = [module.differences for module in modules if run.verdicts and hasattr(module, "differences")]
-        if blocks := [paragraph for differences in hooks for paragraph in differences(run.null)]:
+        if blocks := [block for differences in hooks for block in differences(run.null)]:
             placed.append((DIFFERENCES_POSITION, Section(DIFFERENCES, blocks)))
     joined: dict[str, Section] = {}
-    for position, section in sorted(placed, key=lambda entry: entry[0]):
+    pages = [MAIN_LINE, *APPENDICES]
+    for _, section in sorted(placed, key=lambda entry: (pages.index(entry[1].appendix), entry[0])):
         if earlier := joined.get(section.title):
             blocks = sorted([*earlier.blocks, *section.blocks], key=_is_detail)
             joined[section.title] = replace(earlier, blocks=blocks)
         else:
-            part = PARTS[max((start for start in PARTS if start <= position), default=0)]
-            joined[section.title] = replace(section, part=part if run.verdicts else "")
-    return Document(run.title, subtitle, list(joined.values()))
+            joined[section.title] = section
+    return Document(run.title, subtitle, list(joined.values()), glossary=True)
 
 
 def _counts(tables: list[pd.DataFrame]) -> str:

@@ -111,6 +111,11 @@ class Verdict:
         }
 
 
+def short_title(verdict: Verdict) -> str:
+    """Such as "Theorem 3"."""
+    return verdict.title.partition(":")[0]
+
+
 def reservations(verdicts: Sequence[Verdict]) -> Iterator[str]:
     """Sentences on what a count of supported claims leaves out."""
     groups = {
@@ -121,4 +126,4 @@ def reservations(verdicts: Sequence[Verdict]) -> Iterator[str]:
     }
     for words, chosen in groups.items():
         if chosen:
-            yield f"{words}: {'; '.join(dict.fromkeys(found.title.partition(':')[0] for found in chosen))}."
+            yield f"{words}: {'; '.join(dict.fromkeys(map(short_title, chosen)))}."

@@ -6,13 +6,14 @@ import pandas as pd
 
 from analysis.claims import all_claims
 from analysis.claims.claim import Claim
+from analysis.report.appendices import CLAIMS
 from analysis.report.blocks import estimates
 from analysis.report.document import Block, Paragraph, Section, Table, slug
 from analysis.report.run import Run
-from analysis.verdicts import Evidence, Verdict
+from analysis.verdicts import Evidence, Verdict, short_title
 from analysis.wording import notation, subject
 
-POSITION = 20
+POSITION, APPENDIX = 20, CLAIMS
 
 
 def _as_control(control: Evidence) -> str:
@@ -80,29 +81,15 @@ def _blocks(run: Run, claim: Claim, verdict: Verdict) -> Iterator[Block]:
     yield Paragraph(notation(statement), "Claim.")
     if verdict.correction:
         yield Paragraph(f"{verdict.correction[0].upper()}{verdict.correction[1:]}.", "Corrected form.")
+        yield from claim.as_printed(run, verdict)
     yield Paragraph(_grounds(verdict), f"Verdict: {verdict.verdict}.", note=True)
     if first is verdict:
-        yield Paragraph(notation(verdict.rule), "The rule", folded=True)
+        yield Paragraph(notation(verdict.rule), "Rule.")
     yield _evidence(verdict, claim.central)
     yield from claim.figure(run)
     for caption, data in verdict.tables.items():
         name = slug(f"{verdict.claim} {caption.replace('δ', 'delta')}")
         yield Table(name, f"{notation(caption)}, in full.", data, _readable(data), supplement=True)
-
-
-def _unsupported(verdict: Verdict) -> Paragraph:
-    cases = [
-        f"{c.subject}: {c.finding}"
-        for c in verdict.evidence
-        if c.outcome == "contradicted" or (c.required and c.outcome != "supported")
-    ]
-    cases += [
-        f"A control is not rejected: {c.subject}. {c.finding}" for c in verdict.controls if not c.rejected
-    ]
-    more = [f"Its section has {len(cases) - 1} more."] * (len(cases) > 1)
-    return Paragraph(
-        notation(" ".join(cases[:1] + more)), notation(f"“{verdict.title}” is {verdict.verdict}.")
-    )
 
 
 def _judged(run: Run) -> Iterator[tuple[Claim, Verdict]]:
@@ -111,7 +98,9 @@ def _judged(run: Run) -> Iterator[tuple[Claim, Verdict]]:
 
 
 def differences(run: Run) -> Iterator[Paragraph]:
-    yield from (_unsupported(verdict) for verdict in run.verdicts if verdict.verdict != "supported")
+    if corrected := [verdict for verdict in run.verdicts if verdict.correction]:
+        text = " ".join(f"{short_title(verdict)}: {verdict.correction}." for verdict in corrected)
+        yield Paragraph(text, "Corrections.")
     for claim, verdict in _judged(run):
         yield from claim.differences(run, verdict)
 

@@ -19,12 +19,13 @@ FACTORS = ("model", "unit", "noise", "inputs", "dimension", "surplus", "other")
 SMALLEST_N = 100
 
 RULE = (
-    f"δ is fitted from n = {SMALLEST_N} on, and its 95% interval runs from l to h. The data agree with δ ≥ "
-    "d if h ≥ d and l > max(d − 1, 0). They agree with δ = d if l ≤ d ≤ h < d + 1 and, unless d = 0, l > d "
-    "− 1. They disagree with δ = d if l > d, and with either if h < d and the suprema are exact. Otherwise "
-    f"they cannot decide; nor can they if a size has under {FEWEST_REPLICATES} replicates or over "
-    f"{MOST_FAILURES:.0%} failures. One true value in twenty is missed by chance. A search gives lower "
-    "bounds: falling short refutes nothing, and its agreement leaves a larger δ open."
+    f"δ is fitted from n = {SMALLEST_N} on. Let its 95% interval run from l to h, and let δ₀ be the "
+    "predicted value. The data agree with δ ≥ δ₀ if h ≥ δ₀ and l > max(δ₀ − 1, 0). They agree with δ = δ₀ if "
+    "l ≤ δ₀ ≤ h < δ₀ + 1 and, unless δ₀ = 0, l > max(δ₀ − 1, 0). They disagree with δ = δ₀ if l > δ₀, and "
+    "with either if h < δ₀ and the suprema are exact. Otherwise they cannot decide; nor can they if a size "
+    f"has under {FEWEST_REPLICATES} replicates or over {MOST_FAILURES:.0%} failures. One true value in "
+    "twenty is missed by chance. A search gives lower bounds, so h < δ₀ refutes nothing, and agreement does "
+    "not exclude a larger δ."
 )
 
 
@@ -41,7 +42,7 @@ def decide(guess: Prediction, least: float, most: float, exact: bool) -> tuple[F
         return "cannot decide", f"δ = {max(delta - 1, 0):g} fits too"
     if most >= delta + 1 and not guess.at_least:
         return "cannot decide", f"δ = {delta + 1:g} fits too"
-    return "agrees", "exact suprema" if exact else "as far as a lower bound can"
+    return "agrees", "exact suprema" if exact else "lower bounds only"
 
 
 def _design(settings: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -138,6 +139,6 @@ def describe(row: Mapping[str, Any], without: str = "") -> str:
         "inputs": row["inputs"] if row["inputs"] != "uniform" else "",
         "dimension": f"p = {row['dimension']}" if row["dimension"] > 1 else "",
         "surplus": f"r = {row['surplus']}",
-        "other": row["other"],
+        "other": row["other"].replace("true_units", "K"),
     }
     return ", ".join(text for factor, text in words.items() if text and factor != without)

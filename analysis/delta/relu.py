@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from analysis.delta import delta_table
 from analysis.delta.section import beside_predictions
 from analysis.figures import plot_growth
+from analysis.report.appendices import GROWTH
 from analysis.report.document import Figure, Paragraph, Section
 from analysis.report.run import Run
 
-POSITION = 42
+POSITION, APPENDIX = 42, GROWTH
 _CONJECTURE = (
     "The paper treats tanh units, of which two isolate a point. Two ReLU units make only a step, and it "
     "takes three to do so. So with r surplus units and one input we conjecture δ = ⌊r/3⌋, where δ is the "

@@ -6,12 +6,13 @@ import pandas as pd
 
 from analysis.delta import RULE, delta_table, describe
 from analysis.delta.figure import plot_delta, plot_delta_ranges, trends
+from analysis.report.appendices import GROWTH
 from analysis.report.blocks import growth_columns
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
-from analysis.wording import estimate
 
-POSITION = 41
+POSITION, APPENDIX = 41, GROWTH
+TITLE = "δ by units, inputs and noise"
 FEWEST_CURVES, ROWS_IN_A_FIGURE = 3, 60
 
 
@@ -72,12 +73,12 @@ def sections(run: Run) -> Iterator[Section]:
         return
     blocks: list[Block] = [
         Paragraph(
-            "Fukumizu's Theorem 4 says only that some δ > 0 exists. Below, δ and c are the coefficients of "
+            "The paper's Theorem 4 says only that some δ > 0 exists. Below, δ and c are the coefficients of "
             "log n and log log n in the mean of sup Lₙ, r is the number of surplus units and p that of "
             "inputs. Unless a case says otherwise, it has one uniform input, Gaussian noise and the zero "
             "function as its truth."
         ),
-        Paragraph(RULE, "The rule", folded=True),
+        Paragraph(RULE, "Rule."),
     ]
     if len(proved := deltas[deltas["proved"]]):
         blocks += _theorems(proved)
@@ -90,21 +91,4 @@ def sections(run: Run) -> Iterator[Section]:
     for page, first in enumerate(range(0, len(drawn), ROWS_IN_A_FIGURE), 1):
         figure = plot_delta_ranges(drawn.iloc[first : first + ROWS_IN_A_FIGURE])
         blocks.append(Figure(f"delta-ranges-{page}", "Each case's δ with its 95% interval.", figure))
-    yield Section("Beyond the paper: how large is δ?", blocks)
-
-
-def differences(run: Run) -> Iterator[Paragraph]:
-    if "delta" not in run.tables or (deltas := delta_table(run.tables["delta"])).empty:
-        return
-    judged = deltas[(deltas["finding"] != "no conjecture") & ~deltas["proved"]]
-    agree, undecided = ((judged["finding"] == found).sum() for found in ("agrees", "cannot decide"))
-    against = [
-        f"For {describe(row)}, the conjecture is {row['conjecture']} and the estimate is "
-        f"{estimate(row['delta'], row['se'])}."
-        for _, row in judged[judged["finding"] == "disagrees"].iterrows()
-    ]
-    text = (
-        f"These are ours, not the paper's. Of {len(judged)} cases, the data agree in {agree}, cannot decide "
-        f"in {undecided} and disagree in {len(against) or 'none'}."
-    )
-    yield Paragraph(" ".join([text, *against]), "Conjectured values of δ.")
+    yield Section(TITLE, blocks)

@@ -22,7 +22,7 @@ POSITION = 44.5
 _THEORY = (
     "The value is the log likelihood that component K + 1 adds, a difference of two searches. It is a lower "
     "bound for K = 1, and otherwise only if the smaller search has found its maximum. A binomial mixture "
-    "gains at most what the saturated table does, so it stays bounded. A free Poisson mean reaches ever "
+    "gains at most what the saturated model does, so it stays bounded. A free Poisson mean reaches ever "
     "rarer counts as n grows. By analogy with Hartigan's mixture, we conjecture that the gain then grows "
     "like log log n, and that it converges under a bound."
 )
@@ -75,7 +75,7 @@ def sections(run: Run) -> Iterator[Section]:
         "Range of n": [f"{size_text(row.n_min)} to {size_text(row.n_max)}" for row in ends.itertuples()],
         "First mean": estimates(ends, "first", "first_se"),
         "Last mean": estimates(ends, "last", "last_se"),
-        "Late slope": estimates(ends, "rise", "rise_se"),
+        "Slope on log log n": estimates(ends, "rise", "rise_se"),
     }
     caption = (
         "The mean gain at each end, and its slope on log log n over the upper half of the range of log n."

@@ -26,9 +26,9 @@ DELTA, LOGLOG = 1.0, 0.5
 
 _THEORY = (
     "Here the package was given only a unit, the pair cos ωx and sin ωx, and the range 0 < ω < n. It chose "
-    "the grid and polished the maximum, so each value is a lower bound. With x uniform on (−1, 1), 2 Lₙ is a "
-    "χ² process in ω with two degrees of freedom. By Rice's formula, Lₙ crosses a level l upwards about "
-    "n √(l / 3π) exp(−l) times. So δ = 1, and the coefficient c of log log n is ½."
+    "the grid and refined the maximum, so each value is a lower bound. With the input x uniform on (−1, 1), "
+    "2 Lₙ is a χ² process in the frequency ω with two degrees of freedom. By Rice's formula, Lₙ crosses a "
+    "level l upwards about n √(l / 3π) exp(−l) times. So δ = 1, and the coefficient c of log log n is ½."
 )
 
 
@@ -73,7 +73,7 @@ def sections(run: Run) -> Iterator[Section]:
             "c": data["c"],
             "δ": estimates(data, "delta"),
             "95% interval": [f"{row.low:.2f} to {row.high:.2f}" for row in data.itertuples()],
-            "Holds 1": data["covers"].map({True: "yes", False: "no"}),
+            "Covers 1": data["covers"].map({True: "yes", False: "no"}),
         }
         caption = (
             f"δ of the sinusoid, from {len(sizes):,} samples of n = {size_text(sizes.min())} to "

@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 from analysis.figures import plot_growth
 from analysis.figures.series import Series
 from analysis.growth.pairs import difference
+from analysis.report.appendices import GROWTH
 from analysis.report.blocks import figures, growth_columns, growth_of, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.tables import curves
 
-POSITION = 42
+POSITION, APPENDIX = 42, GROWTH
 
 
 def _differences(run: Run, study: str) -> Iterator[Series]:

@@ -81,6 +81,6 @@ def sections(run: Run) -> Iterator[Section]:
         "the limit were exact; and the real sizes of the 5% tests by the limit and by χ²."
     )
     blocks: list[Block] = [Paragraph(_THEORY)]
-    blocks += figures("reduced-rank", "The upper tail of sup Lₙ. Neither law is fitted.", _plot, curves)
+    blocks += figures("reduced-rank", "P(sup Lₙ > ℓ), beside two unfitted laws.", _plot, curves)
     blocks.append(Table("reduced-rank", caption, data, shown(data, columns)))
     yield Section("Reduced-rank regression", blocks)

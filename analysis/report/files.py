@@ -5,7 +5,7 @@ A list of the files written is kept beside them. Only files on that list are eve
 
 import gc
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
@@ -15,14 +15,17 @@ from typing import Any
 
 import matplotlib
 
-from analysis.report.document import Document, Figure, Table
+from analysis.report.appendices import APPENDICES
+from analysis.report.document import MAIN_FILES, Document, Figure, Table
 from analysis.report.latex import table_to_latex
 from analysis.report.markdown import to_markdown
 from analysis.report.page import to_html
 from analysis.tables.text import check_writable, to_csv
 
-PAGE, MARKDOWN, MANIFEST = "index.html", "report.md", ".report-files"
-_REPORT_FILE = r"index\.html|report\.md|(figures|tables)/[a-z0-9-]+\.[a-z]+"
+PAGE, MARKDOWN, MANIFEST = MAIN_FILES["html"], MAIN_FILES["md"], ".report-files"
+_REPORT_FILE = (
+    r"index\.html|report\.md|verdicts\.json|appendix-[a-z]+\.(html|md)|(figures|tables)/[a-z0-9-]+\.[a-z]+"
+)
 _SAVING: dict[Any, Any] = {
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "savefig.bbox": "standard",
@@ -65,10 +68,13 @@ def _render(document: Document) -> dict[str, bytes]:
         with _without_collector():
             images[block.name], files[f"figures/{block.name}.pdf"] = _images(block)
         files[f"figures/{block.name}.png"] = images[block.name]
-    return files | {MARKDOWN: to_markdown(document).encode(), PAGE: to_html(document, images).encode()}
+    for page in document.pages:
+        files[page.file("md")] = to_markdown(document, page).encode()
+        files[page.file("html")] = to_html(document, images, page).encode()
+    return files
 
 
-def _written_before(folder: Path) -> set[str]:
+def written_before(folder: Path) -> set[str]:
     manifest = folder / MANIFEST
     names = manifest.read_text(encoding="utf-8").splitlines() if manifest.exists() else []
     return {name for name in names if fullmatch(_REPORT_FILE, name)}
@@ -78,7 +84,7 @@ def check_folder(folder: str | os.PathLike[str], names: Iterable[str] = (PAGE, M
     """Refuse a folder that cannot be written, or where a report would replace a file that none wrote."""
     folder = Path(folder)
     check_writable(folder)
-    foreign = [name for name in sorted(set(names) - _written_before(folder)) if (folder / name).exists()]
+    foreign = [name for name in sorted(set(names) - written_before(folder)) if (folder / name).exists()]
     foreign += [name for name in ("figures", "tables") if (folder / name).is_file()]
     if foreign:
         raise FileExistsError(
@@ -88,21 +94,26 @@ def check_folder(folder: str | os.PathLike[str], names: Iterable[str] = (PAGE, M
 
 
 def possible_clashes(folder: Path) -> list[str]:
-    """The files that a first report might want to replace. Its names are known only once it is built."""
-    if _written_before(folder):
-        return []
+    """The files that `verify`'s report might want to replace. Its names are known only once it is built."""
+    pages = [appendix.file(suffix) for appendix in APPENDICES for suffix in MAIN_FILES]
+    if written_before(folder):
+        return pages
     patterns = ("figures/*.png", "figures/*.pdf", "tables/*.csv", "tables/*.tex")
     names = (path.relative_to(folder).as_posix() for pattern in patterns for path in folder.glob(pattern))
-    return [name for name in names if fullmatch(_REPORT_FILE, name.lower())]
+    return pages + [name for name in names if fullmatch(_REPORT_FILE, name.lower())]
 
 
 def write_report(document: Document, folder: str | os.PathLike[str]) -> Path:
-    """Write index.html, report.md, figures/*.{png,pdf} and tables/*.{csv,tex}; return the page's path."""
-    folder = Path(folder)
+    """Write each page as HTML and Markdown, and figures/ and tables/; return the path of index.html."""
     check_folder(folder)
-    files = _render(document)
+    write_files(_render(document), Path(folder))
+    return Path(folder, PAGE)
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    """Put these files in place of those that an earlier report wrote."""
     check_folder(folder, files)
-    earlier = _written_before(folder)
+    earlier = written_before(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".report-") as scratch:
 
@@ -121,4 +132,3 @@ def write_report(document: Document, folder: str | os.PathLike[str]) -> Path:
         for name in earlier - set(files):
             (folder / name).unlink(missing_ok=True)
         record(files)
-    return folder / PAGE

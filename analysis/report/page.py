@@ -1,4 +1,4 @@
-"""The report as one HTML page that needs no other file and no network."""
+"""Each page of a report as HTML that needs no other file and no network."""
 
 import re
 from base64 import b64encode
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import jinja2
 
-from analysis.report.document import Document, slug
+from analysis.report.document import Document, Page, slug
 
 
 def _unbroken(text: str) -> str:
@@ -14,8 +14,8 @@ def _unbroken(text: str) -> str:
     return re.sub(r" ([=±≤≥]) ", "\u00a0\\1\u00a0", re.sub(r"(?<=\d)–", "–\u2060", text))
 
 
-def to_html(document: Document, images: Mapping[str, bytes]) -> str:
-    """`images` holds each figure's PNG, by the figure's name."""
+def to_html(document: Document, images: Mapping[str, bytes], page: Page | None = None) -> str:
+    """One of the pages, by default the main one. `images` holds each figure's PNG, by the figure's name."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("analysis.report", "."),
         autoescape=True,
@@ -24,5 +24,6 @@ def to_html(document: Document, images: Mapping[str, bytes]) -> str:
         lstrip_blocks=True,
     )
     environment.filters["unbroken"] = _unbroken
-    encoded = {name: b64encode(png).decode() for name, png in images.items()}
-    return environment.get_template("page.html").render(document=document, images=encoded, slug=slug)
+    environment.filters["base64"] = lambda png: b64encode(png).decode()
+    template = environment.get_template("page.html")
+    return template.render(document=document, page=page or document.pages[0], images=images, slug=slug)

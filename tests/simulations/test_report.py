@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,10 +7,12 @@ import pytest
 import simulations
 from analysis.claims.conic import section_5
 from analysis.claims.growth import hartigan
-from analysis.experiments.slides.section import differences
+from analysis.experiments.slides import section as slides
 from analysis.figures import plot_spike, plot_surface
-from analysis.report import Figure, Table
+from analysis.growth.fit import fit_growth
+from analysis.report import Figure, Paragraph, Table
 from analysis.report.blocks import in_claim
+from analysis.report.main_line import verdicts as verdict_section
 from analysis.report.markdown import to_markdown
 from analysis.report.run import Run
 from analysis.reporting import DIFFERENCES, build_report
@@ -75,7 +79,7 @@ def test_a_run_of_nothing_but_failures_has_tables_and_no_figure():
     assert tables_of(document)["failures"]["failures"].sum() == 60
 
 
-def test_verdicts_come_first_and_a_passing_control_is_shown():
+def test_the_main_line_has_the_verdicts_and_an_appendix_shows_a_passing_control():
     case, control = (Evidence(name, "supported", "A finding.", 60, 0) for name in ("A case", "A control"))
     verdict = Verdict("theorem-3", "Theorem 3", "The statement.", "The rule.", (case,), (control,))
     tables = {"one-step": replicates("steps", hidden=1)}
@@ -83,13 +87,37 @@ def test_verdicts_come_first_and_a_passing_control_is_shown():
     text = to_markdown(document)
     order = [
         "theorem-4, theorem-5",
-        "| [Theorem 3](#theorem-3) | inconclusive |",
-        CAVEAT,
         "figures/growth.png",
-        "The rule.",
+        "| [Theorem 3](appendix-claims.md#theorem-3) | inconclusive |",
+        "The control “A control” is not rejected.",
+        CAVEAT,
+        "Hartigan, J. A. (1985)",
     ]
-    assert sorted(order, key=text.index) == order
-    assert "| Control: A control | passes, but must not |" in text
+    assert sorted(order, key=text.index) == order and "The rule." not in text and "Davies" not in text
+    appendix = to_markdown(document, document.pages[1])
+    assert "The rule." in appendix and "| Control: A control | passes, but must not |" in appendix
+
+
+def test_a_sweeps_report_is_one_page_that_first_defines_the_symbols_it_uses():
+    steps, mine = (
+        build_report(Run("Title", {"sweep": rows}))
+        for rows in (replicates("steps", [100], hidden=1), replicates("mine", [100], K=2))
+    )
+    assert len(steps.pages) == 1
+    notation = to_markdown(steps).partition("## Overview")[0]
+    assert "Lₙ is a model's log likelihood" in notation and "H is the number of hidden units" in notation
+    assert "hidden units" not in to_markdown(mine)
+
+
+def test_a_verdict_has_the_error_rates_of_its_worst_control_and_required_case():
+    roles = ["control", "control", "case", "case", "further case"]
+    rates = pd.DataFrame({"role": roles, "probability": [0.01, 0.03, 1, 0.9, 0], "runs": 200})
+    judged = [SETTLED, replace(SETTLED, claim="other")]
+    run = Run("", {}, verdicts=judged, illustrations={"rule-errors": rates.assign(claim=SETTLED.claim)})
+    (section,) = verdict_section.sections(run)
+    table = section.blocks[1]
+    assert table.header[4:6] == ["Type I", "Type II"]
+    assert [row[4:6] for row in table.rows] == [["6/200", "20/200"], ["–", "–"]]
 
 
 def test_the_illustrations_are_of_one_sample_and_agree_with_the_formulas():
@@ -110,7 +138,7 @@ def test_the_illustrations_are_of_one_sample_and_agree_with_the_formulas():
 
 def section_text(document, title):
     (section,) = (section for section in document.sections if section.title == title)
-    return " ".join(f"{block.lead} {block.text}" for block in section.blocks)
+    return " ".join(f"{block.lead} {block.text}" for block in section.blocks if isinstance(block, Paragraph))
 
 
 def test_the_abstract_and_the_differences_follow_the_run():
@@ -131,16 +159,17 @@ def test_the_abstract_and_the_differences_follow_the_run():
             refutable=False,
         ),
     ]
-    rows = replicates("interval")
-    document = build_report(Run("Title", {"interval": rows}, verdicts=verdicts))
+    rows = replicates("network", hidden=2, true_units=0)
+    document = build_report(Run("Title", {"network": rows}, verdicts=verdicts))
     abstract = section_text(document, "Abstract")
     assert "Of 2 claims, 1 is contradicted and 1 is supported." in abstract
-    assert (
-        "not as printed: Second." in abstract and "only a lower bound on what diverges: Second." in abstract
-    )
-    assert f"to {rows['value'].tail(20).mean():.2f} ± " in abstract
-    assert section_text(document, DIFFERENCES) == "“First” is contradicted. Bad: It falls."
-    assert "## The claims, one by one\n\n### First" in to_markdown(document)
+    assert "1 of them in a corrected form" in abstract and f"δ = {fit_growth(rows).delta:.2f} ± " in abstract
+    growth = section_text(document, "How the likelihood ratio grows")
+    assert f"to {rows['value'].tail(20).mean():.2f} ± " in growth
+    assert "“First” is contradicted. “Bad” is contradicted." in section_text(document, "Verdicts")
+    assert "No simulation could contradict Second," in section_text(document, "Verdicts")
+    assert section_text(document, DIFFERENCES) == "Corrections. Second: a sign."
+    assert "## First" in to_markdown(document, document.pages[1])
 
 
 @pytest.mark.parametrize(("slope", "words"), [(0.3, "still below ½"), (0.5, "does not tell from ½")])
@@ -171,9 +200,10 @@ def test_the_slides_comparison_says_which_method_won(loss, words):
         {"model": "slides-pca", "n": 150, "data_seed": 0, "held_components": 0, "value": values}
     )
     rows["method"] = np.repeat(["online", "online-split"], 4)
-    (found,) = differences(Run("", {"pca": rows}))
-    assert f"splitting is {words}" in found.text
-    assert "in 2 of 4 trials (slides: 26 of 30)" in found.text
+    run = Run("", {"pca": rows})
+    (found,), (section,) = slides.differences(run), slides.sections(run)
+    assert f"it is {words}" in found.text and f"splitting is {words}" in section.blocks[2].text
+    assert "in 2 of 4 trials (slides: 26 of 30)" in section.blocks[2].text
 
 
 @pytest.mark.parametrize(("model", "settings"), [("mine", {"cut": 2}), ("regular", {"dimension": 3})])

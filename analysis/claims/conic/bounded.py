@@ -98,10 +98,10 @@ reaches_limit = Rule(
     "Over the upper half of the range of log n, let m be the mean and s′ its slope on log n. Let m₀ be the "
     f"mean of the limit process. A curve is supported if |m − m₀| + {STANDARD_ERRORS:g} se ≤ {MARGIN:g} m₀ "
     f"and s′ ≤ {STANDARD_ERRORS:g} se. For Hartigan's mixture, the share of samples above the {LEVEL:.0%} "
-    f"point of Davies' bound must also be ≤ {LEVEL:g} + {STANDARD_ERRORS:g} se; bells and units have an "
-    f"index of three and two numbers, and no such bound. It is contradicted if m − m₀ − {STANDARD_ERRORS:g} "
-    f"se > {MARGIN:g} m₀ and s′ > {STANDARD_ERRORS:g} se. The values are lower bounds from searches. Each "
-    "control is the same kind of model without its bound.",
+    f"point of Davies' bound must also be ≤ {LEVEL:g} + {STANDARD_ERRORS:g} se; bells and units have several "
+    f"parameters, and no such bound. A curve is contradicted if m − m₀ − {STANDARD_ERRORS:g} se > {MARGIN:g} "
+    f"m₀ and s′ > {STANDARD_ERRORS:g} se. The values are lower bounds from searches. Each control is the "
+    "same kind of model without its bound.",
     _reaches_limit,
 )
 
@@ -159,7 +159,7 @@ def _figure(run: Run) -> Iterator[Block]:
         "unit, that curve is the exact step. Bands are 95% intervals."
     )
     yield Figure("convergence", caption, plot_convergence(cases))
-    caption = "The upper tail, pooled over the upper half of the range of log n, in 95% bands."
+    caption = "P(sup Lₙ > M), pooled over the upper half of the range of log n, in 95% bands."
     yield Figure("limit-tails", caption, plot_limit_tails(cases))
     parts = [
         part.assign(curve=case.name, davies=case.davies or float("nan"))
@@ -180,9 +180,9 @@ def _figure(run: Run) -> Iterator[Block]:
 
 CLAIM = Claim(
     name="bounded",
-    title="Bounded weights: it converges",
-    statement="If μ, or every hidden weight, is bounded, sup L_n converges in law to the supremum of U²/2 "
-    "over a Gaussian process. For an index of one number, Davies' bound holds for its tail.",
+    title="Bounded weights: sup Lₙ converges",
+    statement="If μ, or every hidden weight, is bounded, sup L_n converges in law to the supremum of U² / 2, "
+    "where U is the Gaussian limit of U_n. If α is one number, Davies' bound holds for the tail.",
     rule=reaches_limit,
     cases=tuple(
         Curves(("bounded",), {"model": [model]}, partial(_against_limit, model)) for model in UNBOUNDED

@@ -122,11 +122,12 @@ def _figure(run: Run) -> Iterator[Figure]:
 CLAIM = Claim(
     name="equation-8",
     title="Equation 8: the expansion is not uniform",
-    statement="The remainder |L_n(α, β̂) − U_n(α)² / 2| tends to 0 for each fixed α, but not uniformly in α.",
+    statement="Let β̂ maximise L_n in the direction α. The remainder |L_n(α, β̂) − U_n(α)² / 2| tends to 0 "
+    "for each fixed α, but not uniformly in α.",
     rule=vanishes_only_pointwise,
     cases=each_of(STUDIES[0]),
     controls=each_of(STUDIES[1]),
     tables=_remainders,
-    correction="eq. 10 takes the supremum of the expansion, as if its remainder were uniform in α",
+    correction="the expansion holds in each direction, but not uniformly, as equation 10 assumes",
     figure=_figure,
 )

@@ -134,30 +134,30 @@ def _constant_strength(run: Run, verdict: Verdict) -> Iterator[Paragraph]:
             continue
         one, none = (slope(Replicates.of(upper_half(rows))) for rows in (constant, free))
         if none.low(STANDARD_ERRORS) <= 0:
-            reading = "there is no clear growth for a penalty to stop"
+            reading = "there is no clear growth to stop"
         elif one.low(STANDARD_ERRORS) <= 0 and one.high(STANDARD_ERRORS) <= none.value / 2:
-            reading = "a constant λ removes at least half of the growth, and none that remains can be seen"
+            reading = "a constant λ removes at least half of the growth"
         else:
             reading = "the run does not show that a constant λ is enough"
-        readings.append(f"For {name} it is {estimate(*one)} against {estimate(*none)}: {reading}.")
+        readings.append(f"For {name} they are {estimate(*one)} and {estimate(*none)}: {reading}.")
     if readings:
         text = (
-            "Section 5 asks for λ ≫ log n to keep the ratio bounded. Take the mean's slope on log n, over "
-            "the upper half of the range, with λ = 1 against that with no penalty."
+            "Section 5 asks for a penalty of strength λ ≫ log n. We compare the mean's slopes on log n, at "
+            "the larger n, with λ = 1 and with no penalty."
         )
-        yield Paragraph(" ".join([text, *readings]), "A constant penalty.")
+        yield Paragraph(" ".join([text, *readings]), "A constant penalty.", see=verdict.title)
 
 
 CLAIM = Claim(
     name="section-5",
-    title="Section 5: the penalty bounds it",
+    title="Section 5: a penalty bounds sup Lₙ",
     statement="With the penalty λ |α − α⁰|² / 2 in the truth's conic coordinates, and log n ≪ λ ≪ √n, the "
     "supremum of the penalised L_n stays bounded. Twice it tends to χ² with 1 degree of freedom.",
     rule=becomes_regular,
     cases=(Curves(("penalised",), {"true_units": [0]}, partial(_under, ("value",))),),
     further_cases=(Curves(("penalised",), {"true_units": [1]}, partial(_under, ("value",))),),
     controls=(Curves(("penalised",), derive=partial(_under, ("constant_strength", "unpenalised"))),),
-    correction="eq. 25 subtracts a vector from a number; the χ²₁ limit is our reading of it",
+    correction="equation 25 subtracts a vector from a number, and we read it as a χ²₁ limit",
     figure=_figure,
     differences=_constant_strength,
 )

@@ -127,14 +127,14 @@ def _figure(run: Run) -> Iterator[Block]:
     data = pd.concat(parts, ignore_index=True)
     yield Paragraph(
         "The bells and RBF units narrow as they move towards x = 1. Hartigan's means are 1.2, −1.25, 1.3, …, "
-        "and only four almost uncorrelated ones can be sampled: a tangent's variance lies near z = 2μ, so "
-        "the fifth would need n far beyond 10¹⁵. The compact family is RBF units of one width; once its "
-        "almost uncorrelated members run out, the next in order are taken."
+        "and only four almost uncorrelated ones can be sampled: a tangent's variance comes from data near "
+        "2μ, so the fifth would need n far beyond 10¹⁵. The compact family is RBF units of one width; once "
+        "its almost uncorrelated members run out, the next in order are taken."
     )
     caption = (
-        "Left: the chance that the k-th unit tangent is not small; the compact family is the control. "
-        "Right: the largest score among m members, "
-        "with 95% intervals, beside the exact mean for independent normals and its asymptote."
+        "Left: the chance that the k-th unit tangent vₖ is not small; the compact family is the control. "
+        "Right: the largest score among m members, with 95% intervals, beside the exact mean for independent "
+        "normals and its asymptote."
     )
     yield Figure("vanishing-tangents", caption, plot_vanishing_tangents(data))
     columns = {
@@ -151,8 +151,8 @@ def _figure(run: Run) -> Iterator[Block]:
 
 CLAIM = Claim(
     name="theorem-1",
-    title="Theorem 1: vanishing tangents make it diverge",
-    statement="If a sequence of unit tangents tends to 0 in probability, it holds any number m of almost "
+    title="Theorem 1: vanishing tangents imply divergence",
+    statement="If a sequence of unit tangents tends to 0 in probability, it contains any number m of almost "
     "uncorrelated tangents. Their largest U_n grows with m like √(2 log m), so sup L_n diverges.",
     rule=yields_independent_tangents,
     cases=(Curves((STUDY,), {"family": NAMES.keys() - {CONTROL}}, _named),),

@@ -96,20 +96,21 @@ def _misprints(run: Run, verdict: Verdict) -> Iterator[Paragraph]:
             f"{information.min():.3g} to {information.max():,.1f} over random rays, and should be 1."
         )
     if found:
-        yield Paragraph(" ".join([*found, "The verdict is on the corrected form."]), "Theorem 2, as printed.")
+        yield Paragraph(" ".join([*found, "The verdict is on the corrected form."]), "As printed.")
 
 
 CLAIM = Claim(
     name="theorem-2",
-    title="Theorem 2: the perceptron is locally conic",
-    statement="With a surplus unit the perceptron is locally conic: (1) the density is differentiable in β, "
-    "(2) every (α, 0) is a parameter, and gives the truth, (3) no other β does, and (4) the information of "
-    "β N(α) is 1.",
+    title="Theorem 2: the network is locally conic",
+    statement="With a surplus unit the tanh network is locally conic: (1) the density is differentiable in "
+    "β, (2) every (α, 0) is a parameter, and gives the truth, (3) no other β does, and (4) the information "
+    "of β N(α) is 1. Below, d⁰ is the output bias of the true network.",
     rule=is_locally_conic,
     cases=each_of(STUDIES[0]),
     controls=each_of(STUDIES[1]),
     tables=lambda tables: {"Mean information": means(replicates_of(tables, STUDIES), "information")},
-    correction="eq. 15 lacks the true bias d⁰, and the proof divides β by N(α) where it should multiply",
+    correction="equation 15 lacks the true bias, and the proof divides by a normalising factor where it "
+    "should multiply",
     figure=_figure,
-    differences=_misprints,
+    as_printed=_misprints,
 )

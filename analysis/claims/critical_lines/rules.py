@@ -18,7 +18,7 @@ def _is_critical(rows: pd.DataFrame) -> Finding:
 
 def _has_predicted_kind(rows: pd.DataFrame) -> Finding:
     counts = {name: int(rows[f"line_{name}"].sum()) for name in ("minima", "saddles", "wrong", "open")}
-    finding = "Confirmed: {minima} minima and {saddles} saddles. Wrong: {wrong}. Open: {open}."
+    finding = "Confirmed: {minima} minima and {saddles} saddles. Wrong: {wrong}. Undecided: {open}."
     decided = counts["open"] <= MOST_OPEN * sum(counts.values())
     if counts["wrong"]:
         return Finding("contradicted", finding.format_map(counts), counts)
@@ -58,7 +58,7 @@ has_predicted_kind = Rule(
 )
 split_ascends = Rule(
     "Each replicate fits its own sample and splits a component by ε = 0.001 in the Fisher metric. Let g be "
-    "the gain in log likelihood over N ε² / 2, where N is the component's share of n, and g₀ the top "
+    "the gain in log likelihood over N ε² / 2, where N is the component's weight times n, and g₀ the top "
     f"eigenvalue. A curve is supported if in every replicate g > {SMALLEST_GAIN:g} and |g − g₀| ≤ "
     f"{LARGEST_MISFIT:g} |g₀|. It is contradicted if in any g < −{SMALLEST_GAIN:g}.",
     _split_ascends,

@@ -32,10 +32,9 @@ def _figure(run: Run) -> Iterator[Block]:
         for _, cell in cells.iloc[[0, -1]].iterrows()
     )
     text = (
-        f"The mean of sup Lₙ for Hartigan's mixture goes from {first} to {last}. Above n = 10⁴ a sample is "
-        "drawn already compressed: its 64 or so most extreme observations exactly, and the rest as counts on "
-        "a quadrature rule, which changes the mean and covariance of the standardised scores by less than "
-        "10⁻⁶."
+        f"The mean of sup Lₙ for Hartigan's mixture goes from {first} to {last}. Above n = 10⁴ about 64 "
+        "extreme observations are drawn exactly, and the rest as counts at the nodes of a quadrature rule. "
+        "That changes the mean and covariance of the standardised scores by less than 10⁻⁶."
     )
     caption = (
         "The same means on two scales of n. Growth like log n would be straight on the left, and growth like "
@@ -51,13 +50,13 @@ def _against_the_limit(run: Run, verdict: Verdict) -> Iterator[Paragraph]:
         return
     curve = Replicates.of(rows)
     late = curve.upper_half()
-    whole, (recent, se) = slope(curve, log_log), slope(late, log_log)
+    recent, se = slope(late, log_log)
     side = "below" if recent < HARTIGAN_LIMIT else "above"
     clear = abs(recent - HARTIGAN_LIMIT) > STANDARD_ERRORS * se
     text = (
-        "The paper says only that this ratio diverges. The known limit law has ½ log log n. The measured "
-        f"slope on log log n is {estimate(*whole, 3)} from n = {SMALLEST_N} to "
-        f"{size_text(rows['n'].max())}, and {estimate(recent, se, 3)} from {size_text(late.n[0])} on, "
+        "The paper says only that sup Lₙ diverges. Its known limit law has the term ½ log log n. From n = "
+        f"{size_text(late.n[0])} to {size_text(rows['n'].max())} the mean's slope on log log n is "
+        f"{estimate(recent, se, 3)}, "
     )
     text += f"which is still {side} ½." if clear else "which this run does not tell from ½."
     yield Paragraph(text, "Hartigan's mixture.")
@@ -65,8 +64,8 @@ def _against_the_limit(run: Run, verdict: Verdict) -> Iterator[Paragraph]:
 
 CLAIM = Claim(
     name="hartigan",
-    title="Hartigan's mixture: it grows like log log n",
-    statement="When (1 − p) N(0, 1) + p N(μ, 1) is fitted to N(0, 1) with μ unbounded, sup L_n diverges, "
+    title="Hartigan's mixture: growth like log log n",
+    statement="When (1 − w) N(0, 1) + w N(μ, 1) is fitted to N(0, 1) with μ unbounded, sup L_n diverges, "
     "but only like log log n. The values come from a scan over μ, which matches a brute-force search in "
     "tests but proves no upper bound.",
     rule=grows_like_log_log,

@@ -35,8 +35,8 @@ FAR_BELOW_LOG, FAR_ABOVE_LOG = 0.25, 2.0
 NOTATION = (
     "The mean is fitted by a + b (log n)^p, in which p = 1 is log n, p = 0 is log log n and p < 0 converges; "
     f"p₋ and p₊ are the ends of p's profile interval at {ERRORS:g} standard errors. s is the mean's slope on "
-    "log n. s′ and c′ are its slopes on log n and log log n over the upper half of the range of log n. A "
-    f"curve is flat if its slope on log log n, plus {ERRORS:g} se, is at most {LEAST_LOGLOG:g}."
+    "log n. The upper half is that of the range of log n, and s′ and c′ are the slopes on log n and log log "
+    f"n there. A curve is flat if its slope on log log n, plus {ERRORS:g} se, is at most {LEAST_LOGLOG:g}."
 )
 
 
@@ -67,8 +67,9 @@ def _divergence(curve: Replicates) -> _Test:
     median = float(np.median(curve.values[0]))
     below = proportion_with_error(np.concatenate(late.values) <= median)
     text = (
-        f"c′ = {estimate(*rise)}, against {needed:.2f}; {power_text}. P(L ≤ {estimate(median, np.nan)}) is ½ "
-        f"at n = {curve.n[0]:,.0f}, and {estimate(below['probability'], below['se'])} in the upper half."
+        f"c′ = {estimate(*rise)}, and must exceed {needed:.2f}; {power_text}. P(sup L_n ≤ "
+        f"{estimate(median, np.nan)}) is ½ at n = {curve.n[0]:,.0f}, and "
+        f"{estimate(below['probability'], below['se'])} in the upper half."
     )
     numbers |= {
         "late_loglog": rise.value,
@@ -94,7 +95,7 @@ def _at_least_log(curve: Replicates, side: Side) -> Finding:
     least = min(proportion_with_error(values >= values.mean() / 2)["low"] for values in late.values)
     text = (
         f"δ = {estimate(*delta)}; {power_text}. s = {estimate(*whole)} and s′ = {estimate(*recent)}. In the "
-        f"upper half, P(L ≥ mean / 2) ≥ {least:.2f} with 95% confidence."
+        f"upper half, P(sup L_n ≥ mean / 2) ≥ {least:.2f} with 95% confidence."
     )
     numbers |= {"delta": delta.value, "delta_se": delta.se, "slope": whole.value, "slope_se": whole.se}
     numbers |= {"late_slope": recent.value, "late_slope_se": recent.se, "least_probability_low": least}
@@ -110,7 +111,9 @@ def _at_most_log(curve: Replicates, side: Side) -> Finding:
     refuted = side != "upper" and p.low > FAR_ABOVE_LOG and whole.low(ERRORS) > 0 and not is_flat(curve)
     if side == "lower" and not refuted:
         return not_judged("These are lower bounds, which cannot confirm an upper one.")
-    text = f"{power_text}, against {limit:.2f}. s = {estimate(*whole)} and s′ = {estimate(*recent)}."
+    text = (
+        f"{power_text}, and must be below {limit:.2f}. s = {estimate(*whole)} and s′ = {estimate(*recent)}."
+    )
     numbers |= {"power_limit": limit, "slope": whole.value, "slope_se": whole.se}
     numbers |= {"late_slope": recent.value, "late_slope_se": recent.se}
     passed = is_flat(curve) or (p.high < limit and recent.low(ERRORS) <= ABOVE_LOG * whole.value)
@@ -149,18 +152,18 @@ def _decide_from_above(rows: pd.DataFrame) -> Finding:
 
 _DIVERGENCE = (
     f"c′ − {ERRORS:g} se ≥ min(¼, 7.5 / log N), with N the largest n; p₋ ≥ −{-CONVERGING:g}; and in the "
-    "upper half P(L ≤ M) < ½ with 95% confidence, where M is the median at the smallest n"
+    "upper half P(sup L_n ≤ M) < ½ with 95% confidence, where M is the median at the smallest n"
 )
 
 diverges = Rule(
-    f"From n = {SMALLEST_FOR_DIVERGENCE} on, a curve is supported if {_DIVERGENCE}. It is contradicted if it "
-    "is exact and flat.",
+    f"From n = {SMALLEST_FOR_DIVERGENCE} on, a curve is supported if {_DIVERGENCE}. It is contradicted if "
+    "its values are exact suprema and it is flat.",
     partial(_decide, _diverges, SMALLEST_FOR_DIVERGENCE),
 )
 grows_like_log = Rule(
     f"From n = {SMALLEST_N} on, a curve is supported if p₋ ≥ {BELOW_LOG:g}; s′ − {ERRORS:g} se ≥ s / 2; and "
-    "at each n of the upper half P(L ≥ mean / 2) > ½ with 95% confidence. It is contradicted if it is "
-    f"exact, and is flat or has p₊ ≤ {FAR_BELOW_LOG:g}.",
+    "at each n of the upper half P(sup L_n ≥ mean / 2) > ½ with 95% confidence. It is contradicted if its "
+    f"values are exact suprema, and it is flat or has p₊ ≤ {FAR_BELOW_LOG:g}.",
     partial(_decide, _at_least_log, SMALLEST_N),
 )
 at_most_log = Rule(
@@ -172,7 +175,7 @@ at_most_log = Rule(
 )
 grows_like_log_log = Rule(
     f"From n = {SMALLEST_N} on, a curve is supported if p₊ ≤ {ABOVE_LOGLOG:g}; {_DIVERGENCE}. It is "
-    f"contradicted if it rises with p₋ ≥ {BELOW_LOG:g}, or if it is exact and flat.",
+    f"contradicted if it rises with p₋ ≥ {BELOW_LOG:g}, or if it is flat and its values are exact suprema.",
     partial(_decide, _like_log_log, SMALLEST_N),
 )
 GROWTH_RULES = (diverges, grows_like_log, at_most_log, grows_like_log_log)

@@ -24,7 +24,7 @@ def probabilities(studies: tuple[str, ...], tables: Tables) -> dict[str, pd.Data
 
 CLAIM = Claim(
     name="theorem-3",
-    title="Theorem 3: the likelihood ratio diverges",
+    title="Theorem 3: sup Lₙ diverges",
     statement="With at least one surplus hidden unit, P(sup L_n ≤ M) → 0 for every M: the ratio diverges.",
     rule=diverges,
     cases=(
@@ -58,7 +58,7 @@ CLAIM = Claim(
 BERNOULLI = replace(
     CLAIM,
     name="theorem-3-bernoulli",
-    title=f"{CLAIM.title}, under Bernoulli noise",
+    title="Theorem 3: under Bernoulli noise",
     cases=each_of("bernoulli-one-step", "bernoulli-network"),
     further_cases=(),
     controls=each_of("bernoulli-regular", "slowly-converging", "synthetic-converging", derive=on_both_ranges),

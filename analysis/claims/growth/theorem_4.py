@@ -27,10 +27,10 @@ def coefficients(studies: tuple[str, ...], tables: Tables) -> dict[str, pd.DataF
 
 CLAIM = Claim(
     name="theorem-4",
-    title="Theorem 4: it grows at least like log n",
-    statement="With at least two surplus hidden units there is a δ > 0 for which P(sup L_n ≥ δ log n) stays "
-    "away from 0: the ratio grows at least like log n. In every sample the interval scan is a lower bound "
-    "for such a network, so it would be enough that the scan does.",
+    title="Theorem 4: growth at least like log n",
+    statement="With at least two surplus hidden units there is a δ > 0 with liminf P(sup L_n ≥ δ log n) > 0. "
+    "In every sample the interval scan is a lower bound for such a network, so the claim follows if it holds "
+    "for the scan.",
     rule=grows_like_log,
     cases=(*each_of("interval", "network", "network-true-unit"), Curves(("bell",), {"true_units": [0]})),
     further_cases=(Curves(("bell",), {"true_units": [1]}),),
@@ -49,14 +49,14 @@ CLAIM = Claim(
 BERNOULLI = replace(
     CLAIM,
     name="theorem-4-bernoulli",
-    title=f"{CLAIM.title}, under Bernoulli noise",
+    title="Theorem 4: under Bernoulli noise",
     cases=each_of("bernoulli-interval"),
     further_cases=each_of("bernoulli-network"),
     controls=each_of("bernoulli-one-step", "synthetic-below-log", derive=on_both_ranges),
     tables=partial(coefficients, ("bernoulli-interval", "bernoulli-network", "bernoulli-one-step")),
     figure=CurveFigure(
         "growth-of-cases-bernoulli",
-        "Growth in the cases and one control of this claim, drawn as in Figure 1.",
+        "The mean of sup Lₙ and its best-fitting law, for the cases and one control of this claim.",
         plot_growth,
         ("bernoulli-interval", "bernoulli-network", "bernoulli-one-step"),
     ),

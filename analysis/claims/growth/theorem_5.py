@@ -26,9 +26,9 @@ def _ratios(tables: Tables) -> dict[str, pd.DataFrame]:
 
 CLAIM = Claim(
     name="theorem-5",
-    title="Theorem 5: it grows at most like log n",
-    statement="For a class of finite VC dimension under Gaussian noise, sup L_n / log n stays bounded in "
-    "probability: the ratio grows at most like log n.",
+    title="Theorem 5: growth at most like log n",
+    statement="For a class of finite Vapnik–Chervonenkis dimension under Gaussian noise, sup L_n / log n "
+    "stays bounded in probability.",
     rule=at_most_log,
     cases=each_of("interval", "steps"),
     further_cases=each_of("bell", "network"),

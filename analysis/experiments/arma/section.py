@@ -21,11 +21,12 @@ POSITION = 43
 POINTS = {"q90": 0.9, "q95": LEVEL, "q99": 0.99}
 
 _THEORY = (
-    "In y(t) = (r + β) y(t − 1) + e(t) − r e(t − 1), every r gives white noise at β = 0. The scores at "
-    "r = tanh t tend to a stationary Gaussian process U with correlation sech(t − t′). If |r| is bounded "
-    "below 1, sup Lₙ tends to sup U² / 2 over a finite range of t. If not, the range that a sample resolves "
-    "grows like log n, which suggests growth like log log n. That rate is a conjecture: the observations of "
-    "this model are dependent, and Theorem 1 does not cover it."
+    "Let y(i) = (r + β) y(i − 1) + e(i) − r e(i − 1), with independent normal errors e(i). At β = 0 every "
+    "root r gives white noise. The scores at r = tanh t tend to a stationary Gaussian process U(t) with "
+    "correlation sech(t − t′). If |r| is bounded below 1, sup Lₙ tends to sup U² / 2 over a finite range of "
+    "t. If not, the range that a sample resolves grows like log n, which suggests growth like log log n. "
+    "That rate is a conjecture: the observations of this model are dependent, and Theorem 1 does not cover "
+    "it."
 )
 
 

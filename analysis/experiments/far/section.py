@@ -6,12 +6,13 @@ import pandas as pd
 
 from analysis.experiments.far.figure import plot_agreement
 from analysis.experiments.far.table import agreement, pairs, refinement_gains
+from analysis.report.appendices import GROWTH
 from analysis.report.blocks import GROWTH_MODEL, estimates, growth_columns, growth_of, shown
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
-from analysis.wording import size_text
+from analysis.wording import FAR_SAMPLES, size_text
 
-POSITION = 11
+POSITION, APPENDIX = 11, GROWTH
 STUDIES = ("interval", "one-step", "steps", "bell", "network", "network-true-unit")
 PANELS = 9
 
@@ -32,9 +33,9 @@ def _agreement(study: str, table: pd.DataFrame) -> Iterator[Block]:
     data = agreement(found)
     counts = ", ".join(f"{finding}: {count}" for finding, count in data["finding"].value_counts().items())
     text = (
-        "With d the far mean less the direct one and g the goal, a row is within the goal if |d| ≤ g, and "
-        f"beyond it if |d| − 2 se > g. {counts.capitalize()}. The least p-value of the {len(data)} tests of "
-        f"equal distributions is {data['p'].min():.2g}."
+        "Let D be the far mean minus the direct one, and g the goal. A row is within the goal if |D| ≤ g, "
+        f"and beyond it if |D| − 2 se > g. {counts.capitalize()}. The least p-value of the {len(data)} tests "
+        f"of equal distributions is {data['p'].min():.2g}."
     )
     yield Paragraph(text, "Agreement with direct samples.")
     readable = {
@@ -44,7 +45,7 @@ def _agreement(study: str, table: pd.DataFrame) -> Iterator[Block]:
         "Far − direct": estimates(data, "difference", digits=3),
         "Goal": data["goal"].map("{:g}".format),
         "Finding": data["finding"],
-        "Distance (p)": [f"{row.distance:.3f} ({row.p:.2g})" for row in data.itertuples()],
+        "Distance (p-value)": [f"{row.distance:.3f} ({row.p:.2g})" for row in data.itertuples()],
         "Direct, far replicates": [
             f"{row.direct_replicates:,}; {row.far_replicates:,}" for row in data.itertuples()
         ],
@@ -60,8 +61,9 @@ def _refinement(study: str, table: pd.DataFrame) -> Iterator[Block]:
     if (data := refinement_gains(table)).empty:
         return
     text = (
-        "Far samples of bells and networks give lower bounds. Each sample below was searched with a finer "
-        "net and more windows, and also as by default. The gain is what the default misses."
+        "Far samples of bells and networks give lower bounds. Each sample below was searched twice: by "
+        "default, and with a grid and a number of windows that are “Refinement” times as large. The gain is "
+        "the difference in Lₙ."
     )
     yield Paragraph(text, "A finer search.")
     readable = {
@@ -80,4 +82,4 @@ def sections(run: Run) -> Iterator[Section]:
     for describe in (_agreement, _refinement):
         blocks += (block for study, table in run.tables.items() for block in describe(study, table))
     if blocks:
-        yield Section("Far samples", blocks)
+        yield Section("Far samples", [Paragraph(FAR_SAMPLES)] * bool(run.verdicts) + blocks)

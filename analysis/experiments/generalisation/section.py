@@ -6,15 +6,19 @@ import pandas as pd
 
 from analysis.experiments.generalisation.figure import plot_generalisation
 from analysis.experiments.generalisation.table import CAP_FACTOR, FIGURES, ROUGH, generalisation_table
+from analysis.report.appendices import TESTS
 from analysis.report.blocks import counts, estimates
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.wording import estimate, percent
 
-POSITION = 44.5
+POSITION, APPENDIX = 44.5, TESTS
 WITH_ALTERNATIVES = True
 PANELS, MOST_NAMED, CLOSE = 9, 3, 0.05
-_OPENING = "G is n times the KL divergence from the law of the data to the fit, and L is the fit's Lₙ."
+_OPENING = (
+    "G is n times the Kullback–Leibler divergence from the law of the data to the fit, and L is the fit's "
+    "Lₙ. The cap is the largest weight that the search allows."
+)
 
 
 def _size(value: float, se: float) -> str:
@@ -31,8 +35,8 @@ def _findings(last: pd.DataFrame) -> Iterator[str]:
     equal = last.loc[last["gap"].abs() + 2 * last["gap_se"] <= CLOSE * last["l_mean"], "curve"]
     names = f": {'; '.join(equal)}" if 0 < len(equal) <= MOST_NAMED else ""
     yield (
-        f"At the largest n, the mean of G − L, plus two standard errors, is within {CLOSE:.0%} of L's in "
-        f"{len(equal)} of {len(last)} curves{names}."
+        f"At the largest n, |mean of G − L| + 2 se ≤ {CLOSE:g} × mean of L in {len(equal)} of {len(last)} "
+        f"curves{names}."
     )
     if len(capped := last[last["g_mean_capped"]]):
         row = capped.iloc[0]
@@ -44,7 +48,10 @@ def _findings(last: pd.DataFrame) -> Iterator[str]:
         )
     if len(penalised := last[last["penalised"]].sort_values("g_mean")) > 1:
         least, most = estimates(penalised.iloc[[0, -1]], "g_mean", "g_mean_se")
-        yield f"Under penalties the mean of G runs from {least} to {most}. Only eq. 24 uses the truth."
+        yield (
+            f"Under penalties the mean of G runs from {least} to {most}. Only the penalty of equation 24 "
+            "needs the truth."
+        )
 
 
 def _table(name: str, caption: str, data: pd.DataFrame, supplement: bool) -> Table:
@@ -65,10 +72,10 @@ def _blocks(data: pd.DataFrame) -> Iterator[Block]:
     yield Paragraph(" ".join([_OPENING, *_findings(last)]))
     if rough := data["rough"].sum():
         text = (
-            f"In {rough:,} of {data['replicates'].sum():,} replicates its Monte Carlo error, the column "
-            f"generalisation_se, exceeds {ROUGH:.0%} of G. A narrow peak may be missing from those."
+            f"In {rough:,} of {data['replicates'].sum():,} replicates the Monte Carlo error of the integral "
+            f"exceeds {ROUGH:.0%} of G. A narrow peak may be missing from those."
         )
-        yield Paragraph(text, "Some integrals are rough.", note=True)
+        yield Paragraph(text, "Some values of G are imprecise.", note=True)
     names = data["curve"].unique()
     for page, first in enumerate(range(0, len(names), PANELS), 1):
         figure = plot_generalisation(data[data["curve"].isin(names[first : first + PANELS])])

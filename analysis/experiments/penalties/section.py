@@ -1,7 +1,9 @@
 """The paper's Tables 1 and 2, with the paper's own figures beside ours."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -17,16 +19,19 @@ from analysis.experiments.penalties.table import (
     UNIT,
     Comparison,
 )
+from analysis.report.appendices import EXPERIMENTS
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.wording import estimate, listed, standing
 
-POSITION = 30
+POSITION, APPENDIX = 30, EXPERIMENTS
+TITLE = "The paper's experiments with penalties"
 
 _OPENING = (
     "Section 5 of the paper compares no penalty, its conic penalty Φ (eq. 26, first line) and weight decay. "
-    "Here each fit minimises RSS / 2σ² + λ × penalty. All methods get the same data sets, starts and "
-    "stopping rule. Each penalty's λ has the least mean error on separate pilot data sets, on one grid."
+    "Here each fit minimises (residual sum of squares) / 2σ² + λ × penalty. All methods get the same data "
+    "sets, starts and stopping rule. Each penalty's λ has the least mean error on separate pilot data sets, "
+    "on one grid."
 )
 _CAVEAT = (
     "The paper does not give its true weights, inputs, inks, λ, optimiser or Table 1's σ. Compare the order "
@@ -69,12 +74,12 @@ def _errors(name: str, cases: list[Comparison]) -> Table:
     columns["Mean"] = _means(scaled)
     for heading, figure in (("SD", "sd"), ("Median", "median"), ("Median ‖b‖", "median_height")):
         columns[heading] = scaled[figure].map(_number, na_action="ignore")
-    columns |= _counts(data, large="Large", capped="Capped")
+    columns |= _counts(data, large="Large ‖b‖", capped="Not converged")
     caption = (
         f"{_SUBJECTS[cases[0].model]}, n = {cases[0].n:,}. Mean squared error against the true function, in "
-        f"units of 10⁻⁴, ± one standard error. “Large” counts the fits with ‖b‖ > {LARGE_HEIGHT}, and "
-        "“Capped” those that ran out of iterations. Where the SD is many times the mean, one wild fit makes "
-        "both, and the median says more."
+        f"units of 10⁻⁴, ± one standard error. “Large ‖b‖” counts the fits with ‖b‖ > {LARGE_HEIGHT}, and "
+        "“Not converged” those that reached the limit on iterations. Where the standard deviation (SD) is "
+        "many times the mean, one outlying fit dominates both, so use the median."
     )
     return Table(name, caption, data, pd.DataFrame(columns))
 
@@ -123,28 +128,31 @@ def sections(run: Run) -> Iterator[Section]:
         blocks.append(Paragraph(text, "Some cases are not shown.", note=True))
     if blocks:
         opening = [Paragraph(_OPENING), Paragraph(_CAVEAT, "The settings differ.", note=True)]
-        yield Section("The paper's experiments with penalties", [*opening, *blocks])
+        yield Section(TITLE, [*opening, *_comparisons(found), *blocks])
 
 
 _RIVALS = {NONE: "no penalty", "decay": "weight decay"}
+
+
+def _sign_test(row: Any) -> str:
+    count = row.wins + row.losses  # ties are left out
+    return standing(row.wins - count / 2, count**0.5 / 2)
 
 
 def _against_rivals(case: Comparison) -> str:
     pairs = tables.differences(case).query("method == 'conic'")
     parts = []
     for row in pairs.itertuples():
-        count = row.wins + row.losses  # a sign test leaves ties out
         parts.append(
-            f"{standing(row.wins - count / 2, count**0.5 / 2)} {_RIVALS[row.minus]} "
-            f"(it wins {row.wins} of {count}; difference {mean_text(row.mean / UNIT, row.se / UNIT)})"
+            f"{_sign_test(row)} {_RIVALS[row.minus]} (it wins {row.wins} of {row.wins + row.losses}; "
+            f"difference {mean_text(row.mean / UNIT, row.se / UNIT)})"
         )
     return f"{f'On the {case.truth} truth' if case.model == TABLE_1 else 'Here'} Φ is {listed(parts)}."
 
 
-def differences(run: Run) -> Iterator[Paragraph]:
-    found = [case for table in run.tables.values() for case in tables.cases(table) if case.complete]
+def _comparisons(found: list[Comparison]) -> Iterator[Paragraph]:
     for number, model in enumerate((TABLE_1, TABLE_2), 1):
-        if cases := [case for case in found if case.model == model]:
+        if cases := [case for case in found if case.model == model and case.complete]:
             theirs = tables.reported_differences(model).query("method == 'conic'")
             printed = [
                 f"{estimate(row.mean / UNIT, row.se / UNIT)} for {_RIVALS[row.minus]}"
@@ -155,5 +163,21 @@ def differences(run: Run) -> Iterator[Paragraph]:
                 f"{listed(printed)}."
             )
             if model == TABLE_1:
-                text += " One wild fit can decide a mean, so a sign test on the data sets decides here."
+                text += (
+                    " One outlying fit can dominate a mean, so we compare by a sign test on the data sets."
+                )
             yield Paragraph(" ".join([text, *map(_against_rivals, cases)]), f"The paper's Table {number}.")
+
+
+def differences(run: Run) -> Iterator[Paragraph]:
+    found = [case for table in run.tables.values() for case in tables.cases(table) if case.complete]
+    if not found:
+        return
+    pairs = pd.concat(map(tables.differences, found)).query("method == 'conic'")
+    counts = Counter(f"{_sign_test(row)} {_RIVALS[row.minus]}" for row in pairs.itertuples())
+    text = (
+        f"The paper finds its penalty best. In our {len(found)} versions of its experiments, by a sign test, "
+        f"that penalty is {listed([f'{words} in {count}' for words, count in counts.items()])}. The paper "
+        "omits many settings, so only the order of the methods can be compared."
+    )
+    yield Paragraph(text, "The paper's experiments.", see=TITLE)

@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.experiments.power.figure import plot_power
 from analysis.experiments.power.table import LEVEL, power_table, tested_model
 from analysis.figures.series import curve_name
+from analysis.report.appendices import TESTS
 from analysis.report.blocks import estimates
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
@@ -16,14 +17,14 @@ from analysis.tables import curves
 from analysis.tables.alternatives import is_alternative
 from analysis.wording import estimate, size_text
 
-POSITION = 44.6
+POSITION, APPENDIX = 44.6, TESTS
 WITH_ALTERNATIVES = True
 MOST_PANELS = 12
 _SHAPES = {"smooth": "Smooth signal", "spike": "Spike"}
 _OPENING = (
-    f"Each test rejects when sup Lₙ exceeds its own simulated {LEVEL:.0%} critical value at that n. The "
-    "data have a signal that the null lacks. The stock signals are bells, the spike a hundredth as wide as "
-    "the smooth one. For uniform inputs the effect is their root mean square."
+    f"Each test rejects when sup Lₙ exceeds its own simulated {LEVEL:.0%} critical value at that n. The data "
+    "have a signal that the null lacks. The smooth signal is a wide bell, and the spike a bell a hundredth "
+    "as wide. For uniform inputs the effect is the signal's root mean square."
 )
 
 
@@ -73,8 +74,8 @@ def _finding(costs: pd.DataFrame) -> str:
     worse, better = ((sign * costs["loss"] > 2 * costs["loss_se"]).sum() for sign in (1, -1))
     return (
         f"By more than two standard errors, the full supremum has less power than bounded weights in {worse} "
-        f"of {len(costs)} cases, and more in {better}. At n = {size_text(last['n'].iloc[0])} the extremes "
-        f"follow, with the full supremum first. {cases}"
+        f"of {len(costs)} cases, and more in {better}. At n = {size_text(last['n'].iloc[0])} the largest and "
+        f"smallest differences follow, with the power of the full supremum first. {cases}"
     )
 
 

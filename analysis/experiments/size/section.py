@@ -7,17 +7,18 @@ import pandas as pd
 
 from analysis.experiments.size.figure import plot_size
 from analysis.experiments.size.table import HIGHEST, LOWEST, RULES, misses, rejection_rates
+from analysis.report.appendices import TESTS
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.wording import percent
 from asymptotics.selection.tally import FEWEST_DRAWS, LEVEL
 
-POSITION = 42.5
+POSITION, APPENDIX = 42.5, TESTS
 
 _OPENING = (
-    "Each sample is tested for size k against k + 1 by the bootstrap of the select command, at level "
-    f"{LEVEL:.0%} with at most {FEWEST_DRAWS} draws. The χ² test at that level, AIC and BIC judge "
-    "the same sample from the same fits."
+    "Each sample is tested for k components or units against k + 1 (written k v k + 1) by the bootstrap of "
+    f"the select command, at level {LEVEL:.0%} with at most {FEWEST_DRAWS} draws. The χ² test at that level, "
+    "AIC and BIC judge the same sample from the same fits."
 )
 
 
@@ -37,8 +38,8 @@ def finding(rates: pd.DataFrame) -> str:
     """How the bootstrap's size stands against its goal."""
     missed = misses(rates)
     text = (
-        f"The goal is at most {HIGHEST:.0%} everywhere, and at least {LOWEST:.0%} on exact or Gaussian data. "
-        f"The estimate meets it in {len(rates) - len(missed)} of {len(rates)} cells."
+        f"The goal is a size ≤ {HIGHEST:.0%} everywhere, and ≥ {LOWEST:.0%} on unrounded Gaussian data. The "
+        f"estimate meets it in {len(rates) - len(missed)} of {len(rates)} cells."
     )
     for row in missed.itertuples():
         rate = percent(row.bootstrap, row.bootstrap_low, row.bootstrap_high)
@@ -53,8 +54,7 @@ def sections(run: Run) -> Iterator[Section]:
     size, power = rates[rates["null_holds"]], rates[~rates["null_holds"]]
     subject = "Size: the share of samples in which a rule adds a component or unit that is not there"
     if len(judged := size.dropna(subset="bootstrap")):
-        if not run.verdicts:  # `verify` says it among the differences
-            blocks.append(Paragraph(finding(judged), "The bootstrap's size."))
+        blocks.append(Paragraph(finding(judged), "The bootstrap's size."))
         blocks.append(Figure("size", f"{subject}, with 95% intervals.", plot_size(judged)))
     if len(size):
         blocks.append(replace(_table("size", subject, size), supplement=bool(run.verdicts)))
@@ -63,9 +63,3 @@ def sections(run: Run) -> Iterator[Section]:
         caveat = "A rule whose size is too large gains power by that alone, so read the two tables together."
         blocks += [_table("power", subject, power), *[Paragraph(caveat)] * bool(len(size))]
     yield Section("Choosing a model's size", blocks)
-
-
-def differences(run: Run) -> Iterator[Paragraph]:
-    rates = rejection_rates(run.tables.values())
-    if len(rates) and len(judged := rates[rates["null_holds"]].dropna(subset="bootstrap")):
-        yield Paragraph(finding(judged), "The size of our 5% bootstrap test, which replaces χ².")

@@ -1,5 +1,6 @@
 """The slides' three experiments, with the slides' own figures beside ours."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,7 +8,6 @@ import pandas as pd
 
 from analysis.experiments.slides.figure import plot_fits, plot_reconstructions, plot_trials
 from analysis.experiments.slides.table import (
-    EXPERIMENTS,
     GAUSSIAN,
     IMAGE,
     METHODS,
@@ -17,18 +17,20 @@ from analysis.experiments.slides.table import (
     cases,
     comparison,
 )
+from analysis.report.appendices import EXPERIMENTS
 from analysis.report.blocks import estimates
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
 from analysis.report.run import Run
-from analysis.wording import estimate, standing
+from analysis.wording import estimate, listed, standing
 
-POSITION = 31
+POSITION, APPENDIX = 31, EXPERIMENTS
+TITLE = "The slides' experiments"
 
 _OPENING = (
     "Fukumizu's slides on the objective functions of hierarchical models compare EM from random starts with "
     "component splitting. Here every method sees the same fixed data, and trials differ only in their "
-    "starts. Online EM ends with batch EM. Splitting tries further splits beside the slides' eigenvector, "
-    "and with batch EM it also merges and splits again."
+    "starts. Online EM ends with batch EM. Our splitting tries other directions besides the slides' "
+    "eigenvector, and with batch EM it also merges pairs of components and splits again."
 )
 _CAVEAT = (
     "The slides give neither their data nor their online schedule. Compare the order of the methods and how "
@@ -57,8 +59,8 @@ def _table(case: Trials, subject: str) -> Table:
         counts = zip(data["at_best"], data["at_best_se"], strict=True)
         columns["At best"] = [estimate(count, se, 1) if se > 0 else str(count) for count, se in counts]
         caption += f"“At best” counts the trials within {SAME:g} of that method's best. "
-    caption += "“Held” counts those with a variance on its floor, which keeps the likelihood finite."
-    columns |= {"Held": data["held"], "Replicates": data["replicates"], "Failed": data["failures"]}
+    caption += "“At floor” counts those with a variance at the lower limit that bounds the likelihood."
+    columns |= {"At floor": data["held"], "Replicates": data["replicates"], "Failed": data["failures"]}
     return Table(case.name, caption, data, pd.DataFrame(columns))
 
 
@@ -87,7 +89,8 @@ def sections(run: Run) -> Iterator[Section]:
     found.sort(key=lambda case: list(_SUBJECTS).index(case.model))
     if blocks := [block for case in found for block in _blocks(case, run.illustrations.get(case.name))]:
         opening = [Paragraph(_OPENING), Paragraph(_CAVEAT, "The data differ.", note=True)]
-        yield Section("The slides' experiments", [*opening, *blocks])
+        gains = [Paragraph(_gain_text(case, *gain)) for case in found if (gain := _gain(case))]
+        yield Section(TITLE, [*opening, *gains, *blocks])
 
 
 _ALONE = {"em": "EM", "online": "online EM"}
@@ -96,15 +99,24 @@ _ALONE = {"em": "EM", "online": "online EM"}
 _TRIALS = {GAUSSIAN: "Gaussians", PCA: "PCA", IMAGE: "Image"}
 
 
-def _splitting(case: Trials) -> Iterator[str]:
-    """The slides' own comparison: their last method, which splits, against the one before it."""
+def _sides(case: Trials) -> tuple[pd.DataFrame, pd.DataFrame, str, str]:
+    """Our figures and the slides', by method, and the two methods that the slides compare."""
     rows = comparison(case)
     ours, theirs = (rows[rows["data"] == data].set_index("method") for data in ("ours", "slides"))
-    plain, split = theirs.index[-2:]
+    return ours, theirs, theirs.index[-2], theirs.index[-1]
+
+
+def _gain(case: Trials) -> tuple[float, float] | None:
+    """The slides' own comparison: what their last method, which splits, gains over the one before it."""
+    ours, _, plain, split = _sides(case)
     if not {plain, split} <= set(ours.dropna(subset="mean").index):
-        return
+        return None
     gain = -case.sign * (ours["mean"][split] - ours["mean"][plain])
-    se = np.hypot(ours["se"][split], ours["se"][plain])
+    return gain, np.hypot(ours["se"][split], ours["se"][plain])
+
+
+def _gain_text(case: Trials, gain: float, se: float) -> str:
+    ours, theirs, plain, split = _sides(case)
     printed = -case.sign * (theirs["mean"][split] - theirs["mean"][plain])
     text = (
         f"{_TRIALS[case.model]}: splitting is "
@@ -114,12 +126,15 @@ def _splitting(case: Trials) -> Iterator[str]:
     if pd.notna(theirs["at_best"][split]):
         reached = [f"{side['at_best'][split]} of {side['replicates'][split]}" for side in (ours, theirs)]
         text += f", and reaches its best in {reached[0]} trials (slides: {reached[1]})"
-    yield f"{text}."
+    return f"{text}."
 
 
 def differences(run: Run) -> Iterator[Paragraph]:
     trials = [case for table in run.tables.values() for case in cases(table)]
-    trials.sort(key=lambda case: EXPERIMENTS.index(case.model))
-    if found := [text for case in trials for text in _splitting(case)]:
-        opening = "There, splitting wins all three. Our data differ, so only the signs of the gains compare."
-        yield Paragraph(" ".join([opening, *found]), "The slides' experiments.")
+    if found := Counter(standing(*gain) for case in trials if (gain := _gain(case))):
+        text = (
+            "There, splitting components beats random starts in all three. On our data, at two standard "
+            "errors, it is "
+            f"{listed([f'{words} random starts in {count}' for words, count in found.items()])}."
+        )
+        yield Paragraph(text, f"{TITLE}.", see=TITLE)

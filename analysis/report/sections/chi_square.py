@@ -8,13 +8,14 @@ from analysis.comparisons import compare_chi2, overfitting_rates
 from analysis.figures import plot_distributions, plot_overfitting
 from analysis.figures.references import parameter_count
 from analysis.figures.series import ENOUGH_REPLICATES, Series
+from analysis.report.appendices import TESTS
 from analysis.report.blocks import figures, for_each, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.wording import estimate, percent
 from asymptotics.numerics.sizes import size_label
 
-POSITION = 47
+POSITION, APPENDIX = 47, TESTS
 _COLUMN_OF = {"χ² test": "test", "AIC": "aic", "BIC": "bic"}
 
 
@@ -57,16 +58,16 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
     first = last.head(1)
     test, aic, bic = (_rates(first, name)[0] for name in _COLUMN_OF.values())
     yield Paragraph(
-        "Suppose that χ² is used regardless, with d the number of the model's parameters, to choose between "
+        "Suppose that the χ² test, with d the number of the model's parameters, is used to choose between "
         "the model and the truth. The test should reject the truth in 5% of samples, and BIC in ever fewer. "
         f"At n = {size_label(first['n'].item())} ({first['curve'].item()}), the test rejected it in {test} "
-        f"of samples, AIC in {aic} and BIC in {bic}. BIC charges (d / 2) log n, so it withstands growth like "
-        "δ log n as long as δ < d / 2. Where sup Lₙ is a lower bound, so are these rates."
+        f"of samples, AIC in {aic} and BIC in {bic}. BIC subtracts (d / 2) log n, so it withstands growth "
+        "like δ log n as long as δ < d / 2. Where sup Lₙ is a lower bound, so are these rates."
     )
     if any(curve.settings.get("model") == "hartigan" and "bound" not in curve.settings for curve in curves):
         yield Paragraph(
             "Hartigan's ratio diverges so slowly that over several decades of n it can look like χ² on two "
-            "degrees of freedom. It is only passing through."
+            "degrees of freedom. That agreement is lost at larger n."
         )
     caption = (
         "How often each criterion prefers the needlessly large model to the truth, at the sizes with "

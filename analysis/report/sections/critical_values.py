@@ -9,13 +9,14 @@ import pandas as pd
 from analysis.comparisons import least_penalty
 from analysis.figures.references import has_normal_residuals, parameter_count
 from analysis.figures.series import Series
+from analysis.report.appendices import TESTS
 from analysis.report.blocks import estimates, for_each, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import FEWEST_BEYOND, quantiles
 from analysis.wording import estimate, level_text, size_text, subject
 
-POSITION = 47.5
+POSITION, APPENDIX = 47.5, TESTS
 STUDIES = ("one-step", "steps", "network", "network-true-unit", "delta")
 LEVELS, RATE = (0.1, 0.05, 0.01), 0.05
 SMALLEST_N = 100

@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 
 from analysis.figures.series import Series
+from analysis.report.appendices import DESIGN
 from analysis.report.document import Block, Paragraph, Section, Table, slug
 from analysis.report.run import Run
 from analysis.tables.alternatives import is_alternative
 from analysis.wording import notation
 from asymptotics.numerics.sizes import size_label
 
-POSITION = 90
+POSITION, APPENDIX = 90, DESIGN
 WITH_ALTERNATIVES = True
 ESTIMANDS = (
     "At each n, the mean, median and 95% point of sup Lₙ and the probability that it stays below a bound; "
@@ -21,10 +22,10 @@ ESTIMANDS = (
 OTHER_ESTIMANDS = " A study of anything but sup Lₙ has the estimands in its own section."
 VALUE_ESTIMANDS = "At each n, the mean, median and 95% point of the value that the model describes."
 MEASURES = (
-    "Monte Carlo standard errors: s / √R for a mean of R replicates, Agresti and Coull's for a share (with "
-    "Wilson's 95% interval), and from order statistics for a quantile. δ and c come from weighted least "
-    "squares, with the terms that vanish as random effects. Failed replicates are counted, left out of the "
-    "estimates and not redrawn."
+    "Monte Carlo standard errors: the standard deviation over the root of the replicates for a mean, Agresti "
+    "and Coull's for a share (with Wilson's 95% interval), and from order statistics for a quantile. δ and c "
+    "come from weighted least squares, with the terms that vanish as random effects. Failed replicates are "
+    "counted, left out of the estimates and not redrawn."
 )
 UNKNOWN = "Not recorded in the file."
 _SAID_ONLY_IF_ON = ("generalisation", "effect", "shrinking")

@@ -7,6 +7,7 @@ import pandas as pd
 from analysis.figures import plot_probability_below
 from analysis.figures.series import SATURATED, SMALL, Series
 from analysis.growth.laws import FORMULAS
+from analysis.report.appendices import GROWTH
 from analysis.report.blocks import (
     GROWTH_MODEL,
     estimates,
@@ -20,7 +21,7 @@ from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means, quantiles
 
-POSITION = 45
+POSITION, APPENDIX = 45, GROWTH
 LEVELS = {"median": 0.5, "q95": 0.95}
 
 

@@ -8,11 +8,12 @@ from analysis.comparisons import compare_law
 from analysis.figures import plot_laws
 from analysis.figures.references import reference_laws
 from analysis.figures.series import Series
+from analysis.report.appendices import GROWTH
 from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Block, Paragraph, Section, Table
 from analysis.report.run import Run
 
-POSITION = 48
+POSITION, APPENDIX = 48, GROWTH
 
 _THEORY = {
     "interval": "For the interval scan, sup Lₙ − log n − ½ log log n tends to a Gumbel law (Siegmund and "
@@ -37,7 +38,7 @@ def _table(name: str, caption: str, data: pd.DataFrame, supplement: bool = False
     columns = {
         "Law": data["law"],
         "Distance": data["distance"].map("{:.3f}".format, na_action="ignore"),
-        "Noise": data["noise"].map("{:.3f}".format, na_action="ignore"),
+        "Its 95% point": data["noise"].map("{:.3f}".format, na_action="ignore"),
         "Size of 5% test": estimates(data, "size", "size_se", 3),
     }
     return Table(name, caption, data, shown(data, columns), supplement)
@@ -54,7 +55,7 @@ def sections(run: Run) -> Iterator[Section]:
     best = data.sort_values(["replicates", "n"]).groupby(["curve", "law"]).tail(1).sort_index()
     caption = (
         "Kolmogorov's distance from each law, and the real size of its nominal 5% test, at the largest of "
-        "the n with most replicates. Noise is the 95% point of the distance if the law were exact."
+        "the n with most replicates. The 95% point is that of the distance if the law were exact."
     )
     plotted = (
         "Simulated quantiles beside those of the known laws. Nothing is fitted. Bands and points stop where "

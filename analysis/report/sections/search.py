@@ -7,6 +7,7 @@ import pandas as pd
 from analysis.comparisons import bracket
 from analysis.figures import plot_bracket, plot_restarts
 from analysis.figures.series import Series
+from analysis.report.appendices import GROWTH
 from analysis.report.blocks import estimates, figures, for_each, shown
 from analysis.report.document import Paragraph, Section, Table
 from analysis.report.run import Run
@@ -14,7 +15,7 @@ from analysis.summaries import means
 from analysis.wording import estimate
 from asymptotics.numerics.sizes import size_label
 
-POSITION = 46
+POSITION, APPENDIX = 46, GROWTH
 
 
 def _beside(curve: Series, column: str) -> pd.DataFrame:
@@ -42,7 +43,7 @@ def _bracket(curves: list[Series]) -> Section:
         f"sample the supremum lies between two computed numbers. The search exceeded its upper bound in "
         f"{violations:,} of {sum(map(len, paired)):,} samples."
     )
-    caption = "The bracket around the supremum, which lies in the tinted region."
+    caption = "The two bounds. The mean supremum lies in the shaded region."
     data = for_each(curves, lambda curve: _beside(curve, "upper"))
     table = _table("bracket", "Means of the two bounds, on the same samples.", data, "upper", "Upper bound")
     plots = figures("bracket", caption, plot_bracket, curves)
@@ -54,11 +55,11 @@ def _restarts(curves: list[Series]) -> Section:
     last = data.dropna(subset="gap").sort_values("n", kind="stable").iloc[-1]
     starts = sorted({int(c.settings["with_restarts"]) for c in curves if "with_restarts" in c.settings})
     text = (
-        f"The usual way to maximise a network's likelihood is to train it from random weights and keep the "
+        "The usual way to maximise a network's likelihood is to train it from random weights and keep the "
         f"best of {' or '.join(map(str, starts)) or 'several'} runs. At n = {size_label(last['n'])} that "
         f"reached a mean Lₙ of {estimate(last['restarts'], last['restarts_se'])}, where the search reached "
         f"{estimate(last['mean'], last['se'])} on the same samples ({last['curve']}). Both are lower bounds, "
-        "so whatever training falls short by is growth that a study built on restarts would miss."
+        "so a study built on restarts would underestimate sup Lₙ by at least the difference."
     )
     caption = "Training from random weights, beside the structured search."
     table = _table("restarts", "Mean Lₙ found on the same samples.", data, "restarts", "Restarts")

@@ -30,7 +30,8 @@ def tables():
     studies["bell"] = studies["network"] = rows.assign(model="bell", true_units=0, upper=value + 1)
     studies["restarts"] = rows.assign(model="mine", restarts=value - 1)
     with pytest.MonkeyPatch.context() as patch:
-        for section in ("opening", "estimates", "search", "chi_square", "known_laws"):
+        patch.setattr("analysis.report.main_line.growth.figures", lambda *args, **options: [])
+        for section in ("estimates", "search", "chi_square", "known_laws"):
             patch.setattr(f"analysis.report.sections.{section}.figures", lambda *args, **options: [])
         patch.setattr("analysis.claims.claim.figures", lambda *args, **options: [])
         return list(build_report(Run("Title", studies, verdicts=judge(studies))).all(Table))

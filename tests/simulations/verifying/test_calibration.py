@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import simulations
-from analysis.experiments.calibration import sections
+from analysis.experiments import calibration, coverage
 from analysis.report.run import Run
 from analysis.verdicts import Evidence, Verdict
 from simulations.models.synthetic import Synthetic
@@ -33,7 +33,7 @@ def test_coverage_is_measured_and_a_wrong_delta_shows():
     exact, wrong = (found[found["samples"] == kind] for kind in ("fresh", "resampled"))
     assert len(exact) == 12 and np.average(exact["probability"], weights=exact["repeats"]) >= 0.93
     assert wrong["first_count"].tolist() == [30, 10_000] and wrong["probability"].iloc[1] == 0
-    (section,) = sections(Run("", {}, illustrations={"delta-coverage": found}))
+    (section,) = coverage.sections(Run("", {}, illustrations={"delta-coverage": found}))
     assert "covers δ in 0.0% to 100.0% of repeats" in section.blocks[0].text
 
 
@@ -57,6 +57,6 @@ def test_error_rates_are_those_of_the_smaller_design_and_a_miss_is_named(tmp_pat
     ]
     assert found["probability"][0] < 0.5 and found["probability"].tolist()[1:] == [0, 1]
     verdict = Verdict("theorem-4-bernoulli", "Theorem 4", "", "", (Evidence("", "supported", "", 1, 0),), ())
-    (section,) = sections(Run("", {}, verdicts=[verdict], illustrations={"rule-errors": found}))
+    (section,) = calibration.sections(Run("", {}, verdicts=[verdict], illustrations={"rule-errors": found}))
     missed = "Synthetic, 50 log n (theorem-4-bernoulli) and Interval scan (theorem-4-bernoulli)"
     assert f"missed for {missed}" in section.blocks[0].text

@@ -1,4 +1,5 @@
 import json
+import math
 
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from asymptotics.laws import IntervalLimit, IntervalScan
 from simulations import reporting
 from simulations.cli import app
 from simulations.verifying import verification
+from simulations.verifying.resampling import LEAST_FACTOR
 
 # Model, settings, sizes, replicates, the law, and whether it passes the rules of Theorems 3, 4 and 5.
 REAL = {
@@ -65,6 +67,14 @@ def test_every_claim_has_its_studies(preset):
     assert {study.seed for study in studies.values()} == {5}
 
 
+def test_the_full_preset_is_large_enough_to_resample_the_quick_one():
+    quick, full = map(verification.preset_studies, ("quick", "full"))
+    for name, study in quick.items():
+        counts = {(cell.model.key, cell.n): cell.replicates for cell in full[name].cells}
+        for model, n, replicates, _ in study.cells:
+            assert counts.get((model.key, n), math.inf) >= LEAST_FACTOR * replicates, (name, n)
+
+
 def test_verify_writes_verdicts_and_resumes(tmp_path, monkeypatch):
     """On studies cut far too short, which must not be enough for any verdict."""
     studies = verification.preset_studies("quick")
@@ -72,6 +82,8 @@ def test_verify_writes_verdicts_and_resumes(tmp_path, monkeypatch):
         largest = max(1000, study.cells[0].n)
         study.cells = tuple(cell._replace(replicates=3) for cell in study.cells if cell.n <= largest)
     monkeypatch.setattr(verification, "preset_studies", lambda preset, seed: studies)
+    # Laying out and saving each figure is most of a report's time, and the writers have tests of their own.
+    monkeypatch.setattr("analysis.report.files._images", lambda figure: (b"", b""))
     command = ["verify", "--out", str(tmp_path)]
     result = CliRunner().invoke(app, command, catch_exceptions=False)
     assert "Compiling" in result.stderr and "not proof" in result.stdout
@@ -80,6 +92,8 @@ def test_verify_writes_verdicts_and_resumes(tmp_path, monkeypatch):
         header = set(table.read_text(encoding="utf-8").partition("\n")[0].lower().split(","))
         counted = "replicates" in header and header & {"failed", "failures", "failed replicates"}
         assert counted or header & {"runs", "repeats"} or table.name.startswith("design-"), table.name
+    main_line = (tmp_path / "report.md").read_text(encoding="utf-8")
+    assert main_line.count("![Figure") == 6 and len(main_line.replace("|", "").split()) <= 2300
     entries = json.loads((tmp_path / "verdicts.json").read_text())
     assert {entry["claim"]: entry["verdict"] for entry in entries}.items() >= {
         f"theorem-{number}": "inconclusive" for number in (3, 4, 5)
@@ -108,14 +122,15 @@ def test_a_folder_that_holds_something_else_is_left_alone(name, content, cause, 
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: content}
 
 
-@pytest.mark.parametrize("name", ["figures/growth.png", "tables/growth.csv"])
+@pytest.mark.parametrize("name", ["figures/growth.png", "tables/growth.csv", "appendix-claims.md"])
 def test_a_file_in_the_way_of_the_report_is_refused_before_any_work(name, tmp_path):
-    (tmp_path / name).parent.mkdir()
+    (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
+    before = sorted(tmp_path.rglob("*"))
     assert f"already holds {name}" in str(
         CliRunner().invoke(app, ["verify", "--out", str(tmp_path)]).exception
     )
-    assert len(list(tmp_path.rglob("*"))) == 2
+    assert sorted(tmp_path.rglob("*")) == before
 
 
 def test_a_misspelt_preset_gets_a_suggestion(tmp_path):
