@@ -73,7 +73,7 @@ class Claim:
     references: tuple[str, ...] = ()  # studies that the cases are compared with
     tables: Callable[[Tables], dict[str, pd.DataFrame]] = lambda tables: {}  # for the report, by caption
     figure: Callable[[Run], Iterable[Block]] = lambda run: ()  # with any text that belongs to it
-    differences: Callable[[Run, Verdict], Iterable[Paragraph]] = lambda run, verdict: ()  # for the main line
+    differences: Callable[[Run, Verdict], Iterable[Block]] = lambda run, verdict: ()  # for the main line
     as_printed: Callable[[Run, Verdict], Iterable[Paragraph]] = lambda run, verdict: ()  # why it is corrected
     central: bool = False  # the report never folds its evidence
     correction: str = ""

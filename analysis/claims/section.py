@@ -97,7 +97,7 @@ def _judged(run: Run) -> Iterator[tuple[Claim, Verdict]]:
     return ((claims[verdict.claim], verdict) for verdict in run.verdicts)
 
 
-def differences(run: Run) -> Iterator[Paragraph]:
+def differences(run: Run) -> Iterator[Block]:
     if corrected := [verdict for verdict in run.verdicts if verdict.correction]:
         text = " ".join(f"{short_title(verdict)}: {verdict.correction}." for verdict in corrected)
         yield Paragraph(text, "Corrections.")

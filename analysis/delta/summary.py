@@ -67,8 +67,8 @@ def _findings(deltas: pd.DataFrame) -> str:
     ]
     named = f": {listed(against)}" * (0 < len(against) <= MOST_NAMED)
     return (
-        f"Of {len(judged)} cases, the data agree with our conjectures in {agree}, cannot decide in "
-        f"{undecided} and disagree in {len(against) or 'none'}{named}."
+        f"Of {len(judged)} cases, the data agree with our conjectures in {agree or 'none'}, cannot decide in "
+        f"{undecided or 'none'} and disagree in {len(against) or 'none'}{named}."
     )
 
 

@@ -167,7 +167,7 @@ def test_the_abstract_and_the_differences_follow_the_run():
     growth = section_text(document, "How the likelihood ratio grows")
     assert f"to {rows['value'].tail(20).mean():.2f} ± " in growth
     assert "“First” is contradicted. “Bad” is contradicted." in section_text(document, "Verdicts")
-    assert "No simulation could contradict Second," in section_text(document, "Verdicts")
+    assert "Second cannot be contradicted" in section_text(document, "Verdicts")
     assert section_text(document, DIFFERENCES) == "Corrections. Second: a sign."
     assert "## First" in to_markdown(document, document.pages[1])
 
@@ -189,7 +189,7 @@ def test_a_constant_penalty_is_said_to_suffice_only_if_it_does(slope, free_slope
     rows = replicates("penalised", hidden=2, true_units=0, at_centre=0.0, count=200)
     held, free = (rows["value"] - (1 - rise) * np.log(rows["n"]) for rise in (slope, free_slope))
     tables = {"penalised": rows.assign(constant_strength=held, unpenalised=free)}
-    (found,) = section_5.CLAIM.differences(Run("", tables), SETTLED)
+    found, _ = section_5.CLAIM.differences(Run("", tables), SETTLED)
     assert words in found.text
 
 

@@ -128,6 +128,6 @@ CLAIM = Claim(
     cases=each_of(STUDIES[0]),
     controls=each_of(STUDIES[1]),
     tables=_remainders,
-    correction="the expansion holds in each direction, but not uniformly, as equation 10 assumes",
+    correction="equation 10 needs the expansion to be uniform over directions, and it is not",
     figure=_figure,
 )

@@ -19,7 +19,7 @@ from analysis.claims.rules import STANDARD_ERRORS, Finding, Rule, upper_half
 from analysis.figures.style import INK, band, key, panels, size_axis, themed
 from analysis.growth.regression import slope
 from analysis.growth.replicates import Replicates
-from analysis.report.document import Figure, Paragraph
+from analysis.report.document import Block, Figure, Paragraph
 from analysis.report.run import Run
 from analysis.summaries import Record, mean_with_error, means, proportion_with_error
 from analysis.verdicts import Tables, Verdict
@@ -126,7 +126,7 @@ def _figure(run: Run) -> Iterator[Figure]:
         yield Figure("penalised", caption, plot_penalised(dict(cases(rows))))
 
 
-def _constant_strength(run: Run, verdict: Verdict) -> Iterator[Paragraph]:
+def _constant_strength(run: Run, verdict: Verdict) -> Iterator[Block]:
     readings = []
     for name, parts in cases(run.tables["penalised"]):
         constant, free = (parts[key].dropna() for key in ("constant_strength", "unpenalised"))
@@ -146,6 +146,9 @@ def _constant_strength(run: Run, verdict: Verdict) -> Iterator[Paragraph]:
             "the larger n, with λ = 1 and with no penalty."
         )
         yield Paragraph(" ".join([text, *readings]), "A constant penalty.", see=verdict.title)
+    if len(rows := run.tables["penalised"].query("true_units == 0").dropna(subset="value")):
+        caption = "The mean of the largest penalised Lₙ found, under three strengths λ, on the same samples."
+        yield Figure("constant-penalty", caption, plot_penalised(dict(cases(rows))))
 
 
 CLAIM = Claim(

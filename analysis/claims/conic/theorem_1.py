@@ -1,7 +1,7 @@
 """Theorem 1: if some sequence of unit tangents tends to 0 in probability, sup L_n diverges.
 
 The claim follows the argument's three steps. By the Sudakov–Fernique inequality, the mean maximum of m
-standard normals with correlations within ±ρ is between sqrt(1 - ρ) and sqrt(1 + ρ) times the independent one.
+standard normals with correlations within ±γ is between sqrt(1 - γ) and sqrt(1 + γ) times the independent one.
 """
 
 import math
@@ -85,10 +85,10 @@ def _named(case: Case, tables: Tables) -> Iterator[Case]:
 
 
 yields_independent_tangents = Rule(
-    "Let ρ be the largest |correlation| among m tangents of the sequence, x the mean of their largest U_n, "
-    "and x₀ that mean for independent normals. A sequence is supported if (1) over the last quarter of its "
-    f"members P(|v| > {THRESHOLD:g}) < {VANISHED:g}; (2) ρ ≤ {TOLERANCE:g}; and (3) at m = 2, 4, … the rise "
-    f"of x exceeds {STANDARD_ERRORS:g} se, and x₀ √(1 − ρ) − {STANDARD_ERRORS:g} se ≤ x ≤ x₀ √(1 + ρ) + "
+    "Let γ be the largest |correlation| among m tangents of the sequence, u the mean of their largest U_n, "
+    "and u₀ that mean for independent normals. A sequence is supported if (1) over the last quarter of its "
+    f"members P(|v| > {THRESHOLD:g}) < {VANISHED:g}; (2) γ ≤ {TOLERANCE:g}; and (3) at m = 2, 4, … the rise "
+    f"of u exceeds {STANDARD_ERRORS:g} se, and u₀ √(1 − γ) − {STANDARD_ERRORS:g} se ≤ u ≤ u₀ √(1 + γ) + "
     f"{STANDARD_ERRORS:g} se. √(2 log m) itself is far too high at these m. One n is enough, but a sequence "
     f"is not judged with m < 4 or with fewer than {FEWEST_REPLICATES} replicates.",
     _yields_independent_tangents,
@@ -126,10 +126,10 @@ def _figure(run: Run) -> Iterator[Block]:
     parts = [maxima(rows) for _, rows in curves(run.tables[STUDY])]
     data = pd.concat(parts, ignore_index=True)
     yield Paragraph(
-        "The bells and RBF units narrow as they move towards x = 1. Hartigan's means are 1.2, −1.25, 1.3, …, "
-        "and only four almost uncorrelated ones can be sampled: a tangent's variance comes from data near "
-        "2μ, so the fifth would need n far beyond 10¹⁵. The compact family is RBF units of one width; once "
-        "its almost uncorrelated members run out, the next in order are taken."
+        "The bells and RBF units narrow as they move towards the input 1. Hartigan's means are 1.2, −1.25, "
+        "1.3, …, and only four almost uncorrelated ones can be sampled: a tangent's variance comes from data "
+        "near 2μ, so the fifth would need n far beyond 10¹⁵. The compact family is RBF units of one width; "
+        "once its almost uncorrelated members run out, the next in order are taken."
     )
     caption = (
         "Left: the chance that the k-th unit tangent vₖ is not small; the compact family is the control. "

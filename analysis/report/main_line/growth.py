@@ -16,7 +16,7 @@ from analysis.summaries import means
 from analysis.wording import estimate, listed, percent, size_text
 
 POSITION, APPENDIX = 4, MAIN_LINE
-_NAMES = {"network": "two surplus units", "steps": "one exact step", "regular": "the regular model"}
+_NAMES = {"network": "two surplus units", "steps": "one exact step"}
 _CRITERIA = {"χ² test": "the 5% χ² test", "AIC": "AIC", "BIC": "BIC"}
 QUOTED_N = 1000
 
@@ -44,9 +44,9 @@ def _overfitting(network: Series) -> Iterator[Paragraph]:
 
 
 def _blocks(run: Run) -> Iterator[Block]:
-    compared = [curve for curve in run.headline if curve.settings.get("model") in _NAMES]
-    if compared:
-        yield Paragraph(" ".join(map(_course, compared)), see="Estimates for every model")
+    compared = [curve for curve in run.headline if curve.settings.get("model") in (*_NAMES, "regular")]
+    if growing := [curve for curve in compared if curve.settings["model"] in _NAMES]:
+        yield Paragraph(" ".join(map(_course, growing)), see="Estimates for every model")
     caption = (
         "The mean of sup Lₙ against n, with the best-fitting law of growth. A question mark says that "
         "another law fits too."

@@ -21,8 +21,8 @@ _QUESTION = (
     "penalty that keeps it bounded. The revised version, Fukumizu (2003), may number these differently.",
     "Fukumizu (b), “the slides”, splits one unit or mixture component of a fitted model in two. That gives a "
     "line of critical points of the larger model, whose saddles show how to grow a mixture.",
-    "Do these claims show in simulation, and how large is the coefficient of log n, which the paper leaves "
-    "open?",
+    "We test these claims, and that sup Lₙ converges if the hidden weights are bounded. We also measure the "
+    "coefficient of log n, which the paper leaves open.",
 )
 _MODELS = (
     "A replicate draws a sample from a known truth and maximises Lₙ. Unless stated otherwise, there is one "

@@ -19,9 +19,9 @@ _RULES = (
     "is rejected. Further cases need more data than the design gives, and may stay undecided."
 )
 _CAPTION = (
-    "The verdicts. Type I counts the repeats of the quick preset's design in which the rule passes a "
-    "control, and type II those in which it fails a required case, each for the worst model repeated. A dash "
-    "marks a check of an identity, or a run too small to resample."
+    "The verdicts. In repeats of the quick preset's design, type I counts a control passing and type II a "
+    "required case failing, each for the worst model. A dash marks a rule that checks an identity, or a "
+    "design that this run cannot resample."
 )
 
 
@@ -73,7 +73,7 @@ def _blocks(run: Run) -> Iterator[Block]:
     yield from (_unsupported(verdict) for verdict in run.verdicts if verdict.verdict != "supported")
     text = CAVEAT
     if bounds := list(dict.fromkeys(short_title(one) for one in run.verdicts if not one.refutable)):
-        text += f" No simulation could contradict {listed(bounds)}, whose cases are only lower bounds."
+        text += f" {listed(bounds)} cannot be contradicted: every case is a lower bound."
     yield Paragraph(text)
 
 
