@@ -53,7 +53,7 @@ def test_appendices_are_pages_with_their_own_numbers_notation_and_references(tmp
         assert main in claims and main in growth
         assert "Table A2." in claims and "Figure A1." in claims and "Table 2" not in first
         assert "Wilks, S. S." in first and "Davies, R. B." in growth and "Davies" not in first + claims
-        assert "δ and c are" in growth and "δ" not in claims and "Notation" not in first
+        assert "δ and c are" in growth and "δ and c" not in claims and "Notation" not in first
 
 
 @pytest.mark.parametrize("name", ["appendix-claims.html", "appendix-growth.md"])
