@@ -1,4 +1,4 @@
-"""python -m benchmarks [PART ...] [--write docs/performance.md]: measure, and print Markdown tables."""
+"""python -m benchmarks [PART ...] [--write PAGE ...]: measure, and print Markdown tables."""
 
 import argparse
 import logging
@@ -15,10 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from asymptotics.mixtures.fitted.diagnostics import MixtureWarning
 from benchmarks.parts import ON_REQUEST, PARTS, USUAL
-from benchmarks.tables import Options, captioned, markdown, section, tally, with_section
+from benchmarks.tables import Options, captioned, has_section, with_section
 from benchmarks.timing import stopwatch
-
-SUMMARY = "summary"
 
 
 def _machine() -> str:
@@ -37,15 +35,17 @@ def _lines(part: str, options: Options) -> Iterator[str]:
 
 
 def _write(path: Path, part: str, lines: list[str]) -> None:
-    page = with_section(path.read_text(encoding="utf-8"), part, "\n".join(lines))
-    path.write_text(with_section(page, SUMMARY, "\n".join(markdown(tally(page, PARTS)))), encoding="utf-8")
+    if has_section(page := path.read_text(encoding="utf-8"), part):
+        path.write_text(with_section(page, part, "\n".join(lines)), encoding="utf-8")
 
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Measure speed and memory.")
     names = f"{', '.join(USUAL)} (by default all these), and {', '.join(ON_REQUEST)}"
     parser.add_argument("parts", nargs="*", metavar="PART", default=list(USUAL), help=names)
-    parser.add_argument("--write", type=Path, metavar="PAGE", help="replace each part's tables in this page")
+    parser.add_argument(
+        "--write", type=Path, action="append", default=[], metavar="PAGE", help="replace its parts' tables"
+    )
     parser.add_argument(
         "--only", action="append", default=[], metavar="TEXT", help="rows with this in the name"
     )
@@ -61,8 +61,9 @@ def _arguments() -> argparse.Namespace:
     if arguments.write and arguments.only:
         parser.error("--write replaces whole parts, so it cannot go with --only")
     try:
-        for name in (SUMMARY, *PARTS) if arguments.write else ():
-            section(arguments.write.read_text(encoding="utf-8"), name)
+        for page in arguments.write:
+            if not any(has_section(page.read_text(encoding="utf-8"), part) for part in arguments.parts):
+                parser.error(f"--write: {page} has a place for none of these parts")
     except (OSError, ValueError) as error:
         parser.error(f"--write: {error}")
     return arguments
@@ -81,8 +82,8 @@ def main() -> None:
             for line in _lines(part, options):
                 print(line, flush=True)
                 lines.append(line)
-            if arguments.write:
-                _write(arguments.write, part, lines)
+            for page in arguments.write:
+                _write(page, part, lines)
 
 
 if __name__ == "__main__":

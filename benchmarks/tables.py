@@ -1,4 +1,4 @@
-"""Rows as Markdown, and their place in the page of the docs.
+"""Rows as Markdown, and their place in a page.
 
 A table is a function of the options that yields its header and then its rows. Its docstring is the caption.
 """
@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-
-MET, MISSED, NOT_JUDGED = "met", "**missed**", "not judged"
 
 
 class Options(NamedTuple):
@@ -42,22 +40,6 @@ def mean_and_error(values: ArrayLike) -> str:
     return f"{number(array.mean())} ± {number(array.std(ddof=1) / len(array) ** 0.5, 2)}"
 
 
-def verdict(met: object) -> str:
-    return MET if met else MISSED
-
-
-def _judged(value: float, goal: str, met: bool) -> str:
-    return f"{goal}: {NOT_JUDGED if np.isnan(value) else verdict(met)}"
-
-
-def at_most(value: float, goal: float) -> str:
-    return _judged(value, f"≤ {goal:,g}", value <= goal)
-
-
-def at_least(value: float, goal: float) -> str:
-    return _judged(value, f"≥ {goal:,g}", value >= goal)
-
-
 def markdown(rows: Iterable[tuple[object, ...]]) -> Iterator[str]:
     for index, row in enumerate(rows):
         yield f"| {' | '.join(map(str, row))} |"
@@ -75,23 +57,9 @@ def _between_markers(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<=<!-- {re.escape(name)} -->\n).*?(?=<!-- /{re.escape(name)} -->)", re.DOTALL)
 
 
-def section(page: str, name: str) -> str:
-    if (found := _between_markers(name).search(page)) is None:
-        raise ValueError(f"the page lacks the lines <!-- {name} --> and <!-- /{name} -->")
-    return found.group()
+def has_section(page: str, name: str) -> bool:
+    return _between_markers(name).search(page) is not None
 
 
 def with_section(page: str, name: str, text: str) -> str:
-    section(page, name)
     return _between_markers(name).sub(lambda _: f"\n{text.strip()}\n\n", page)
-
-
-def tally(page: str, names: Iterable[str]) -> Rows:
-    """The verdicts that stand in each part of the page."""
-    yield "part", "goals met", "goals missed", "rows with a miss"
-    for name in names:
-        rows = [line for line in section(page, name).splitlines() if line.startswith("|")]
-        met, missed = ("".join(rows).count(f" {word} |") for word in (MET, MISSED))
-        if met or missed:
-            misses = dict.fromkeys(row.split("|")[1].strip() for row in rows if MISSED in row)
-            yield f"`{name}`", met, missed, "; ".join(misses)

@@ -1,4 +1,3 @@
-import math
 import sys
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from benchmarks.goals.vectors import packed_widths
 from benchmarks.parts import PARTS
 from benchmarks.survey import applications, library
 from benchmarks.survey.case import Case, Measured, measure
-from benchmarks.tables import at_least, at_most, markdown, section, tally, with_section
+from benchmarks.tables import has_section, with_section
 from simulations import models
 from simulations.cli import app
 
@@ -30,29 +29,16 @@ def test_the_survey_misses_no_public_name_model_or_command():
     assert subjects(applications.COMMANDS) == commands - {"verify"}  # which is the part `first-verify`
 
 
-def test_the_page_has_a_place_for_every_part():
-    page = (Path(__file__).parents[1] / "docs/performance.md").read_text(encoding="utf-8")
-    for name in ("summary", *PARTS):
-        assert "<!--" not in section(page, name)
+def test_each_part_has_one_place():
+    pages = [Path(__file__).parents[1] / name for name in ("docs/performance.md", "benchmarks/README.md")]
+    for name in PARTS:
+        assert sum(has_section(page.read_text(encoding="utf-8"), name) for page in pages) == 1, name
 
 
 def test_writing_replaces_one_part_and_keeps_the_rest():
     page = with_section(with_section(PAGE, "a", "first"), "a", r"new \1")
     assert page == PAGE.replace("old\n", "\nnew \\1\n\n")
-    with pytest.raises(ValueError, match="lacks the lines <!-- c -->"):
-        with_section(PAGE, "c", "")
-
-
-def test_goals_are_judged_and_counted_and_an_absent_peer_gets_no_verdict():
-    rows = [
-        ("job", "goal"),
-        ("slow", at_most(2, 1.5)),
-        ("quick", at_least(30, 10)),
-        ("alone", at_most(math.nan, 1)),
-    ]
-    page = with_section(PAGE, "b", "\n".join(markdown(rows)))
-    assert "| alone | ≤ 1: not judged |" in page
-    assert list(tally(page, "ab"))[1:] == [("`b`", 1, 1, "slow")]
+    assert not has_section(PAGE, "c")
 
 
 def test_gaps_are_taken_on_the_slowest_input():

@@ -13,10 +13,10 @@ from asymptotics.numerics.checks import Floats
 from asymptotics.selection.mixtures.ladder import MixtureLadder
 from benchmarks.peers import families as peers
 from benchmarks.samples import overlapping, real_data
-from benchmarks.tables import Options, Rows, at_least, at_most, number, verdict
+from benchmarks.tables import Options, Rows, number
 from benchmarks.timing import Timing, stopwatch, timed
 
-TIE, DRAWS = 0.005, 99
+DRAWS = 99
 
 
 def _read(options: Options, name: str) -> Floats | None:
@@ -43,7 +43,7 @@ def _shown(timing: Timing, decimals: int = 3) -> str:
 def fits(options: Options) -> Rows:
     """Whole fits, from the raw rows: log likelihood (ms). flexmix and StepMix have 10 starts each, and
     flexmix a tolerance of 1e-9. Its variance of a regression is unbiased, which costs it a little."""
-    yield "data, family, K", "ours", "peer", "its fit", "likelihood", "times faster", "goal"
+    yield "data, family, K", "ours", "peer", "its fit", "times faster"
     cases = (
         ("earthquakes.txt", "poisson", 4, "flexmix", peers.flexmix),
         ("tone.csv", "regression", 3, "flexmix", peers.flexmix),
@@ -57,8 +57,7 @@ def fits(options: Options) -> Rows:
         for size in range(2, largest + 1):
             ours, theirs = timed(_fit, rows, family, size), fit(rows, size)
             ratio, case = theirs.seconds / ours.seconds, f"{name.partition('.')[0]}, {family}, {size}"
-            matched = verdict(ours.value >= theirs.value - TIE)
-            yield case, _shown(ours), peer, _shown(theirs), matched, number(ratio), at_least(ratio, 10)
+            yield case, _shown(ours), peer, _shown(theirs), number(ratio)
 
 
 def _test(rows: Floats) -> float:
@@ -70,12 +69,12 @@ def _test(rows: Floats) -> float:
 
 def latent_class_test(options: Options) -> Rows:
     """The bootstrap test of 2 against 3 latent classes, with all of 99 draws on one thread: p (ms)."""
-    yield "data", "ours", "StepMix", "times faster", "goal"
+    yield "data", "ours", "StepMix", "times faster"
     if (rows := _read(options, "carcinoma.dat")) is not None:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             ours, theirs = timed(_test, rows), peers.stepmix_test(rows, 2, DRAWS)
         ratio = theirs.seconds / ours.seconds
-        yield "carcinoma", _shown(ours, 2), _shown(theirs, 2), number(ratio), at_least(ratio, 50)
+        yield "carcinoma", _shown(ours, 2), _shown(theirs, 2), number(ratio)
 
 
 def _least_bic(rows: Floats, **settings: Any) -> float:
@@ -85,24 +84,24 @@ def _least_bic(rows: Floats, **settings: Any) -> float:
 def choice(options: Options) -> Rows:
     """The least BIC (ms). `Mclust` fits 14 covariance types with 1 to 9 components. We grow 8 types until BIC
     rises, and by default try the other families too."""
-    yield "data", "ours, normal", "Mclust", "share of its time", "goal", "ours, default"
+    yield "data", "ours, normal", "Mclust", "share of its time", "ours, default"
     for name in ("iris", "wine", "faithful"):
         if (rows := real_data(name, options.data)) is not None:
             _least_bic(rows)
             ours, theirs = timed(partial(_least_bic, family="normal"), rows), peers.mclust_choice(rows)
             share = ours.seconds / theirs.seconds
-            shown = _shown(ours, 1), _shown(theirs, 1), f"{share:.2f}", at_most(share, 0.5)
+            shown = _shown(ours, 1), _shown(theirs, 1), f"{share:.2f}"
             yield name, *shown, _shown(timed(_least_bic, rows), 1)
 
 
 def large(options: Options) -> Rows:
     """A default `select` on 10,000 rows of 4 columns, on two workers."""
-    yield "true components", "missing cells", "selected", "draws", "CPU, s", "wall, s", "goal"
+    yield "true components", "missing cells", "selected", "draws", "CPU, s", "wall, s"
     generator = np.random.default_rng(options.seed)
     for size, missing in ((1, 0.0), (3, 0.0), (5, 0.0), (3, 0.1)):
         x = overlapping(10_000, 4, size, generator)
         x[generator.random(x.shape) < missing] = np.nan
         with stopwatch() as elapsed:
             found = simulations.select(x, workers=2, progress=False)
-        times = number(elapsed.cpu), number(elapsed.wall), at_most(elapsed.wall, 60)
+        times = number(elapsed.cpu), number(elapsed.wall)
         yield size, f"{missing:.0%}", found.selected, sum(test.draws for test in found.tests), *times

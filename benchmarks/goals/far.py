@@ -3,30 +3,30 @@
 import numpy as np
 
 from asymptotics.numerics.sizes import size_label
-from benchmarks.tables import Options, Rows, at_most, mean_and_error
+from benchmarks.tables import Options, Rows, mean_and_error
 from benchmarks.timing import stopwatch
 from simulations import models
 
-# The model, its settings, n, the replicates timed, and the goal in ms.
-JOBS: dict[str, tuple[str, dict[str, int], int, int, float | None]] = {
-    "interval": ("interval", {}, 10**100, 2000, 2),
-    "one step": ("steps", {"hidden": 1}, 10**100, 1000, 2),
-    "two steps": ("steps", {"hidden": 2}, 10**100, 200, None),
-    "three steps": ("steps", {"hidden": 3}, 10**100, 200, None),
-    "four steps": ("steps", {"hidden": 4}, 10**100, 200, 10),
-    "Hartigan": ("hartigan", {}, 10**100, 1000, 2),
-    "bell": ("bell", {}, 10**100, 400, 25),
-    "network": ("network", {}, 10**30, 150, 150),
-    "network, further": ("network", {}, 10**100, 50, None),
+# The model, its settings, n and the replicates timed.
+JOBS: dict[str, tuple[str, dict[str, int], int, int]] = {
+    "interval": ("interval", {}, 10**100, 2000),
+    "one step": ("steps", {"hidden": 1}, 10**100, 1000),
+    "two steps": ("steps", {"hidden": 2}, 10**100, 200),
+    "three steps": ("steps", {"hidden": 3}, 10**100, 200),
+    "four steps": ("steps", {"hidden": 4}, 10**100, 200),
+    "Hartigan": ("hartigan", {}, 10**100, 1000),
+    "bell": ("bell", {}, 10**100, 400),
+    "network": ("network", {}, 10**30, 150),
+    "network, further": ("network", {}, 10**100, 50),
 }
 
 
 def far_samples(options: Options) -> Rows:
     """The mean time of a replicate, ± its standard error."""
-    yield "model", "n", "ms", "goal"
+    yield "model", "n", "ms"
     generator = np.random.default_rng(options.seed)
     for label in filter(options.wants, JOBS):
-        name, settings, n, replicates, goal = JOBS[label]
+        name, settings, n, replicates = JOBS[label]
         model, times = models.build(name, settings), []
         for _ in range(10):  # some kernels are loaded only when a sample needs them
             model.replicate(n, generator)
@@ -38,5 +38,4 @@ def far_samples(options: Options) -> Rows:
             label,
             size_label(n),
             mean_and_error(times),
-            at_most(float(np.mean(times)), goal) if goal else "",
         )

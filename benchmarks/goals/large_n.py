@@ -5,7 +5,7 @@ from multiprocessing import get_context
 import numpy as np
 
 from asymptotics.suprema.scans.stream import HELD
-from benchmarks.tables import Options, Rows, at_most, number
+from benchmarks.tables import Options, Rows, number
 from benchmarks.timing import draw_seconds, resident_bytes, stopwatch
 from simulations import models
 
@@ -27,10 +27,10 @@ def _replicate(name: str, seed: int) -> tuple[float, float]:
 
 def large_n(options: Options) -> Rows:
     """One replicate at n = 1e9, sampling included, in a process of its own. `steps` has one unit."""
-    yield "model", "CPU, s", "draws", "goal", "peak of the process, MB", "goal"
+    yield "model", "CPU, s", "draws", "peak of the process, MB"
     unit = draw_seconds(N // 10) * 10
     for name in filter(options.wants, MODELS):
         with get_context("spawn").Pool(1) as pool:
             seconds, peak = pool.apply(_replicate, (name, options.seed))
         draws = seconds / unit
-        yield name, number(seconds), number(draws), at_most(draws, 2.5), number(peak), at_most(peak, 2000)
+        yield name, number(seconds), number(draws), number(peak)

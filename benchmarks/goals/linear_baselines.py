@@ -14,10 +14,10 @@ from asymptotics.numerics.checks import Floats
 from benchmarks import real_tables
 from benchmarks.peers import training as peers
 from benchmarks.real_tables import RealTable
-from benchmarks.tables import Options, Rows, at_least, at_most, mean_and_error, number
+from benchmarks.tables import Options, Rows, mean_and_error, number
 
 Sample = tuple[Floats, np.ndarray]
-MARGIN, SHARE_OF_TABLES, CLEAR_WIN = 1.05, 0.9, 0.8
+MARGIN = 1.05
 SHUFFLES, SAMPLES, TRAINING_ROWS, TEST_ROWS = 3, 12, 200, 3000
 
 
@@ -61,8 +61,7 @@ def _beside(
         )  # fmt: skip
     for name, tables in (("held-out tables", held_out), ("all tables", list(within))):
         if met := [within[table] for table in tables if table in within]:
-            shares = ((count, count / len(met)) for count in np.sum(met, axis=0))
-            cells = (f"{count} of {len(met)}; {at_least(share, SHARE_OF_TABLES)}" for count, share in shares)
+            cells = (f"{count} of {len(met)}" for count in np.sum(met, axis=0))
             yield f"{name} with a ratio ≤ {MARGIN}", "", "", "", *cells
 
 
@@ -84,20 +83,19 @@ def labels(options: Options) -> Rows:
     yield from _beside(asy.ConicMLPClassifier(), [peers.logistic(), peers.tuned_logistic()], *tables, options)
 
 
-def _problems(n: int, generator: Generator) -> Iterator[tuple[str, Sample, float]]:
-    """Each with its goal for the ratio."""
+def _problems(n: int, generator: Generator) -> Iterator[tuple[str, Sample]]:
     seed, noise = int(generator.integers(2**31)), generator.standard_normal(n)
-    yield "moons", datasets.make_moons(n, noise=0.2, random_state=seed), CLEAR_WIN
+    yield "moons", datasets.make_moons(n, noise=0.2, random_state=seed)
     plane = generator.standard_normal((n, 2))
-    yield "three rings", (plane, np.digitize(np.hypot(*plane.T) + 0.2 * noise, [0.9, 1.5])), CLEAR_WIN
-    yield "friedman1", datasets.make_friedman1(n, noise=1.0, random_state=seed), CLEAR_WIN
-    yield "friedman2", datasets.make_friedman2(n, noise=125.0, random_state=seed), CLEAR_WIN
-    yield "friedman3", datasets.make_friedman3(n, noise=0.1, random_state=seed), CLEAR_WIN
+    yield "three rings", (plane, np.digitize(np.hypot(*plane.T) + 0.2 * noise, [0.9, 1.5]))
+    yield "friedman1", datasets.make_friedman1(n, noise=1.0, random_state=seed)
+    yield "friedman2", datasets.make_friedman2(n, noise=125.0, random_state=seed)
+    yield "friedman3", datasets.make_friedman3(n, noise=0.1, random_state=seed)
     x = generator.lognormal(0, 1.5, (n, 3))
     line = x @ [1, 2, 0.5]
-    yield "skewed, linear", (x, line * np.exp(0.4 * noise)), MARGIN
-    yield "skewed, bent", (x, line + 2 * np.log(x[:, 0]) + noise), MARGIN
-    yield "skewed, labels", (x, (x @ [1, -1, 0.3] + generator.logistic(size=n) > 0).astype(int)), MARGIN
+    yield "skewed, linear", (x, line * np.exp(0.4 * noise))
+    yield "skewed, bent", (x, line + 2 * np.log(x[:, 0]) + noise)
+    yield "skewed, labels", (x, (x @ [1, -1, 0.3] + generator.logistic(size=n) > 0).astype(int))
 
 
 def simulated(options: Options) -> Rows:
@@ -105,10 +103,10 @@ def simulated(options: Options) -> Rows:
     and 3,000 test rows. The skewed problems have three log-normal inputs with σ = 1.5, so new rows lie far
     beyond the old. Their truths are linear with multiplicative noise, linear plus a logarithm, and
     logistic. The rings are classes of the distance from the origin, plus noise."""
-    yield "problem", "mean ratio", "worst", "goal for the mean"
-    rows, ratios = np.arange(TRAINING_ROWS + TEST_ROWS), dict[tuple[str, float], list[float]]()
+    yield "problem", "mean ratio", "worst"
+    rows, ratios = np.arange(TRAINING_ROWS + TEST_ROWS), dict[str, list[float]]()
     for index in range(SAMPLES):
-        for name, (x, y), goal in _problems(len(rows), np.random.default_rng([options.seed, index])):
+        for name, (x, y) in _problems(len(rows), np.random.default_rng([options.seed, index])):
             if options.wants(name):
                 pair = (
                     (asy.ConicMLPRegressor(random_state=index), peers.ridge())
@@ -116,6 +114,6 @@ def simulated(options: Options) -> Rows:
                     else (asy.ConicMLPClassifier(random_state=index), peers.tuned_logistic())
                 )
                 own, other = (_error(m, _losses(m, x, y, *np.split(rows, [TRAINING_ROWS]))) for m in pair)
-                ratios.setdefault((name, goal), []).append(own / other)
-    for (name, goal), found in ratios.items():
-        yield name, mean_and_error(found), number(max(found)), at_most(float(np.mean(found)), goal)
+                ratios.setdefault(name, []).append(own / other)
+    for name, found in ratios.items():
+        yield name, mean_and_error(found), number(max(found))

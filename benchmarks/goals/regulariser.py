@@ -7,13 +7,12 @@ from sklearn.model_selection import train_test_split
 import asymptotics as asy
 from asymptotics.numerics.checks import Floats
 from benchmarks.peers import training as peers
-from benchmarks.tables import Options, Rows, at_most, mean_and_error, number, verdict
+from benchmarks.tables import Options, Rows, mean_and_error, number
 from benchmarks.timing import stopwatch, timed
 
 SEEDS = range(1000, 1008)  # they played no part in choosing the defaults
 SHAPES, STEPS = ((100, 1, 4), (300, 3, 10), (10_000, 10, 10)), 30
 FRIEDMAN_NOISE = {"friedman1": 1.0, "friedman2": 125.0, "friedman3": 0.1}
-TIE = 0.01
 
 
 def _ours(x: Floats, y: Floats, hidden: int, seed: int, descent: int) -> float:
@@ -37,7 +36,7 @@ def training(options: Options) -> Rows:
     cell has the mean ms, and the objective's excess over the first column's ± its standard error. The share
     is the first column's time over the faster peer's."""
     contenders = f"ours, {STEPS} steps", "ours, converged", "MLPRegressor", "nnet"
-    yield "n, inputs, H", *contenders, "mean objective no higher", "share", "goal"
+    yield "n, inputs, H", *contenders, "share"
     for n, inputs, hidden in SHAPES:
         rows = []
         for seed in SEEDS:
@@ -48,9 +47,8 @@ def training(options: Options) -> Rows:
         seconds, values = np.array(rows).T
         times, excess = 1e3 * seconds.mean(axis=1), values - values[0]
         cells = (f"{number(times[k])}; {mean_and_error(excess[k])}" for k in (1, 2, 3))
-        share, no_higher = times[0] / np.nanmin(times[2:]), np.nanmin(excess[2:].mean(axis=1)) > -TIE
-        judged = verdict(no_higher), number(share, 2), at_most(share, 0.5)
-        yield f"{n}, {inputs}, {hidden}", number(times[0]), *cells, *judged
+        share = times[0] / np.nanmin(times[2:])
+        yield f"{n}, {inputs}, {hidden}", number(times[0]), *cells, number(share, 2)
 
 
 def _split(problem: str, seed: int) -> list[Floats]:
@@ -63,9 +61,8 @@ def _split(problem: str, seed: int) -> list[Floats]:
 def prediction(options: Options) -> Rows:
     """Test error with the defaults and four units, over eight seeds. `MLPRegressor` has standardised X and y,
     and chooses among eight values of `alpha` by five-fold cross-validation. Changes in error are paired,
-    in % ± their standard error. The goal is a conic change of at most two standard errors above 0. Diabetes
-    is split 3 to 1; the Friedman problems have 200 training and 2,000 test rows."""
-    yield "data", "MLPRegressor: squared error", "conic", "weight decay", "times faster", "goal"
+    in % ± their standard error. Diabetes is split 3 to 1; the Friedman problems have 200 training and 2,000 test rows."""
+    yield "data", "MLPRegressor: squared error", "conic", "weight decay", "times faster"
     for problem in ("diabetes", *FRIEDMAN_NOISE):
         rows = []
         for seed in SEEDS:
@@ -80,6 +77,5 @@ def prediction(options: Options) -> Rows:
                 rows.append([squares.mean(), elapsed.cpu])
         errors, seconds = np.reshape(rows, (len(SEEDS), 3, 2)).T
         changes = 100 * (errors[1:] - errors[0]) / errors[0].mean()
-        met = changes[0].mean() <= 2 * changes[0].std(ddof=1) / len(SEEDS) ** 0.5
         ratio = number(seconds[0].sum() / seconds[1].sum(), 2)
-        yield problem, number(errors[0].mean()), *map(mean_and_error, changes), ratio, verdict(met)
+        yield problem, number(errors[0].mean()), *map(mean_and_error, changes), ratio

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.tables import Options, Rows, at_most, number
+from benchmarks.tables import Options, Rows, number
 from benchmarks.timing import stopwatch
 
 REPEATS = 3
@@ -46,12 +46,12 @@ def _quickest(command: list[str]) -> float:
 def startup(options: Options) -> Rows:
     """Wall seconds of a new process, the quickest of three, with kernels and bytecode cached. Calls have
     100 rows. The last row is the floor under an estimator's first call."""
-    yield "process", "seconds", "goal"
+    yield "process", "seconds"
     seconds = _quickest([*_COMMAND, "--help"])
-    yield "`asymptotics --help`", number(seconds, 2), at_most(seconds, 0.3)
+    yield "`asymptotics --help`", number(seconds, 2)
     for call in filter(options.wants, FIRST_CALLS):
         seconds = _quickest([sys.executable, "-c", f"{_SAMPLE}asy.{call}"])
-        yield f"`{call.split('(')[0]}`", f"{seconds:.2f}", at_most(seconds, 1.5)
+        yield f"`{call.split('(')[0]}`", f"{seconds:.2f}"
     floor = "import sklearn.base, numba; numba.njit(lambda: 0)()"
     yield "scikit-learn and Numba alone", f"{_quickest([sys.executable, '-c', floor]):.2f}", ""
 
@@ -59,7 +59,7 @@ def startup(options: Options) -> Rows:
 def first_select(options: Options) -> Rows:
     """Wall seconds of `asymptotics select` on 200 rows, in a new process on one thread. Compilation is the
     first run, with no kernel cached, less the second."""
-    yield "model", "first run", "second run", "compilation", "goal"
+    yield "model", "first run", "second run", "compilation"
     table = np.random.default_rng(0).standard_normal((200, 2)) + np.repeat([[0.0], [3.0]], 100, axis=0)
     for model in filter(options.wants, SELECTED):
         with TemporaryDirectory() as folder:
@@ -70,12 +70,12 @@ def first_select(options: Options) -> Rows:
             np.savetxt(data, table, delimiter=",", header="x,y", comments="")
             command = [*_COMMAND, "select", data, "--workers", "1", *SELECTED[model]]
             first, second = (_seconds(command, environment) for _ in range(2))
-        yield model, number(first), number(second), number(first - second), at_most(first - second, 20)
+        yield model, number(first), number(second), number(first - second)
 
 
 def first_verify(options: Options) -> Rows:
     """Wall seconds of `asymptotics verify` with no kernel cached. Compilation ends when a sweep starts."""
-    yield "stage", "seconds", "goal"
+    yield "stage", "seconds"
     with TemporaryDirectory() as folder, stopwatch() as whole:
         out, environment = Path(folder, "out"), _environment() | {"NUMBA_CACHE_DIR": f"{folder}/kernels"}
         command, quiet = [*_COMMAND, "verify", "--out", str(out)], subprocess.DEVNULL
@@ -85,5 +85,5 @@ def first_verify(options: Options) -> Rows:
                 time.sleep(0.1)
         if process.returncode:
             raise RuntimeError(f"asymptotics verify ended with status {process.returncode}")
-    yield "compilation", number(compilation.wall), at_most(compilation.wall, 60)
-    yield "the whole run", number(whole.wall), at_most(whole.wall, 180)
+    yield "compilation", number(compilation.wall)
+    yield "the whole run", number(whole.wall)

@@ -4,7 +4,7 @@ import tempfile
 
 import numpy as np
 
-from benchmarks.tables import Options, Rows, at_least, at_most, number
+from benchmarks.tables import Options, Rows, number
 from benchmarks.timing import Elapsed, stopwatch, timed
 from simulations import models, sweep
 from simulations.runner import compute
@@ -36,23 +36,23 @@ def _replicates(model: str, n: int) -> int:
 
 def rates(options: Options) -> Rows:
     """The two ends of the range of n."""
-    yield "job", "measured", "goal"
+    yield "job", "measured"
     _sweep("interval", 100, 1, 1)
     rate = 200_000 / _sweep("interval", 100, 200_000, 2).wall
-    yield "interval, n = 100, two workers: replicates a second", number(rate), at_least(rate, 50_000)
+    yield "interval, n = 100, two workers: replicates a second", number(rate)
     hartigan, generator = models.build("hartigan", {}), np.random.default_rng(options.seed)
     hartigan.replicate(10**15, generator)
     each = 1e3 * timed(lambda: hartigan.replicate(10**15, generator).value).seconds
-    yield "Hartigan, n = 1e15: ms a replicate", number(each, 2), at_most(each, 10)
+    yield "Hartigan, n = 1e15: ms a replicate", number(each, 2)
 
 
 def speed_up(options: Options) -> Rows:
     """Two workers against one, at n = 100,000, in wall seconds. Cores busy is CPU time over wall time on two
     workers; it falls short of 2 while a thread waits for Python's lock. CPU cost is two workers' CPU time
     over one's; it rises above 1 when they slow each other."""
-    yield "model", "replicates", "one worker", "two workers", "cores busy", "CPU cost", "speed-up", "goal"
+    yield "model", "replicates", "one worker", "two workers", "cores busy", "CPU cost", "speed-up"
     for name in filter(options.wants, LONG_SWEEPS):
         count = _replicates(name, LONG_N)
         one, two = (_sweep(name, LONG_N, count, workers) for workers in (1, 2))
         figures = one.wall, two.wall, two.cpu / two.wall, two.cpu / one.cpu, one.wall / two.wall
-        yield name, f"{count:,}", *(f"{figure:.2f}" for figure in figures), at_least(figures[-1], 1.8)
+        yield name, f"{count:,}", *(f"{figure:.2f}" for figure in figures)

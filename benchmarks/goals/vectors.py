@@ -14,7 +14,7 @@ from unittest.mock import patch
 import numpy as np
 
 import asymptotics as asy
-from benchmarks.tables import Options, Rows, verdict
+from benchmarks.tables import Options, Rows
 
 HOT_LOOPS = {
     "numerics.linalg": ("row_dot", "normal_equations"),
@@ -56,7 +56,7 @@ def _compile_and_inspect() -> dict[str, list[int]]:
 
 def vectors(options: Options) -> Rows:
     """Floating-point arithmetic on vectors in each hot kernel's assembly, by Numba's `inspect_asm`."""
-    yield "kernel", "vector instructions", "widest, bits", "goal"
+    yield "kernel", "vector instructions", "widest, bits"
     with (
         TemporaryDirectory() as empty,
         patch.dict(os.environ, NUMBA_CACHE_DIR=empty),
@@ -64,4 +64,4 @@ def vectors(options: Options) -> Rows:
     ):
         found = pool.apply(_compile_and_inspect)
     for name, widths in found.items():
-        yield f"`{name}`", len(widths), max(widths, default=""), verdict(widths)
+        yield f"`{name}`", len(widths), max(widths, default="")

@@ -38,7 +38,7 @@ def warnings(run: Run) -> Iterator[Paragraph]:
         text = "They are left out of the growth laws, the estimates and every comparison with a null law."
         yield Paragraph(text, "Some curves are drawn under an alternative.", note=True)
     if run.notes:
-        yield Paragraph(" ".join(run.notes), "How the file was read.", note=True)
+        yield Paragraph(" ".join(run.notes), "How the sources were read.", note=True)
     if failures := sum(int(table["value"].isna().sum()) for table in run.tables.values()):
         yield Paragraph(
             "They are counted in the tables and left out of the estimates. Hard fits tend to have large "
