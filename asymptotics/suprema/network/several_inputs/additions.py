@@ -3,9 +3,8 @@
 Along any direction the problem has one input, and the exact scans give its best step and its best slab.
 """
 
-import math
-
 import numpy as np
+from numpy.random import Generator
 
 from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE, Unit
 from asymptotics.networks.likelihood import Points
@@ -15,52 +14,43 @@ from asymptotics.suprema.network.dictionary import propose
 from asymptotics.suprema.network.several_inputs.directions import Hull, slab_normals
 from asymptotics.suprema.steps import segment
 
-_VERTICES, _SLABS, _SPREAD_DIRECTIONS, _BEST_DIRECTIONS, _SCATTERED = 4, 10, 16, 4, 16
-_PERTURBED, _CENTRES, _BALLS = 16, 24, 16
+_VERTICES, _SLABS, _SPREAD_DIRECTIONS, _CENTRES, _BALLS = 4, 10, 16, 24, 16
 # Over how many gaps on each side a unit rises, and by how much: a true step, and three with a gradient.
 _SPANS, _RISES = np.array([1, 1, 4, 24]), np.array([30.0, 4.0, 4.0, 4.0])
-
-
-def _breadth(view: Points, units: int) -> float:
-    """A factor on the number of starts. Small samples are cheap, and their likelihood is the most rugged."""
-    cost = len(view.size) * (2 + len(view.inputs)) * max(1.0, len(view.inputs) * units / 16)
-    return min(max((4000 / cost) ** 0.7 * (2 / units) ** 1.5, 0.15), 12.0)
 
 
 def _totals(view: Points) -> Floats:
     return view.size * (view.target - view.reference)
 
 
-def _cuts_along(view: Points, normals: Floats, added: int, units: int) -> Floats:
-    """Steps (`added` = 1) or slabs (2) across the first `added` of `normals`, and across the best others."""
-    total, additions = _totals(view), []
-    scores: list[float] = []
-    for normal in normals:
-        projection = normal @ view.inputs
-        order = np.argsort(projection)
+def _cuts_along(view: Points, normals: Floats, added: int, best: int) -> Floats:
+    """Steps (`added` = 1) or slabs (2) across the first `added` of `normals`, and the `best` others."""
+    total, projections = _totals(view), normals @ view.inputs
+    orders = np.argsort(projections)
+    scores, cuts = np.empty(len(normals)), np.zeros((len(normals), 1, added), np.int64)
+    for k, order in enumerate(orders):
         if added == 2:
-            score, *cuts = scan(total[order], view.size[order])
+            scores[k], *cuts[k, 0] = scan(total[order], view.size[order])
         else:
-            score, cut = segment(total[order], view.size[order], 1)
-            cuts = [*cut, 0][:1]
-        above = np.array(cuts)
-        below, beyond = (
-            projection[order.take(at, mode="clip")]
-            for at in (above - _SPANS[:, None], above + _SPANS[:, None] - 1)
-        )
-        slopes = _RISES[:, None] / np.maximum(beyond - below, 1e-9)
-        cut_units = np.zeros((len(_SPANS), added, 2 + len(normal)))
-        cut_units[..., SHIFT] = -slopes * (below[0] + beyond[0]) / 2
-        cut_units[..., SLOPE:] = slopes[..., None] * normal
-        scores.append(np.inf if len(scores) < added else score)
-        additions.append(cut_units)
-    count = added + math.ceil(_BEST_DIRECTIONS * _breadth(view, units))
-    return np.concatenate([additions[k] for k in np.argsort(scores)[::-1][:count]])
+            scores[k], cut = segment(total[order], view.size[order], 1)
+            cuts[k] = [*cut, 0][0]
+    scores[:added] = np.inf
+    chosen = np.argsort(scores)[::-1][: added + best]
+    rows = chosen[:, None, None]
+    below, beyond = (  # (chosen, spans, added)
+        projections[rows, orders[rows, at.clip(0, len(total) - 1)]]
+        for at in (cuts[chosen] - _SPANS[:, None], cuts[chosen] + _SPANS[:, None] - 1)
+    )
+    slopes = _RISES[:, None] / np.maximum(beyond - below, 1e-9)
+    units = np.zeros((*slopes.shape, 2 + len(view.inputs)))
+    units[..., SHIFT] = -slopes * (below[:, :1] + beyond[:, :1]) / 2
+    units[..., SLOPE:] = slopes[..., None] * normals[rows]
+    return units.reshape(-1, *units.shape[2:])
 
 
-def _spread_directions(view: Points) -> Floats:
+def _spread_directions(view: Points, generator: Generator) -> Floats:
     """The direction of the linear trend, and others spread over the sphere."""
-    normals = np.random.default_rng(0).standard_normal((_SPREAD_DIRECTIONS, len(view.inputs)))
+    normals = generator.standard_normal((_SPREAD_DIRECTIONS, len(view.inputs)))
     normals[0] = view.inputs @ _totals(view)
     return _unit(normals)
 
@@ -69,16 +59,16 @@ def _unit(normals: Floats) -> Floats:
     return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
 
 
-def half_spaces(view: Points, present: Floats, hull: Hull, units: int) -> Floats:
+def half_spaces(view: Points, present: Floats, hull: Hull, best: int, generator: Generator) -> Floats:
     """Steps that cut off the hull's most extreme vertices, or lie along `present` units or others."""
     extremes = hull.vertices[np.argsort(-(_totals(view) ** 2 / view.size)[hull.vertices])[:_VERTICES]]
     normals = np.vstack([*map(hull.normal, extremes.tolist()), present[1:, SLOPE:]])
-    return _cuts_along(view, np.vstack([_unit(normals), _spread_directions(view)]), 1, units)
+    return _cuts_along(view, np.vstack([_unit(normals), _spread_directions(view, generator)]), 1, best)
 
 
-def slabs(view: Points, units: int) -> Floats:
-    normals = slab_normals(view.inputs, _totals(view), view.size, _SLABS)
-    return _cuts_along(view, np.vstack([normals, _spread_directions(view)]), 2, units)
+def slabs(view: Points, best: int, generator: Generator) -> Floats:
+    normals = slab_normals(view.inputs, _totals(view), view.size, _SLABS, generator)
+    return _cuts_along(view, np.vstack([normals, _spread_directions(view, generator)]), 2, best)
 
 
 def as_hinges(steep: Floats, added: int) -> Floats:
@@ -90,29 +80,6 @@ def as_hinges(steep: Floats, added: int) -> Floats:
     high[:, SHIFT] -= reach[:, -1]
     rising = np.stack([[low], [low, high], [low, planes.mean(axis=1), high]][added - 1], axis=1)
     return np.concatenate([rising, -rising if added > 1 else -high[:, None]])
-
-
-def scattered(view: Points, added: int, units: int) -> Floats:
-    """Smooth units through points of the sample, as ordinary training would start from."""
-    generator, (dimension, n) = np.random.default_rng(0), view.inputs.shape
-    shape = (math.ceil(_SCATTERED * added * _breadth(view, units)), added)
-    slopes = generator.standard_normal((*shape, dimension)) * generator.lognormal(1.1, 0.8, (*shape, 1))
-    slopes /= np.sqrt(dimension)
-    shifts = -np.sum(slopes * view.inputs.T[generator.integers(n, size=shape)], axis=2, keepdims=True)
-    return np.concatenate([np.zeros((*shape, 1)), shifts, slopes], axis=2)
-
-
-def perturbed(view: Points, weights: Floats, seed: int) -> Floats:
-    """Whole networks: `weights` flattened and perturbed, so that points can cross a unit."""
-    generator, count = np.random.default_rng(seed), math.ceil(_PERTURBED * _breadth(view, len(weights) - 1))
-    starts = np.repeat(weights[None], count, axis=0)
-    hidden = starts[:, 1:, SHIFT:]
-    steepness = np.maximum(np.linalg.norm(hidden[..., 1:], axis=2, keepdims=True), 1e-9)
-    # Somewhere between the present slope and a gentle one, alike for the two sides of a slab.
-    flatter = np.minimum(steepness, steepness ** generator.uniform(0.1, 0.8, (count, 1, 1)))
-    hidden *= flatter / steepness
-    hidden += generator.normal(0, 1, (count, 1, hidden.shape[2])) * 2 / np.sqrt(hidden.shape[2])
-    return starts
 
 
 def balls(view: Points, unit: Unit, kept: Floats) -> Floats:

@@ -4,6 +4,7 @@ A thin slab passes through any p points in p dimensions, and a half-space isolat
 """
 
 import numpy as np
+from numpy.random import Generator
 from scipy.optimize import nnls
 from scipy.spatial import ConvexHull, QhullError
 
@@ -97,9 +98,9 @@ def _slab_scores(inputs: Floats, total: Floats, size: Floats, corners: Integers,
     return scores
 
 
-def slab_normals(inputs: Floats, total: Floats, size: Floats, count: int) -> Floats:
+def slab_normals(inputs: Floats, total: Floats, size: Floats, count: int, generator: Generator) -> Floats:
     """Normals of planes through extreme residuals of one sign: the most extreme, then the best others."""
-    generator, (dimension, n) = np.random.default_rng(0), inputs.shape
+    dimension, n = inputs.shape
     pool, order = min(n, 40 + 2 * dimension), np.argsort(total / np.sqrt(size))
     # Subsets that favour the first ranks, the first subset being those ranks themselves.
     keys = (

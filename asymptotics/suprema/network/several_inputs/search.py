@@ -4,6 +4,7 @@ Ridge units are searched in whitened coordinates, so the units of the inputs do 
 round in the user's own coordinates, which are only centred and scaled as a whole.
 """
 
+import math
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,26 +14,32 @@ from asymptotics.networks.form import Form
 from asymptotics.networks.layer import HEIGHT, SHIFT, SLOPE, Layer
 from asymptotics.networks.likelihood import OUTPUT, Points, assess, least_squares_view
 from asymptotics.networks.passes import activate, combine
-from asymptotics.networks.polish import Precision, polish
+from asymptotics.networks.polish import Precision, climb, workspace
 from asymptotics.numerics.checks import Floats
 from asymptotics.suprema.network.growth import joined
-from asymptotics.suprema.network.several_inputs.additions import (
-    as_hinges,
-    balls,
-    half_spaces,
-    perturbed,
-    scattered,
-    slabs,
-)
+from asymptotics.suprema.network.several_inputs.additions import as_hinges, balls, half_spaces, slabs
 from asymptotics.suprema.network.several_inputs.directions import Hull
+from asymptotics.suprema.network.several_inputs.effort import Effort, effort_for
+from asymptotics.suprema.network.several_inputs.smooth import (
+    STEEPER,
+    perturbed,
+    restarts,
+    scattered,
+    sharpened,
+    steepened,
+)
 from asymptotics.suprema.pooling.halving import survivors
 from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import Sample
 
 # A row a round: iterations, tolerance, and the share and least number of starts that go on.
 ROUNDS = np.array([(5, 1e-2, 0.3, 1), (20, 1e-3, 0.2, 1), (20, 1e-4, 0.0, 1)])
-FINAL = np.array([(200, 1e-10, 0.0, 1)])
-_PERTURBATIONS = 2
+# The first steps from a smooth start say nothing of where it will end.
+SMOOTH_ROUNDS = np.array([(15, 1e-2, 0.25, 1), (30, 1e-3, 1.0, 1)])
+FINAL = np.array([(10, 1e-4, 0.0, 1), (120, 1e-9, 0.0, 1)])
+_SETTLING = np.array([(15, 1e-2, 0.4, 1)])
+_AS_IT_IS = np.array([(0, 0.0, 0.0, 1)])  # refits only the output weights
+_APART = 25.0  # parents differ by this many times the gain that tells two optima apart
 _MISFIT = attrgetter("misfit")
 
 
@@ -52,7 +59,7 @@ class SeveralInputsSearch:
         self._origin, self._map = _coordinates(x, form)
         inputs = np.ascontiguousarray(((x - self._origin) @ self._map).T)
         self._points = Points(inputs, ones, sample.y / sample.noise.scale, 0 * ones, 0 * ones)
-        self._hull = Hull(inputs)
+        self._hull, self._generator = Hull(inputs), np.random.default_rng(0)
         self.truth = self._fitted(self._weights(sample.truth))
 
     def floors(self, surplus: int) -> list[Supremum[Layer]]:
@@ -63,36 +70,66 @@ class SeveralInputsSearch:
 
     def with_more(self, fit: SampleFit, kept: Floats, added: int) -> Floats:
         binary, units = self._form.binary, len(kept) - 1 + added
+        if self._separates(fit):
+            return np.empty((0, 1 + units, kept.shape[1]))
         if not self.unit.ridge:
             if added > 1:
                 return np.empty(0)
             return joined(kept, balls(least_squares_view(binary, fit.points), self.unit, kept))
-        base = fit if kept is fit.weights else self._fitted(self._polished(fit, kept, 0, 0.0)[0])
-        view = least_squares_view(binary, base.points)
+        base = fit if kept is fit.weights else self.best_from(fit, kept[None], _AS_IT_IS)
+        view, effort = least_squares_view(binary, base.points), self._effort(units)
         steep = (
-            slabs(view, units)
+            slabs(view, effort.directions, self._generator)
             if added == self.unit.per_spike
-            else half_spaces(view, fit.weights, self._hull, units)
+            else half_spaces(view, fit.weights, self._hull, effort.directions, self._generator)
         )
         if self.unit.homogeneous:
             steep = as_hinges(steep, added)
-        return joined(base.weights, np.concatenate([steep, scattered(view, added, units)]))
+        smooth = scattered(view.inputs, (added * effort.scattered, added), STEEPER, self._generator)
+        return joined(base.weights, np.concatenate([steep, smooth]))
 
     def rearranged(self, fit: SampleFit) -> Floats:
         return np.empty((0, *fit.weights.shape))
 
     def best_from(self, fit: SampleFit, starts: Floats, rounds: Floats = ROUNDS) -> SampleFit:
-        candidates = list(starts)
-        for iterations, tolerance, share, least in rounds:
-            results = [self._polished(fit, start, int(iterations), tolerance) for start in candidates]
-            gains = np.array([gain for _, gain in results])
-            candidates = [results[k][0] for k in survivors(gains, share, least, fit.variance)]
-        return self._fitted(candidates[0])
+        return self._fitted(self._halved(fit, starts, rounds)[0][0])
+
+    def _halved(self, fit: SampleFit, starts: Floats, rounds: Floats) -> tuple[Floats, Floats]:
+        """Successive halving. Returns the networks that are left, best first, and their gains over `fit`."""
+        points, form, variance = fit.points, self._form, fit.variance
+        candidates, alive, dampings = starts.copy(), np.arange(len(starts)), [variance] * len(starts)
+        work, gains = workspace(candidates[0], len(points.size)), np.empty(len(starts))
+        for iterations, tolerance, share, least in rounds.tolist():
+            precision = Precision(int(iterations), tolerance, variance)
+            for k in alive.tolist():
+                damping = min(dampings[k], variance)
+                gains[k], dampings[k] = climb(points, form, candidates[k], precision, work, damping)
+            alive = alive[survivors(gains[alive], share, least, variance)]
+        return candidates[alive], gains[alive]
 
     def converged(self, fit: SampleFit) -> SampleFit:
-        for seed in range(_PERTURBATIONS if self._form.unit.ridge else 0):
-            fit = min(fit, self.best_from(fit, perturbed(fit.points, fit.weights, seed)), key=_MISFIT)
-        return min(fit, self.best_from(fit, fit.weights[None], FINAL), key=_MISFIT)
+        starts = fit.weights[None]
+        if self.unit.ridge and not self._separates(fit):
+            effort = self._effort(len(fit.weights) - 1)
+            # Only the first population knows the fit, which would draw the others into its own basin.
+            rivals = [self._evolved(fit, effort, with_fit=k == 0) for k in range(effort.populations)]
+            starts = np.concatenate([steepened(weights) for weights in rivals])
+        return min(fit, self.best_from(fit, starts, FINAL), key=_MISFIT)
+
+    def _evolved(self, fit: SampleFit, effort: Effort, with_fit: bool) -> Floats:
+        """Basin hopping from the best few of some restarts. Returns the best weights that were met."""
+        inputs, generator = fit.points.inputs, self._generator
+        settled = self._halved(fit, restarts(inputs, fit.weights, effort.restarts, generator), _SETTLING)[0]
+        starts = np.concatenate([settled[: 1 + len(settled) // 3], sharpened(settled)])
+        parents, gains = self._halved(fit, starts, SMOOTH_ROUNDS)
+        if with_fit:
+            parents, gains = np.concatenate([fit.weights[None], parents]), np.r_[0.0, gains]
+        for _ in range(effort.generations):
+            best = survivors(gains, 0.0, float(effort.parents), _APART * fit.variance)
+            starts = perturbed(inputs, parents[best], effort.children, generator)
+            children, theirs = self._halved(fit, starts, SMOOTH_ROUNDS)
+            parents, gains = np.concatenate([parents[best], children]), np.r_[gains[best], theirs]
+        return parents[survivors(gains, 0.0, 1.0, fit.variance)[0]]
 
     def attained(self, fit: SampleFit) -> Supremum[Layer]:
         weights = fit.weights.copy()
@@ -117,10 +154,13 @@ class SeveralInputsSearch:
             weights[:, SLOPE:] = np.linalg.lstsq(self._points.inputs.T, activations)[0].T
         return weights
 
-    def _polished(
-        self, fit: SampleFit, start: Floats, iterations: int, tolerance: float
-    ) -> tuple[Floats, float]:
-        return polish(fit.points, self._form, start, Precision(iterations, tolerance, fit.variance))
+    def _separates(self, fit: SampleFit) -> bool:
+        """Whether every label is on its right side, so that larger output weights reach the supremum."""
+        return self._form.binary and fit.misfit < math.log(2)
+
+    def _effort(self, units: int) -> Effort:
+        inputs, n = self._points.inputs.shape
+        return effort_for(n, inputs, units, self._form.binary)
 
     def _fitted(self, weights: Floats) -> SampleFit:
         points, n = self._points, len(self._points.size)
