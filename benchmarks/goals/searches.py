@@ -1,6 +1,7 @@
 """The searches through their public functions, on sorted inputs, in draws and beside their peers."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.signal import lfilter
 import asymptotics as asy
 from asymptotics.numerics.checks import Floats
 from benchmarks.peers import searches as peers
-from benchmarks.tables import Options, Rows, at_least, at_most, mean_and_error, number, verdict
+from benchmarks.tables import Options, Rows, at_least, at_most, mean_and_error, number
 from benchmarks.timing import draw_seconds, timed
 
 Search = Callable[[Floats, Floats], float]
@@ -104,26 +105,50 @@ def beside_peers(options: Options) -> Rows:
             yield name, f"{n:,}", peer.name, *map(number, figures), at_least(ratio, least) if least else ""
 
 
+def _several_input_sample(
+    n: int, inputs: int, signal: bool, labels: bool, generator: Generator
+) -> tuple[Floats, Floats]:
+    x = generator.uniform(-1, 1, (n, inputs))
+    u, v, w = generator.normal(0, (3 / inputs) ** 0.5, (3, inputs)) @ x.T
+    mean = signal * (np.sin(2 * u) + v * w / 2)
+    return x, LABELS.draw(mean, generator) if labels else mean + generator.standard_normal(n)
+
+
 def several_inputs(options: Options) -> Rows:
-    """`sup_network` with several inputs beside 20 restarts of `MLPRegressor`, on noise. The goal is an L_n no
-    lower, in less time, on every sample."""
-    yield "inputs, n, units", "samples", "least lead in L_n", "largest share of its time", "goal"
+    """`sup_network` beside 20 restarts of `MLPRegressor`, or of `MLPClassifier` for labels. A row has 1 to 4
+    units, on noise and on a smooth signal, at n = 100 and 1,000, and 2 units on noise at n = 10,000. A sample
+    is short if our L_n is lower by over 0.001. The goal is at most 2% short, in less time on each row."""
+    yield "target, inputs", "samples", "short", "short, %", "mean lead in L_n", "share of its time", "goal"
     generator = np.random.default_rng(options.seed)
     asy.sup_network(generator.standard_normal((50, 2)), generator.standard_normal(50))
-    for inputs in (2, 3, 10):
-        for n, hidden, count in ((100, 2, 2), (300, 4, 1), (1000, 2, 2), (10_000, 2, 1)):
-            if not options.wants(name := f"{inputs}, {n}, {hidden}"):
-                continue
-            search, peer, leads, shares = (
-                _value(asy.sup_network, hidden=hidden),
-                peers.mlp_regressor(hidden),
-                [],
-                [],
-            )
-            for _ in range(count):
-                x, y = generator.uniform(-1, 1, (n, inputs)), generator.standard_normal(n)
-                ours, theirs = timed(search, x, y), peer.measure(x, y)
-                leads.append(ours.value - theirs.value)
-                shares.append(ours.seconds / theirs.seconds)
-            met = min(leads) > -TIE and max(shares) < 1
-            yield name, count, f"{min(leads):.2f}", f"{max(shares):.2f}", verdict(met)
+    kinds = [*product((100, 1000), (1, 2, 3, 4), (False, True)), (10_000, 2, False)]
+    rows = []
+    for labels, inputs in product((False, True), (2, 3, 10)):
+        if options.wants(name := f"{'labels' if labels else 'measured'}, {inputs}"):
+            peer, noise = (peers.mlp_classifier, LABELS) if labels else (peers.mlp_regressor, asy.Gaussian())
+            contests = []
+            for n, hidden, signal in kinds:
+                x, y = _several_input_sample(n, inputs, signal, labels, generator)
+                ours = timed(_value(asy.sup_network, hidden=hidden, noise=noise), x, y)
+                theirs = peer(hidden).measure(x, y)
+                contests.append((ours.value - theirs.value, ours.seconds, theirs.seconds))
+            rows.append(np.array(contests))
+            *figures, share = _shortfall(rows[-1])
+            yield name, *figures, number(share, 2), at_most(share, 1)
+    if rows:
+        every = np.concatenate(rows)
+        *figures, share = _shortfall(every)
+        yield "all", *figures, number(share, 2), at_most(100 * np.mean(every[:, 0] < -TIE), 2)
+
+
+def _shortfall(contests: Floats) -> tuple[int, int, str, str, float]:
+    """From rows of the lead, our seconds and the peer's."""
+    leads, ours, theirs = contests.T
+    short = leads < -TIE
+    return (
+        len(leads),
+        short.sum(),
+        mean_and_error(100 * short),
+        mean_and_error(leads),
+        sum(ours) / sum(theirs),
+    )

@@ -1,4 +1,4 @@
-"""`select` on two workers, in wall time. Needs two idle cores."""
+"""`select` on two workers. Its wall times need two idle cores."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 
 import simulations
 from asymptotics.numerics.checks import Floats
+from asymptotics.selection.networks import NetworkLadder
 from benchmarks.peers.mixtures import mclust_bootstrap
 from benchmarks.samples import real_data
 from benchmarks.tables import Options, Rows, at_most, number
@@ -40,16 +41,19 @@ def mixtures(options: Options) -> Rows:
 
 
 def network(options: Options) -> Rows:
-    """A whole selection, on one input and a truth of two units."""
-    yield "rows", "units selected", "CPU, s", "wall, s", "goal"
+    """On a truth of two units: a whole default selection, and the mean of three draws from that size."""
+    yield "rows, inputs", "work", "CPU, s", "goal"
     generator = np.random.default_rng(options.seed)
     x = generator.uniform(-3, 3, 1000)
     y = np.tanh(2 * x + 2) - np.tanh(2 * x - 2) + generator.normal(0, 0.3, len(x))
     simulations.select(x[:50], y[:50], draws=19, max_size=3, progress=False)  # loads the kernels
     elapsed, selection = _select(x, y)
-    yield (
-        f"{len(x):,}",
-        selection.selected,
-        *map(number, (elapsed.cpu, elapsed.wall)),
-        at_most(elapsed.wall, 30),
-    )
+    yield "1,000, 1", f"selects {selection.selected} units", number(elapsed.cpu), at_most(elapsed.cpu, 2.5)
+
+    x = generator.standard_normal((10_000, 20))
+    y = np.tanh(2 * x[:, 0] + 1) - np.tanh(x[:, 1:].sum(axis=1) / 3) + generator.normal(0, 0.3, len(x))
+    null = NetworkLadder(x, y).null(2)
+    with stopwatch() as elapsed:
+        for _ in range(3):
+            null.draw(generator)
+    yield "10,000, 20", "a draw", number(elapsed.cpu / 3), at_most(elapsed.cpu / 3, 1)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.neural_network import MLPRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from asymptotics.numerics.checks import Floats
 from benchmarks.peers.r import timed_in_r
@@ -60,6 +60,13 @@ def _best_restart(hidden: int, x: Floats, y: Floats) -> float:
     return max(fit @ (y - fit / 2) for fit in fits)
 
 
+def _best_classifier(hidden: int, x: Floats, y: Floats) -> float:
+    network = partial(MLPClassifier, (hidden,), activation="tanh", solver="lbfgs", alpha=0)
+    fits = (network(random_state=seed).fit(x, y) for seed in range(RESTARTS))
+    odds = (np.tanh(x @ f.coefs_[0] + f.intercepts_[0]) @ f.coefs_[1][:, 0] + f.intercepts_[1] for f in fits)
+    return max(float(np.sum(math.log(2) - np.logaddexp(0, (1 - 2 * y) * each))) for each in odds)
+
+
 def _statsmodels(x: Floats, y: Floats) -> float:
     from statsmodels.tsa.arima.model import ARIMA
 
@@ -89,6 +96,10 @@ def ruptures(hidden: int) -> Peer:
 
 def mlp_regressor(hidden: int) -> Peer:
     return _in_python(f"MLPRegressor, {RESTARTS} restarts", "sklearn", partial(_best_restart, hidden))
+
+
+def mlp_classifier(hidden: int) -> Peer:
+    return _in_python(f"MLPClassifier, {RESTARTS} restarts", "sklearn", partial(_best_classifier, hidden))
 
 
 def nnet(hidden: int) -> Peer:

@@ -76,6 +76,15 @@ def test_a_draw_has_the_ratio_and_evidence_of_its_sample():
     assert (np.median(np.abs(np.divide(drawn, as_data) - 1), axis=0) < 0.1).all()
 
 
+def test_a_draw_with_several_inputs_gains_at_least_what_a_linear_trend_does():
+    x, y = np.split(np.random.default_rng(0).standard_normal((200, 4)), [3], axis=1)
+    null = NetworkLadder(x, y[:, 0]).null(0)
+    for seed in range(3):
+        sample = null.fit.noise.sample(np.random.default_rng(seed))
+        left = np.linalg.lstsq(np.c_[np.ones(200), null.x], sample)[1][0]
+        assert null.draw(np.random.default_rng(seed)).ratio >= 200 * np.log(200 * sample.var() / left)
+
+
 def test_a_two_valued_target_gets_the_bernoulli_likelihood():
     x, y = labels(0)
     ladder = NetworkLadder(x, y)

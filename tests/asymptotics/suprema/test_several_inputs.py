@@ -58,6 +58,12 @@ def test_the_truth_is_refitted_and_the_value_never_falls(noise):
     assert path[2].value == pytest.approx(expected, abs=1e-6)
 
 
+def test_separable_labels_reach_the_supremum():
+    x, _ = sample(80, 3, 7)
+    y = (abs(x @ [1.0, -1.0, 0.5]) < 1).astype(float)
+    assert asy.sup_network(x, y, 3, noise=asy.Bernoulli()).value == pytest.approx(80 * np.log(2), abs=1e-4)
+
+
 def test_radial_units_find_a_blob_and_a_point():
     x, noise = sample(800, 3, 4)
     noise[0] = 8.0

@@ -24,7 +24,7 @@ def effort_for(n: int, inputs: int, units: int, binary: bool) -> Effort:
     breadth = min(max((4000 / cost) ** 0.7 * (2 / units) ** 1.5, 0.15), 12.0)
     # Every smaller size is searched too, so the larger ones have to make do with less.
     restart_cost = noise_cost * (n + 80) * (2 + inputs) ** 1.5 * units**0.5 * max(1.0, units / 3.5) ** 2
-    restarts = min(max(int(6e5 / restart_cost), min(10_000 // n, 5), 2), 70)
+    restarts = min(max(int(6e5 / restart_cost), min(10_000 // n, 4 + 4 // units), 2), 64)
     return Effort(
         directions=math.ceil(4 * breadth),
         scattered=math.ceil(10 * breadth),

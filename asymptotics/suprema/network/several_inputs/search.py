@@ -22,10 +22,10 @@ from asymptotics.suprema.network.several_inputs.directions import Hull
 from asymptotics.suprema.network.several_inputs.effort import Effort, effort_for
 from asymptotics.suprema.network.several_inputs.smooth import (
     STEEPER,
+    at_least_as_steep,
     perturbed,
     restarts,
     scattered,
-    sharpened,
     steepened,
 )
 from asymptotics.suprema.pooling.halving import survivors
@@ -38,6 +38,7 @@ ROUNDS = np.array([(5, 1e-2, 0.3, 1), (20, 1e-3, 0.2, 1), (20, 1e-4, 0.0, 1)])
 SMOOTH_ROUNDS = np.array([(15, 1e-2, 0.25, 1), (30, 1e-3, 1.0, 1)])
 FINAL = np.array([(10, 1e-4, 0.0, 1), (120, 1e-9, 0.0, 1)])
 _SETTLING = np.array([(15, 1e-2, 0.4, 1)])
+_SLOPES, _STAGE = (3.0, 5.5, 10.0, 18.0, 32.0), np.array([(3, 1e-2, 1.0, 1)])
 _AS_IT_IS = np.array([(0, 0.0, 0.0, 1)])  # refits only the output weights
 _APART = 25.0  # parents differ by this many times the gain that tells two optima apart
 _MISFIT = attrgetter("misfit")
@@ -120,16 +121,24 @@ class SeveralInputsSearch:
         """Basin hopping from the best few of some restarts. Returns the best weights that were met."""
         inputs, generator = fit.points.inputs, self._generator
         settled = self._halved(fit, restarts(inputs, fit.weights, effort.restarts, generator), _SETTLING)[0]
-        starts = np.concatenate([settled[: 1 + len(settled) // 3], sharpened(settled)])
+        starts = np.concatenate([settled[: 1 + len(settled) // 2], self._annealed(fit, settled)])
         parents, gains = self._halved(fit, starts, SMOOTH_ROUNDS)
         if with_fit:
             parents, gains = np.concatenate([fit.weights[None], parents]), np.r_[0.0, gains]
-        for _ in range(effort.generations):
+        for generation in range(effort.generations):
             best = survivors(gains, 0.0, float(effort.parents), _APART * fit.variance)
             starts = perturbed(inputs, parents[best], effort.children, generator)
+            if generation % 4 == 1:
+                starts = self._annealed(fit, starts)
             children, theirs = self._halved(fit, starts, SMOOTH_ROUNDS)
             parents, gains = np.concatenate([parents[best], children]), np.r_[gains[best], theirs]
         return parents[survivors(gains, 0.0, 1.0, fit.variance)[0]]
+
+    def _annealed(self, fit: SampleFit, starts: Floats) -> Floats:
+        """Steepen the units by stages. A smooth optimum often lies beside a rugged and higher one."""
+        for slope in () if self.unit.homogeneous else _SLOPES:
+            starts = self._halved(fit, at_least_as_steep(starts, slope), _STAGE)[0]
+        return starts
 
     def attained(self, fit: SampleFit) -> Supremum[Layer]:
         weights = fit.weights.copy()

@@ -54,10 +54,10 @@ def perturbed(inputs: Floats, parents: Floats, count: int, generator: Generator)
     return starts
 
 
-def sharpened(networks: Floats) -> Floats:
-    """With every unit steeper. A smooth optimum often lies beside a rugged and higher one."""
+def at_least_as_steep(networks: Floats, slope: float) -> Floats:
     starts = networks.copy()
-    starts[:, 1:, SHIFT:] *= 5.0
+    slopes = np.linalg.norm(starts[:, 1:, SLOPE:], axis=2, keepdims=True)
+    starts[:, 1:, SHIFT:] *= np.maximum(slope / np.maximum(slopes, 1e-9), 1.0)
     return starts
 
 
