@@ -39,7 +39,7 @@ def perturbed(inputs: Floats, parents: Floats, count: int, generator: Generator)
     hidden, units = starts[:, 1:, SHIFT:], parents.shape[1] - 1
     slopes = np.maximum(np.linalg.norm(starts[:, 1:, SLOPE:], axis=2, keepdims=True), 1e-9)
     flatter = np.minimum(slopes, slopes ** generator.uniform(0.0, 0.9, (count, 1, 1)))
-    steeper = np.exp(generator.uniform(*np.log(_STEEP), (count, 1, 1)))
+    steeper = np.exp(generator.uniform(np.log(_STEEP[0]), np.log(_STEEP[1]), (count, 1, 1)))
     moves = generator.standard_normal(hidden.shape)
     # Half move as one, which keeps the two sides of a slab together.
     moves = np.where(generator.random((count, 1, 1)) < 0.5, moves[:, :1], moves)
