@@ -1,6 +1,6 @@
 """The parts of `python -m benchmarks`, in the order in which they run."""
 
-from benchmarks.goals import (
+from benchmarks.subjects import (
     calibration,
     change_points,
     families,

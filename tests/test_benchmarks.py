@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import asymptotics
-from benchmarks.goals.vectors import packed_widths
 from benchmarks.parts import PARTS
+from benchmarks.subjects.vectors import packed_widths
 from benchmarks.survey import applications, library
 from benchmarks.survey.case import Case, Measured, measure
 from benchmarks.tables import has_section, with_section

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -50,8 +50,13 @@ class SizeTest(NamedTuple):
     draws: int
     reached: int  # draws with at least this evidence, and failed ones
     failures: int
-    drawn_statistics: Floats  # (draws,), NaN where one failed
-    drawn_evidence: Floats
+    ratios: Floats | Callable[[int], Floats]  # the draws' 2 log LR, or what computes the first so many
+    drawn_evidence: Floats  # (draws,), NaN where one failed
+
+    @property
+    def drawn_statistics(self) -> Floats:
+        """Each draw's 2 log LR. For a network they are computed when first read, by a search for each."""
+        return self.ratios(self.draws) if callable(self.ratios) else self.ratios
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -21,6 +21,7 @@ from analysis.selection.findings import Findings, SizeTest, p_text
 from asymptotics.numerics.checks import Floats
 
 _DASHED: dict[str, Any] = {"color": INK, "lw": 1.0, "ls": (0, (5, 3))}
+_LARGE_TABLE = 2000
 _STATISTIC: dict[str, Any] = {"color": OBSERVED, "lw": 1.0, "ls": ":"}
 
 
@@ -29,7 +30,14 @@ def _is_lowered(test: SizeTest) -> bool:
     return test.evidence < test.statistic - 0.005
 
 
-def _null(ax: Axes, test: SizeTest, freedom: int, with_ratios: bool) -> None:
+def _shown_ratios(test: SizeTest, cells: int) -> Floats:
+    """Where each needs a search, those of the first 99 draws, or of 19 for a large table."""
+    if not callable(test.ratios):
+        return test.ratios
+    return test.ratios(min(test.draws, 99 if cells <= _LARGE_TABLE else 19))
+
+
+def _null(ax: Axes, test: SizeTest, freedom: int, ratios: Floats | None) -> None:
     made = ~np.isnan(test.drawn_evidence)
     evidence, law = test.drawn_evidence[made], stats.chi2(freedom)
     end = max(law.ppf(0.995), np.quantile(evidence, 0.99) if len(evidence) else 0)
@@ -42,8 +50,8 @@ def _null(ax: Axes, test: SizeTest, freedom: int, with_ratios: bool) -> None:
 
     bars, grid = heights(evidence), np.linspace(end / 60, end, 300)
     ax.stairs(bars, edges, fill=True, color=BARS)
-    if with_ratios:
-        ax.stairs(heights(test.drawn_statistics[made]), edges, color=FIT, lw=0.9)
+    if ratios is not None:
+        ax.stairs(heights(ratios[~np.isnan(ratios)]), edges, color=FIT, lw=0.9)
     ax.plot(grid, law.pdf(grid), **_DASHED)
     ax.set(xlim=(0, end), ylim=(0, 1.22 * ax.get_ylim()[1]))
     ax.locator_params(nbins=5)
@@ -71,10 +79,10 @@ def plot_nulls(
     tests, canvas = [test for test in selection.tests if size in (None, test.null)], Canvas(ax, width)
     if not tests:
         raise ValueError(f"nothing to draw: the sizes tested are {[test.null for test in selection.tests]}")
+    ratios = [_shown_ratios(test, selection.x.size) for test in tests]
     apart = any(
-        (test.drawn_evidence > test.drawn_statistics).any()
-        or (test.drawn_evidence < test.drawn_statistics).any()
-        for test in tests
+        (abs(test.drawn_evidence[: len(shown)] - shown) > 0).any()
+        for test, shown in zip(tests, ratios, strict=True)
     )
     titles = [
         f"{test.null} against {test.null + 1}: p = {p_text(test.p_value, selection.level)}\n"
@@ -82,8 +90,8 @@ def plot_nulls(
         for test in tests
     ]
     axes = canvas.panels(titles, "evidence" if apart else "2 log LR", "density", sharey=False, each="test")
-    for panel, test in zip(axes, tests, strict=True):
-        _null(panel, test, selection.freedom(test.null), apart)
+    for panel, test, shown in zip(axes, tests, ratios, strict=True):
+        _null(panel, test, selection.freedom(test.null), shown if apart else None)
     draws = {"draws' evidence": FILLED, "their 2 log LR": {"color": FIT}} if apart else {"draws": FILLED}
     observed = {"observed": {"color": OBSERVED}}
     if lowered := [panel for panel, test in zip(axes, tests, strict=True) if _is_lowered(test)]:

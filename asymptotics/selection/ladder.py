@@ -49,7 +49,10 @@ class Null(Protocol):
     def observed(self) -> Statistics: ...
 
     def draw(self, generator: Generator) -> Statistics:
-        """The statistics of one sample from the fitted null, by the same search as the data's."""
+        """The statistics of one sample from the fitted null, by the same search as the data's.
+
+        A null whose ratio is costly and is not ranked leaves it NaN, and has a method `draw_ratio` for it.
+        """
 
 
 class Ladder(Protocol):

@@ -25,6 +25,7 @@ from simulations.runner import Execution, Job, Outcome, threads
 from simulations.runner.pool import Pool, open_pool
 from simulations.runner.progress import COMPILING, PATIENCE_SECONDS, progress_bar
 from simulations.runner.streams import stream, stream_key
+from simulations.selecting.later_ratios import LaterRatios
 from simulations.selecting.variables import variables
 
 MOST_DRAWS = 1_000_000
@@ -102,6 +103,8 @@ def select(
             memory = 100 * max(ladder.n, len(x)) * (x.shape[1] + selected + 4)
             job = Job(partial(_draw, null), ladder.n, key, np.arange(draws), memory)
             tests.append(_test(selected, null.observed, job, pool, level, stop_early, progress))
+            if hasattr(null, "draw_ratio"):
+                tests[-1] = tests[-1]._replace(ratios=LaterRatios(null, job, workers, progress))
             nulls[selected], settled = null.model, tests[-1].p_value > level
             selected += not settled
         if selected not in nulls:

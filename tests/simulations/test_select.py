@@ -1,5 +1,7 @@
+import copy
 import json
 import math
+import pickle
 import signal
 import threading
 
@@ -19,6 +21,7 @@ from asymptotics.mixtures.families.gaussian.covariances import COVARIANCE_TYPES
 from asymptotics.selection.kinds import NETWORK
 from asymptotics.selection.mixtures.ladder import MixtureLadder
 from asymptotics.selection.mixtures.null import MixtureNull
+from asymptotics.selection.networks.ladder import NetworkNull
 from simulations.selecting.variables import variables
 
 GENERATOR = np.random.default_rng(7)
@@ -238,3 +241,19 @@ def test_a_gross_outlier_flattens_neither_figure():
         low, high = ax.get_ylim()
         assert low < Y[1:].min() and Y[1:].max() < high < 2
         assert_array_equal(ax.lines[0].get_xydata(), [[X[0], high]])
+
+
+def test_a_networks_drawn_statistics_are_computed_when_read_from_the_same_draws(monkeypatch):
+    x, y = np.random.default_rng(3).standard_normal((2, 60))
+    evidences, draw_ratio = [], NetworkNull.draw_ratio
+
+    def noted(null, generator):
+        evidences.append(null.evidence(null.fit.noise.sample(copy.deepcopy(generator)) - null.fit.noise.mean))
+        return draw_ratio(null, generator)
+
+    monkeypatch.setattr(NetworkNull, "draw_ratio", noted)
+    test = select(x, y, draws=19, max_size=1, stop_early=False, workers=1).tests[0]
+    assert not evidences
+    first = test.ratios(5).copy()
+    assert_array_equal(pickle.loads(pickle.dumps(test)).drawn_statistics[:5], first)
+    assert evidences == pytest.approx(test.drawn_evidence) and (test.drawn_statistics > 0).all()

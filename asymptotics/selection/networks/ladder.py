@@ -1,10 +1,9 @@
 """One sample's networks of every size: by maximum likelihood for the table, and penalised for all else."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -18,31 +17,19 @@ from asymptotics.selection.networks.errors import sigma_with_error, standard_err
 from asymptotics.selection.networks.penalised import PenalisedFit, penalised_fits
 from asymptotics.selection.networks.predictor import Predictor
 from asymptotics.selection.networks.targets import EXACT, LabelNoise, target_of
-from asymptotics.suprema.network.growth import Search, growing_networks
+from asymptotics.suprema.network.growth import growing_networks
 from asymptotics.suprema.network.search import MOST_INPUTS, MOST_UNITS, search_for
-from asymptotics.suprema.result import Supremum
 from asymptotics.suprema.sample import prepare
 
 _FLOOR = 1e-10  # a smaller share of y's variance is the search's tolerance, not noise
-Growth = Callable[[Search[Any]], Iterator[Supremum[Any]]]
 
 
-def _one_more_unit(search: Search[Any]) -> Iterator[Supremum[Any]]:
-    """The truth refitted, and then with the best added unit. No unit is exchanged or started anew."""
-    smaller = search.best_from(search.truth, search.truth.weights[None])
-    yield search.attained(smaller)
-    starts = search.with_more(smaller, smaller.weights, 1)
-    yield search.attained(search.best_from(smaller, starts) if len(starts) else smaller)
-
-
-def _likeliest(
-    x: Floats, y: Floats, smallest: Network, binary: bool, growth: Growth = growing_networks
-) -> Iterator[Fitted]:
+def _likeliest(x: Floats, y: Floats, smallest: Network, binary: bool) -> Iterator[Fitted]:
     """The maximum likelihood fits of each size, grown from `smallest`, whose own units are refitted too."""
     (n, inputs), least = x.shape, _FLOOR * float(y.var())
     sample = prepare(x, y, smallest, Bernoulli() if binary else Gaussian(None), Network, MOST_INPUTS)
     highest = -math.inf
-    for found in growth(search_for(sample, Form(binary=binary))):
+    for found in growing_networks(search_for(sample, Form(binary=binary))):
         output = found.witness(x)
         if binary:
             value = -float(np.logaddexp(0.0, (1 - 2 * y) * output).sum())
@@ -68,19 +55,18 @@ class NetworkNull:
         return Statistics(self.ratio, self.evidence(self.fit.noise.residual))
 
     def draw(self, generator: Generator) -> Statistics:
-        """The ratio is only shown, beside χ². Its search starts from the network that the draw comes from.
+        """Without the ratio, which has no part in p and costs hundreds of times the evidence."""
+        residual = self.fit.noise.sample(generator) - self.fit.noise.mean
+        return Statistics(math.nan, self.evidence(residual) if np.ptp(residual) else 0.0)
 
-        With several inputs that search is a short one: the whole would cost hundreds of times the evidence.
-        """
+    def draw_ratio(self, generator: Generator) -> float:
+        """The ratio of the same draw. Its search starts from the network that the draw comes from."""
         mode, _, noise = self.fit
         y = noise.sample(generator)
         if np.ptp(y - noise.mean) == 0:
-            return Statistics(0.0, 0.0)
-        growth = growing_networks if self.x.shape[1] == 1 else _one_more_unit
-        smaller, larger = islice(
-            _likeliest(self.x, y, mode.network, isinstance(noise, LabelNoise), growth), 2
-        )
-        return Statistics(2 * (larger.log_likelihood - smaller.log_likelihood), self.evidence(y - noise.mean))
+            return 0.0
+        smaller, larger = islice(_likeliest(self.x, y, mode.network, isinstance(noise, LabelNoise)), 2)
+        return 2 * (larger.log_likelihood - smaller.log_likelihood)
 
 
 class NetworkLadder:

@@ -63,7 +63,11 @@ def test_the_statistic_is_twice_the_likelihood_gap(outlier):
         null = ladder.null(size)
         assert ladder.fitted(size)[1:3] == pytest.approx((values[size], 3 * size + 2))
         assert null.observed.ratio == pytest.approx(2 * (values[size + 1] - values[size]), abs=1e-6)
-        assert min(*null.observed, *null.draw(generator)) >= 0
+        assert min(*null.observed, null.draw(generator).evidence, null.draw_ratio(generator)) >= 0
+
+
+def both_statistics(null, seed):
+    return null.draw_ratio(np.random.default_rng(seed)), null.draw(np.random.default_rng(seed)).evidence
 
 
 def test_a_draw_has_the_ratio_and_evidence_of_its_sample():
@@ -71,7 +75,7 @@ def test_a_draw_has_the_ratio_and_evidence_of_its_sample():
     null = pickle.loads(pickle.dumps(NetworkLadder(x, y).null(1)))
     samples = (null.fit.noise.sample(np.random.default_rng(seed)) for seed in range(7))
     as_data = [NetworkLadder(x, sample).null(1).observed for sample in samples]
-    drawn = [null.draw(np.random.default_rng(seed)) for seed in range(7)]
+    drawn = [both_statistics(null, seed) for seed in range(7)]
     # A draw's search has other starts, and its evidence is refitted only to first order.
     assert (np.median(np.abs(np.divide(drawn, as_data) - 1), axis=0) < 0.1).all()
 
@@ -82,7 +86,7 @@ def test_a_draw_with_several_inputs_gains_at_least_what_a_linear_trend_does():
     for seed in range(3):
         sample = null.fit.noise.sample(np.random.default_rng(seed))
         left = np.linalg.lstsq(np.c_[np.ones(200), null.x], sample)[1][0]
-        assert null.draw(np.random.default_rng(seed)).ratio >= 200 * np.log(200 * sample.var() / left)
+        assert null.draw_ratio(np.random.default_rng(seed)) >= 200 * np.log(200 * sample.var() / left)
 
 
 def test_a_two_valued_target_gets_the_bernoulli_likelihood():
@@ -99,7 +103,7 @@ def test_a_two_valued_target_gets_the_bernoulli_likelihood():
     samples = np.array([null.fit.noise.sample(generator) for _ in range(1000)])
     assert (samples.sum(axis=1) == (y == 7).sum()).all()
     assert_allclose(3 + 4 * samples.mean(axis=0), ladder.predictor(1)(x), atol=0.25)
-    assert min(null.draw(generator)) > 0
+    assert min(both_statistics(null, 1)) > 0
 
 
 @pytest.mark.parametrize("inputs", [1, 3])
@@ -166,7 +170,7 @@ def test_a_target_without_noise_gets_its_own_size(units, function):
     x = np.linspace(-1, 1, 200)
     ladder = NetworkLadder(x, function(x))
     assert selected(ladder) == units and "exact" in ladder.cautions(units)[0]
-    assert ladder.null(units).draw(np.random.default_rng(0)) == (0, 0)
+    assert both_statistics(ladder.null(units), 0) == (0, 0)
 
 
 def test_bad_input_is_refused():

@@ -11,13 +11,13 @@ from scipy.signal import lfilter
 import asymptotics as asy
 from asymptotics.numerics.checks import Floats
 from benchmarks.peers import searches as peers
-from benchmarks.tables import Options, Rows, at_least, at_most, mean_and_error, number
+from benchmarks.tables import Options, Rows, mean_and_error, number
 from benchmarks.timing import draw_seconds, timed
 
 Search = Callable[[Floats, Floats], float]
 Draw = Callable[[int, Generator], tuple[Floats, Floats]]
 
-SAMPLES, SHARED_SAMPLES, LARGE = 8, 3, (100_000, 1_000_000)
+SAMPLES, LARGE = 8, (100_000, 1_000_000)
 LABELS = asy.Bernoulli()
 TIE = 1e-3
 
@@ -55,18 +55,19 @@ def _steps(hidden: int) -> Search:
 
 def in_draws(options: Options) -> Rows:
     """Draws, as the mean of eight samples of noise ± its standard error."""
-    yield "search", "n = 1e5", "n = 1e6", "ms at 1e6", "goal"
-    goals: list[tuple[str, Search, Draw, float]] = [
-        ("interval", _value(asy.sup_interval), _noise, 1.5),
-        ("interval, even labels", *_labelled(0.0), 3),
-        ("interval, rare labels", *_labelled(-4.0), 3),
-        *((f"{hidden} steps", _steps(hidden), _noise, most) for hidden, most in ((2, 10), (4, 40), (6, 60))),
-        ("bell", _value(asy.sup_bell), _noise, 75),
-        ("Hartigan", lambda x, z: asy.sup_hartigan(z).value, _noise, 5),
-        ("network, 2 units", _value(asy.sup_network), _noise, 300),
+    yield "search", "n = 1e5", "n = 1e6", "ms at 1e6"
+    searches: list[tuple[str, Search, Draw]] = [
+        ("interval", _value(asy.sup_interval), _noise),
+        ("interval, even labels", *_labelled(0.0)),
+        ("interval, rare labels", *_labelled(-4.0)),
+        *((f"{hidden} steps", _steps(hidden), _noise) for hidden in (2, 4, 6)),
+        ("bell", _value(asy.sup_bell), _noise),
+        ("Hartigan", lambda x, z: asy.sup_hartigan(z).value, _noise),
+        ("2 tanh units", _value(asy.sup_network), _noise),
+        ("3 ReLU units", _value(asy.sup_network, hidden=3, unit="relu"), _noise),
     ]
     generator = np.random.default_rng(options.seed)
-    for name, search, draw, most in goals:
+    for name, search, draw in searches:
         if options.wants(name):
             search(*draw(LARGE[0], generator))
             pairs = [
@@ -75,34 +76,33 @@ def in_draws(options: Options) -> Rows:
             ]
             seconds, units = np.array(pairs).transpose(2, 0, 1)
             draws = seconds / units
-            goal = at_most(draws.mean(axis=1).max(), most)
-            yield name, *map(mean_and_error, draws), number(1e3 * seconds[-1].mean()), goal
+            yield name, *map(mean_and_error, draws), number(1e3 * seconds[-1].mean())
 
 
 def beside_peers(options: Options) -> Rows:
-    """Means over three shared samples. The lead is our L_n less the peer's. ARMA has σ profiled."""
-    yield "search", "n", "peer", "ours, ms", "peer, ms", "lead", "times faster", "goal"
-    contests: list[tuple[str, int, Search, Draw, peers.Peer, float | None]] = [
-        ("interval", 100_000, _value(asy.sup_interval), _noise, peers.FOCUS, None),
-        ("interval", 100_000, _value(asy.sup_interval), _noise, peers.DNACOPY, None),
-        *((f"{units} steps", 10_000, _steps(units), _noise, peers.ruptures(units), None) for units in (2, 6)),
-        ("network, 2 units", 1000, _value(asy.sup_network), _noise, peers.mlp_regressor(2), 10),
-        ("network, 2 units", 1000, _value(asy.sup_network), _noise, peers.nnet(2), None),
-        *(
-            (f"ARMA on {name}", n, _arma, draw, peers.ARIMA_FIT, 50)
-            for name, draw in (("noise", _noise), ("a signal", _series))
-            for n in (100, 1000, 10_000)
-        ),
+    """Means over eight shared samples. The lead is our L_n less the peer's. ARMA has σ profiled."""
+    yield "search", "n", "peer", "ours, ms", "peer, ms", "lead", "times faster"
+    network, classifier = _value(asy.sup_network), _value(asy.sup_network, noise=LABELS)
+    contests: list[tuple[str, int, Search, Draw, peers.Peer]] = [
+        ("interval", 100_000, _value(asy.sup_interval), _noise, peers.FOCUS),
+        ("interval", 100_000, _value(asy.sup_interval), _noise, peers.DNACOPY),
+        *((f"{units} steps", 10_000, _steps(units), _noise, peers.ruptures(units)) for units in (2, 6)),
+        *(("2 tanh units", n, network, _noise, peers.mlp_regressor(2)) for n in (100, 1000)),
+        ("2 tanh units", 1000, network, _noise, peers.nnet(2)),
+        ("2 tanh units, labels", 1000, classifier, _labelled(0.0)[1], peers.mlp_classifier(2)),
+        *(("ARMA on noise", n, _arma, _noise, peers.ARIMA_FIT) for n in (100, 10_000)),
+        *(("ARMA on a signal", n, _arma, _series, peers.ARIMA_FIT) for n in (100, 10_000)),
     ]
     generator = np.random.default_rng(options.seed)
-    for name, n, search, draw, peer, least in contests:
+    for name, n, search, draw, peer in contests:
         if options.wants(name):
             search(*draw(n, generator))
-            samples = [draw(n, generator) for _ in range(SHARED_SAMPLES)]
-            ours, theirs = np.mean([(timed(search, *s), peer.measure(*s)) for s in samples], axis=0)
+            samples = [draw(n, generator) for _ in range(SAMPLES)]
+            ours = np.mean([timed(search, *sample) for sample in samples], axis=0)
+            theirs = np.mean([peer.measure(*sample) for sample in samples], axis=0)
             ratio = theirs[0] / ours[0]
             figures = 1e3 * ours[0], 1e3 * theirs[0], round(ours[1] - theirs[1], 3) + 0.0, ratio
-            yield name, f"{n:,}", peer.name, *map(number, figures), at_least(ratio, least) if least else ""
+            yield name, f"{n:,}", peer.name, *map(number, figures)
 
 
 def _several_input_sample(
@@ -117,8 +117,8 @@ def _several_input_sample(
 def several_inputs(options: Options) -> Rows:
     """`sup_network` beside 20 restarts of `MLPRegressor`, or of `MLPClassifier` for labels. A row has 1 to 4
     units, on noise and on a smooth signal, at n = 100 and 1,000, and 2 units on noise at n = 10,000. A sample
-    is short if our L_n is lower by over 0.001. The goal is at most 2% short, in less time on each row."""
-    yield "target, inputs", "samples", "short", "short, %", "mean lead in L_n", "share of its time", "goal"
+    is short if our L_n is lower by over 0.001."""
+    yield "target, inputs", "samples", "short", "short, %", "mean lead in L_n", "share of its time"
     generator = np.random.default_rng(options.seed)
     asy.sup_network(generator.standard_normal((50, 2)), generator.standard_normal(50))
     kinds = [*product((100, 1000), (1, 2, 3, 4), (False, True)), (10_000, 2, False)]
@@ -134,11 +134,11 @@ def several_inputs(options: Options) -> Rows:
                 contests.append((ours.value - theirs.value, ours.seconds, theirs.seconds))
             rows.append(np.array(contests))
             *figures, share = _shortfall(rows[-1])
-            yield name, *figures, number(share, 2), at_most(share, 1)
+            yield name, *figures, number(share, 2)
     if rows:
         every = np.concatenate(rows)
         *figures, share = _shortfall(every)
-        yield "all", *figures, number(share, 2), at_most(100 * np.mean(every[:, 0] < -TIE), 2)
+        yield "all", *figures, number(share, 2)
 
 
 def _shortfall(contests: Floats) -> tuple[int, int, str, str, float]:

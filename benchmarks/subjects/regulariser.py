@@ -61,7 +61,8 @@ def _split(problem: str, seed: int) -> list[Floats]:
 def prediction(options: Options) -> Rows:
     """Test error with the defaults and four units, over eight seeds. `MLPRegressor` has standardised X and y,
     and chooses among eight values of `alpha` by five-fold cross-validation. Changes in error are paired,
-    in % ± their standard error. Diabetes is split 3 to 1; the Friedman problems have 200 training and 2,000 test rows."""
+    in % ± their standard error.
+    Diabetes is split 3 to 1; the Friedman problems have 200 training and 2,000 test rows."""
     yield "data", "MLPRegressor: squared error", "conic", "weight decay", "times faster"
     for problem in ("diabetes", *FRIEDMAN_NOISE):
         rows = []

@@ -1,0 +1,1 @@
+"""Each subject's times and results, beside its peers, as tables."""
