@@ -6,6 +6,7 @@
 
 The printed eq. 15 lacks d⁰. Both α = (ξ, η, ζ, δ) and the weights θ = (a, b, c, d) are flat vectors in that
 order, with a and ξ unit by unit. Then θ = origin + β α in the scaled entries, and θ = α in the others.
+The scaled entries of α change sign when b_{K+1} crosses 0, and α's Jacobian grows like 1 / β near the truth.
 """
 
 import math

@@ -60,7 +60,10 @@ class NetworkTangents:
         return score * self._directions(alpha, points) / self._nonzero(self.norm(alpha), alpha)[..., None]
 
     def process(self, alpha: ArrayLike, x: ArrayLike, y: ArrayLike) -> Floats:
-        """U_n(α). Its square, halved, approximates L_n for each fixed α, but not uniformly."""
+        """U_n(α). Its square, halved, approximates L_n for each fixed α, but not uniformly.
+
+        With Gaussian noise, K = 0 and the data's own inputs as the law, the two are equal.
+        """
         tangents = self.tangent(alpha, x, y)
         return tangents.sum(axis=-1) / math.sqrt(tangents.shape[-1])
 

@@ -73,6 +73,7 @@ class QuadraticPenalty:
 
     By default α⁰ leaves the true units and the bias still, and gives the surplus units equal η, ζ = 0 and
     slopes 3, 5, 7, ... on the first input. Eq. 26's own centre has equal units, so it is not in A₀.
+    A truth that has one of the default's units needs a `centre` of its own.
     """
 
     def __init__(self, coordinates: ConicCoordinates, centre: ArrayLike | None = None) -> None:

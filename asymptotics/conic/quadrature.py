@@ -2,7 +2,8 @@
 
 tanh(a x + c) has poles π / (2 |a|) from the real axis. That bounds the slope which a rule can resolve: the
 error falls like exp(−π m / |a|) for m Gauss-Legendre nodes on (−1, 1), and like exp(−π² / (|a| h)) for the
-trapezoid rule with step h. `steepest` keeps both exponents below −18.
+trapezoid rule with step h. `steepest` keeps both exponents below −18. With the default nodes and one, two
+or three inputs, it is 178, 33 or 11 for the uniform law, and 40, 7.4 or 2.4 for the normal.
 """
 
 import math

@@ -164,6 +164,11 @@ class LDASegment:
 
     Across the segment, the two copies move to β* + ε (1 − ρ) v and β* − ε ρ v. The log likelihood's first
     derivative in ε is 0, and its second is ρ (1 − ρ) v' `matrix` v, over the `words` that the corpus has.
+    With α* the topic's weight and x_i a document's words, v' `matrix` v sums over documents and i ≠ j
+
+        P(words i and j both have this topic | document) v(x_i) v(x_j) / ((α* + 1) β*(x_i) β*(x_j)).
+
+    The slides' R is 0 here, since a topic is linear in β.
     """
 
     model: LDA

@@ -100,7 +100,10 @@ class CriticalLine(Generic[Built]):
         return self._build(self.parameters(rho, apart))
 
     def plane(self, shares: ArrayLike) -> Built:
-        """Repeated embedding: a copy for each share. k shares span a critical set of dimension k − 1."""
+        """Repeated embedding: a copy for each share. k shares span a critical set of dimension k − 1.
+
+        The shares add up to 1. The Hessian is singular on that set, so no minimum is certified there.
+        """
         for share in finite_vector("shares", shares):
             self._checked(share)
         return self._build(self.theta.split(self.unit, shares))

@@ -95,6 +95,7 @@ def mixture_line(
 
     `covariance_type` is "full", "fixed", "diag", "spherical", or "ppca" or "fa" with a `rank`. "fa" also
     needs `noise` (K, d), the ψ of V = F F′ + diag(ψ). `refine` first finishes the fit by Newton's method.
+    For a tied covariance, "fixed" gives the right R, but its `kind` treats the covariance as known.
     """
     points, alpha = finite_array("x", x), finite_vector("weights", weights)
     points = points[:, None] if points.ndim == 1 else points

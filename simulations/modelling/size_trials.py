@@ -1,4 +1,7 @@
-"""What the studies of size and power share. A replicate tests one sample as `select` would."""
+"""What the studies of size and power share. A replicate tests one sample as `select` would.
+
+χ², AIC and BIC use the same fits, so on rounded data they too benefit from the floor on the variances.
+"""
 
 import math
 from abc import abstractmethod

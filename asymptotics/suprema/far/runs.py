@@ -20,7 +20,7 @@ from asymptotics.suprema.far.spike import Spike
 from asymptotics.suprema.far.thinning import Weighted, thinned
 from asymptotics.suprema.interval import scan
 
-_LONGEST = 200.0  # times the squared score. Longer runs hold 0.3% of the clumps
+_LONGEST = 200.0  # times the squared score. Longer runs hold 0.3% of the clumps, or 0.003 of the mean
 _REACH = 60.0  # times k / z²: a run whose end is further away scores higher with a chance below 1e-4
 _MARGIN = 12
 _CLUMPS_ABOVE_AIM = 4.0
