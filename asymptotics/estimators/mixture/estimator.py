@@ -86,6 +86,16 @@ class SplitMixture(DensityMixin, BaseEstimator):
     point_masses_ : the column, value and number of rows of each point mass.
     path_ : the `Mixture` of each size, 1 to K, or of size K alone if the fit was not grown.
     path_log_likelihood_, path_aic_, path_bic_ : one value for each fit in `path_`.
+
+    Notes
+    -----
+    From the same parameters, plain EM makes scikit-learn's iterations until a covariance reaches the floor.
+    Its lower bounds are taken after each M step, not before, and `max_iter=0` returns the start. With
+    "k-means++" and "random_from_data", a component starts as the rows nearest to the chosen row.
+
+    Parameters may also be set on an unfitted estimator. One of `covariances_` and `precisions_cholesky_` is
+    enough; if both are set, `sample` reads the first and the other methods the second. `path_` and the flags
+    still describe the fit.
     """
 
     def __init__(
