@@ -11,6 +11,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 _FIRST = ("asymptotics/mixtures/", "asymptotics/estimators/", "asymptotics/selection/")
 _SECOND = ("asymptotics/networks/", "asymptotics/suprema/", "simulations/verifying/")
 _REAL_PDFS = ("analysis/report/", "analysis/test_selection_page.py", "simulations/verifying/test_verify.py")
+_REAL_PDFS += ("test_docs.py::test_the_examples_run[figures", "test_docs.py::test_the_examples_run[tutorial")
 
 
 def _is_in(item, places):

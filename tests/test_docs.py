@@ -70,7 +70,7 @@ class Shell:
             assert options["preset"] in PRESETS
         if shipped or arguments[0] == "verify" or options.get("scheduler"):
             self.not_written.add(options["out"])
-        elif options.get("source", "") not in self.not_written:
+        elif self.not_written.isdisjoint(map(Path, arguments)):
             result = CliRunner().invoke(app, arguments, catch_exceptions=False)
             assert result.exit_code == 0, result.output
 
