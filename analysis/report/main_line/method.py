@@ -18,7 +18,7 @@ _QUESTION = (
     "direction the best Lₙ is about half a squared normal score (equation 8). With ever more uncorrelated "
     "directions, sup Lₙ diverges (Theorem 1). One surplus unit suffices (Theorem 3). With two, sup Lₙ grows "
     "at least like log n (Theorem 4), and under Gaussian noise no faster (Theorem 5). Section 5 proposes a "
-    "penalty that keeps it bounded. The revised version, Fukumizu (2003), may number these differently.",
+    "penalty that keeps it bounded. Fukumizu (2003) publishes the lower bounds, with its own numbering.",
     "Fukumizu (b), “the slides”, splits one unit or mixture component of a fitted model in two. That gives a "
     "line of critical points of the larger model, whose saddles show how to grow a mixture.",
     "We test these claims, and that sup Lₙ converges if the hidden weights are bounded. We also measure the "
