@@ -22,10 +22,14 @@ from urllib.parse import unquote
 import pytest
 import typer
 from markdown_it import MarkdownIt
+from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from typer.testing import CliRunner
 
+import analysis
+import asymptotics
 import simulations
 from analysis.claims import all_claims
+from asymptotics import laws
 from simulations import models
 from simulations.cli import app
 from simulations.sweeps.study import PRESETS
@@ -34,6 +38,7 @@ from simulations.verifying.verification import STUDIES
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PRINT_PDF = FigureCanvasPdf.print_pdf  # conftest.py replaces it in each test
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -69,14 +74,16 @@ class Shell:
         if arguments[0] == "verify":
             assert options["preset"] in PRESETS
         if shipped or arguments[0] == "verify" or options.get("scheduler"):
-            self.not_written.add(options["out"])
-        elif options.get("source", "") not in self.not_written:
+            self.not_written.add(str(options["out"]))
+        elif self.not_written.isdisjoint(map(str, options.get("source", ()))):
             result = CliRunner().invoke(app, arguments, catch_exceptions=False)
             assert result.exit_code == 0, result.output
 
     def python(self, first, *rest):
         if first == "-c":
             subprocess.run([sys.executable, first, *rest], check=True, timeout=60)
+        elif first == "-m" and (ROOT / f"{rest[0].replace('.', '/')}.py").is_file():
+            assert '__name__ == "__main__"' in inspect.getsource(pkgutil.resolve_name(rest[0]))
         elif first == "-m":
             with patch.object(sys, "argv", list(rest)), chdir(ROOT):
                 pkgutil.resolve_name(f"{rest[0]}.__main__:_arguments")()
@@ -125,6 +132,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path, str(ROOT)])
     if page.name == "reports.md":
         write_earlier_results()
+    if ".savefig(" in page.read_text(encoding="utf-8"):
+        monkeypatch.setattr(FigureCanvasPdf, "print_pdf", PRINT_PDF)
     shell, namespace = Shell(), {"__name__": "__main__"}
     for block in (token for token in tokens(page) if token.type == "fence"):
         if named := re.match(r"# (\w+\.(py|toml))\n", block.content):
@@ -215,6 +224,38 @@ def test_the_theory_names_real_functions_and_studies_and_every_claim():
 def test_the_architecture_names_real_interfaces():
     for name in column(DOCS / "architecture.md", "interface"):
         assert inspect.isclass(resolve(name))
+
+
+def index_sections():
+    """The names in code spans under each heading of the index, by the heading."""
+    sections, names = {}, []
+    for token, following in pairwise(tokens(DOCS / "api.md")):
+        if token.type == "heading_open":
+            names = sections[following.content.strip("`")] = []
+        elif token.type == "paragraph_open":
+            names += [child.content for child in following.children if child.type == "code_inline"]
+    return sections
+
+
+@pytest.mark.parametrize("package", [asymptotics, laws, analysis, simulations], ids=lambda p: p.__name__)
+def test_the_index_has_exactly_the_public_names(package):
+    assert sorted(index_sections()[package.__name__]) == sorted(package.__all__)
+
+
+def test_the_index_has_exactly_the_commands():
+    expected = [f"asymptotics {name}" for name in typer.main.get_command(app).commands]
+    assert sorted(index_sections()["Commands"]) == sorted(expected)
+
+
+def test_the_other_import_paths_of_the_index_are_real():
+    lines = re.findall(r"^- (`.*`) in `([\w.]+)`:", (DOCS / "api.md").read_text("utf-8"), re.MULTILINE)
+    checked = []
+    for listed, module in lines:
+        names = re.findall(r"`(.*?)`", listed)
+        for name in names:
+            resolve(f"{module}:{name}")
+        checked += [*names, module]
+    assert checked == index_sections()["Other import paths"]
 
 
 def test_every_model_has_its_row():

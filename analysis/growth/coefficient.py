@@ -1,6 +1,9 @@
 """δ in  mean = a + δ log n + c log log n + slower terms.
 
 The plain slope on log n is not δ: the second term adds about c / log n to it.
+
+The slower terms are random effects, whose standard deviations are in `ALLOWANCE`. Leaving them out would bias
+δ, and freeing them would make its interval about five times as wide.
 """
 
 import numpy as np

@@ -73,7 +73,11 @@ def _misfit_if_rising(fit: FittedMean) -> float:
 
 
 def plausible_laws(curve: Replicates, terms: dict[GrowthLaw, tuple[Term, ...]]) -> tuple[GrowthLaw, ...]:
-    """The best law, then the rivals that are not ruled out."""
+    """The best law, then the rivals that are not ruled out.
+
+    A slower rival is ruled out if in full it is worse by `RULED_OUT`. A faster one is ruled out if alone it
+    is worse by as much, and in full not better by as much. A mean that falls or settles counts as constant.
+    """
     alone = {law: _misfit_if_rising(regress(curve, terms[law][:1])) for law in terms}
     full = {
         law: _misfit_if_rising(regress(curve, own, curve.spread, ALLOWANCE if own else VANISHING))

@@ -46,7 +46,10 @@ def _had_far_samples(key: str) -> bool:
 
 
 def from_format_1(shard: pa.Table) -> pa.Table:
-    """There n was a 64-bit integer, and no column said which sampler drew a row."""
+    """There n was a 64-bit integer, and no column said which sampler drew a row.
+
+    Its direct rows at an n that is now far are kept, and replayed directly. New rows at that n are far.
+    """
     if shard["n"].type != pa.int64():
         raise ValueError("its n is not a whole number")
     keys, n = (shard[name].combine_chunks().dictionary_encode() for name in ("key", "n"))

@@ -38,6 +38,10 @@ def sweep(
 
     `workers` defaults to all cores. They are threads, unless `executor` supplies that many of its own.
     The address of a Dask `scheduler`, or a Dask `client`, runs the replicates on that cluster instead.
+
+    Threads share Python's lock outside the kernels, so they gain nothing on replicates of a few microseconds,
+    or on a user's plain Python loops. Ctrl-C saves the finished rows at once, but a script waits for the
+    replicates in flight before it exits.
     """
     study = study if isinstance(study, Study) else Study.read(study)
     folder = Path(out)

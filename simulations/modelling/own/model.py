@@ -1,6 +1,9 @@
 """A user's own model: a plain function of (n, generator, settings) that returns one replicate.
 
 A folder stores its name, settings, digests and rows, and none of its code.
+
+Measures are stored as floats, with True as 1, and may be infinite. A sweep stores any finite value, but the
+analyses refuse numbers beyond 1e140, whose variances overflow.
 """
 
 import copy

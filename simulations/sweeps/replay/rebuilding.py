@@ -44,6 +44,8 @@ def replay(
 
     `model` and `settings` need only say enough to pick one of the folder's models. Your own model must
     always be given, as for the sweep: a folder holds no code, and never chooses a file to run.
+
+    For a run of `verify`, give one of the folders in its `sweeps/`.
     """
     folder = Path(folder)
     if not (folder / FILE).exists() and (inner := sorted(folder.glob(f"sweeps/*/{FILE}"))):
