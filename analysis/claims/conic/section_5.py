@@ -3,6 +3,9 @@
 The ratio C at α⁰ alone is that of a regular model of one parameter, so 2 C is χ²₁. The supremum V is at least
 C in every sample. Kolmogorov's distance of 2 V from χ²₁ is therefore the largest P(C ≤ t < V), a small
 probability that far fewer replicates can bound than they could a whole distribution.
+
+The strength √(log n) n^¼ is the geometric middle of that window. Eq. 26 around a truth that is not zero is
+not covered.
 """
 
 import math

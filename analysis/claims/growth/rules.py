@@ -2,6 +2,9 @@
 
 A simulation cannot tell a law from one that is arbitrarily near it. So each rule is a one-sided test whose
 null hypothesis is the nearest false law that it is meant to reject, and support means that it was rejected.
+
+A synthetic control is scaled so that its shape is measured about as closely as that of the claim's first
+case.
 """
 
 from collections.abc import Callable, Iterator

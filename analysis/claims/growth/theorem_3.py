@@ -2,6 +2,10 @@
 
 Every case is a lower bound on a network's supremum, even an exact step. So it can count for the theorem,
 and never against it.
+
+The step on the residuals has the same law for every truth: it shows that the network diverges, not how large
+it is. Reduced-rank regression has surplus units and yet converges, so as a control it makes the rule tell
+divergence from mere unidentifiability.
 """
 
 from dataclasses import replace
