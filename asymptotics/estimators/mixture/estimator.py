@@ -2,11 +2,8 @@
 
 import math
 import numbers
-import time
 import warnings
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -24,19 +21,13 @@ from asymptotics.estimators.mixture.parameters import (
     lower_roots,
     shaped,
 )
-from asymptotics.estimators.mixture.singular import (
-    raise_floor_if_singular,
-    with_diagonal_starts,
-    with_even_constants,
-)
-from asymptotics.estimators.mixture.starts import INIT_PARAMS, Start, plain_em
+from asymptotics.estimators.mixture.runs import Runs
+from asymptotics.estimators.mixture.singular import raise_floor_if_singular, with_even_constants
+from asymptotics.estimators.mixture.starts import INIT_PARAMS, Start
 from asymptotics.mixtures.columns import point_masses, require_range, rounding_steps
 from asymptotics.mixtures.families.gaussian.covariances import covariance_named
-from asymptotics.mixtures.family import Fit
 from asymptotics.mixtures.fitted.diagnostics import MixtureWarning, cautions, flags
 from asymptotics.mixtures.fitted.mixture import Mixture
-from asymptotics.mixtures.online import online_em, online_fits, online_moments
-from asymptotics.mixtures.path import DEFAULT_EFFORT
 from asymptotics.mixtures.problem import Problem, check_limits
 from asymptotics.mixtures.weights import row_counts
 from asymptotics.numerics.checks import Floats, Integers, finite_array, whole_number
@@ -163,7 +154,7 @@ class SplitMixture(DensityMixin, BaseEstimator):
         problem = self._problem(rows, counts, repeats)
         start = self._start(warm, rows.shape[1])
         raise_floor_if_singular(problem, self.n_components)
-        fits, trace = self._best_run(problem, start)
+        fits, trace = self._runs(problem, start).best(self._generator, seeded=self.random_state is not None)
         mixtures = map(problem.unsorted if start.given else problem.mixture, fits)
         path = [with_even_constants(mixture, problem, rows, counts) for mixture in mixtures]
         self._keep(path, trace, problem.family.total)
@@ -328,65 +319,20 @@ class SplitMixture(DensityMixin, BaseEstimator):
             start = start._replace(covariances=covariances_from_roots(roots))
         return start
 
-    def _best_run(self, problem: Problem, start: Start) -> tuple[list[Fit], list[float]]:
-        """The fits of the run with the best score, and the log likelihood at each of its steps."""
-        plain = bool(start.given or self.init_params)
-        fixed = not plain and (self.init, self.algorithm, self.random_state) == ("split", "batch", None)
-        generator = None if fixed else self._generator()
-        runs = (
-            self._followed(number, fits, problem, plain)
-            for number, fits in enumerate(self._runs(problem, start, generator))
+    def _runs(self, problem: Problem, start: Start) -> Runs:
+        return Runs(
+            problem,
+            start,
+            n_components=self.n_components,
+            init=self.init,
+            n_init=self.n_init,
+            algorithm=self.algorithm,
+            tol=self.tol,
+            max_iter=self.max_iter,
+            init_params=self.init_params,
+            verbose=self.verbose,
+            verbose_interval=self.verbose_interval,
         )
-        return max(runs, key=lambda run: run[0][-1].score)
-
-    def _runs(
-        self, problem: Problem, start: Start, generator: np.random.Generator | None
-    ) -> Iterator[Iterator[Fit]]:
-        """Each run's fits: by size if it grows, and by iteration in plain EM. None is the default growth."""
-        size, online = self.n_components, self.algorithm == "online"
-        if generator is None or not (start.given or self.init_params or self.init == "random" or online):
-            phase = DEFAULT_EFFORT.phase if generator is None else generator.random()
-            for k in range(self.n_init):
-                effort = DEFAULT_EFFORT._replace(phase=(phase + k / self.n_init) % 1)
-                yield islice(with_diagonal_starts(problem, problem.fits(effort)), size)
-            return
-        for _ in range(1 if start.is_whole else self.n_init):
-            if start.given or self.init_params:
-                first = start.statistics(problem, size, self.init_params or "kmeans", generator)
-                if online and self.max_iter:
-                    first = online_moments(problem, first, generator)
-                yield plain_em(problem, first, self.max_iter, self.tol)
-            elif self.init == "split":
-                yield islice(with_diagonal_starts(problem, online_fits(problem, generator)), size)
-            else:
-                first = problem.from_random_start(size, generator)
-                yield iter([online_em(problem, first, generator) if online else problem.converge(first)])
-
-    def _followed(
-        self, number: int, fits: Iterator[Fit], problem: Problem, plain: bool
-    ) -> tuple[list[Fit], list[float]]:
-        """A run's last fit of each size, and each step's log likelihood. It prints what `verbose` asks."""
-        began, path = time.perf_counter(), {}
-        trace: list[float] = []
-
-        def say(words: str) -> None:
-            if self.verbose > 1 and trace:
-                lapse, mean = time.perf_counter() - began, trace[-1] / problem.family.total
-                words += f"\t time lapse {lapse:.5f}s\t lower bound {mean:.5f}"
-            if self.verbose:
-                print(words)
-
-        say(f"Initialization {number}")
-        for fit in fits:
-            path[len(fit.at_floor)] = fit
-            if fit.passes:
-                trace.append(problem.log_likelihood(fit))
-                if not plain:
-                    say(f"  Components {len(fit.at_floor)}")
-                elif fit.passes % self.verbose_interval == 0:
-                    say(f"  Iteration {fit.passes}")
-        say(f"Initialization {'converged' if fit.converged else 'did not converge'}.")
-        return list(path.values()), trace
 
     def _keep(self, path: list[Mixture], trace: list[float], n: float) -> None:
         mixture = path[-1]
