@@ -73,6 +73,9 @@ class _State(NamedTuple):
 class Choice:
     """`best` is the chosen trial, `path` has its fits, and `trials` holds all that were made."""
 
+    best: Trial
+    path: Path
+
     def __init__(self, sample: Sample, options: Options, max_size: int) -> None:
         self._sample, self._options, self._max_size = sample, options, max_size
         self.trials: dict[Specification, Trial] = {}
@@ -80,7 +83,6 @@ class Choice:
         self._shifted_alone = cache(partial(shifted, sample, shares=np.ones((1, len(sample.rows)))))
         self._state = _State(tuple(own[0] for own in options.columns), options.families[0], "full")
         first = self._specification(self._state, None)
-        self.best, self.path = Trial(first, sample.n, 0.0), Path(sample.problem(first))
         self._try(self._state, first)
         for _ in range(_ROUNDS):
             before = self._state
@@ -94,6 +96,8 @@ class Choice:
             # Skewness too slight for BIC can still pass for a second component, so the test must know of it.
             state = self._state._replace(family="shifted-lognormal")
             self._try(state, self._specification(state, None, charge=1.0), largest=1)
+        if not self.trials:  # no candidate can bear two components
+            self.best, self.path = Trial(first, sample.n, 0.0), Path(sample.problem(first))
 
     def _moves(self) -> Iterator[_State]:
         """Each starts from the best state so far. A simpler covariance may do as well as a richer family."""
