@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 from asymptotics.numerics.checks import Floats, finite_array, positive_number, whole_number
 from asymptotics.suprema.result import Supremum
 
+_ROUNDING = 1e-8  # a smaller share of the truth's largest singular value adds nothing to its rank
+
 
 @dataclass(frozen=True, eq=False)
 class LinearNetwork:
@@ -60,6 +62,8 @@ def sup_reduced_rank(
     coefficients = np.zeros(shape) if truth is None else _matrix("truth", truth)
     if coefficients.shape != shape:
         raise ValueError(f"truth must have shape (inputs, outputs) = {shape}, not {coefficients.shape}")
+    if (rank := np.linalg.matrix_rank(coefficients, rtol=_ROUNDING)) > hidden:
+        raise ValueError(f"hidden is {hidden}, below the truth's rank of {rank}")
     triangle = np.asarray(np.linalg.qr(np.hstack([x, y - x @ coefficients]), mode="r"))[:p]
     root, noise = triangle[:, :p], triangle[:, p:] / sigma
     # The rank of x is judged on columns of equal length, so that their units do not matter.

@@ -35,7 +35,12 @@ def test_the_supremum_is_that_of_alternating_least_squares(n, hidden, repeated):
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
-    [({"y": np.ones(4)}, "5 rows"), ({"truth": np.ones((3, 2))}, "truth"), ({"hidden": 0}, "hidden")],
+    [
+        ({"y": np.ones(4)}, "5 rows"),
+        ({"truth": np.ones((3, 2))}, "truth"),
+        ({"hidden": 0}, "hidden"),
+        ({"truth": np.eye(2, 3)}, "below the truth's rank of 2"),
+    ],
 )
 def test_bad_arguments_are_named(changes, cause):
     with pytest.raises(ValueError, match=cause):
