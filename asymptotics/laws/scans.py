@@ -18,6 +18,7 @@ from scipy import integrate, interpolate, optimize, special
 from asymptotics.laws.distribution import LARGEST_VALUE, Distribution, gauss_legendre
 from asymptotics.numerics.cached import cached_property
 from asymptotics.numerics.checks import Floats, whole_number
+from asymptotics.numerics.sizes import exact_size
 
 _VALUES_AT_ONCE = 1024
 _TERMS_ADDED_SINGLY = 256
@@ -85,7 +86,9 @@ class _LawAtSize(Distribution):
     n: int
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "n", whole_number("n", self.n, 2))
+        # A table holds its far sizes as floats, and 1e100 is how they are written.
+        is_whole_float = isinstance(self.n, float) and float(self.n).is_integer()
+        object.__setattr__(self, "n", whole_number("n", exact_size(self.n) if is_whole_float else self.n, 2))
 
 
 class _GumbelLimit(_LawAtSize):

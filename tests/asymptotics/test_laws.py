@@ -141,6 +141,14 @@ def test_the_mean_is_the_integral_of_the_upper_tail(law):
 
 
 @pytest.mark.parametrize("law", LAWS_AT_SIZE)
+def test_a_size_may_be_a_whole_float(law):
+    assert law(1e100) == law(np.float64(1e100)) == law(10**100)
+    for size in (10.5, np.inf, np.nan):
+        with pytest.raises(ValueError, match="n must be a whole number"):
+            law(size)
+
+
+@pytest.mark.parametrize("law", LAWS_AT_SIZE)
 def test_bad_arguments_are_named(law):
     with pytest.raises(ValueError, match="n must be a whole number of at least 2"):
         law(1)
