@@ -34,7 +34,7 @@ def conic_penalty_gradient(network: Network | Sequence[Network], kappa: float | 
 def _outputs(network: Network | Sequence[Network]) -> Sequence[Network]:
     outputs = network if isinstance(network, Sequence) else [network]
     if not outputs or not all(isinstance(output, Network) for output in outputs):
-        raise TypeError("network must be a Network, or a list with a Network for each output")
+        raise TypeError("network must be a Network, which has tanh units, or a list with one for each output")
     for output in outputs:
         if not (np.array_equal(output.a, outputs[0].a) and np.array_equal(output.c, outputs[0].c)):
             raise ValueError("the outputs must share their hidden units: the same a and the same c")

@@ -13,8 +13,14 @@ from asymptotics.networks.tanh import Network
 from asymptotics.numerics.checks import positive_number, whole_number
 
 
+def require_tanh(name: str, network: object) -> None:
+    if not isinstance(network, Network):
+        raise TypeError(f"{name} must be a Network, which has tanh units, not {type(network).__name__}")
+
+
 def reduced(network: Network, tolerance: float = 0.0) -> Network:
     """The same function with the fewest units. Weights within `tolerance` of each other count as equal."""
+    require_tanh("network", network)
     inner = np.column_stack([network.a, network.c])
     flat = np.abs(network.a).max(axis=1) <= tolerance
     bias = network.d + network.b[flat] @ np.tanh(network.c[flat])
@@ -32,15 +38,13 @@ def reduced(network: Network, tolerance: float = 0.0) -> Network:
 
 
 def require_minimal(truth: Network) -> None:
-    if not isinstance(truth, Network):
-        raise TypeError(f"truth must be a Network, not {type(truth).__name__}")
+    require_tanh("truth", truth)
     if reduced(truth).hidden < truth.hidden:
         raise ValueError("truth must be minimal: no a or b is 0, and no two units share ±(a, c)")
 
 
 def require_shape(network: Network, hidden: int, inputs: int) -> None:
-    if not isinstance(network, Network):
-        raise TypeError(f"network must be a Network, not {type(network).__name__}")
+    require_tanh("network", network)
     if (network.hidden, network.inputs) != (hidden, inputs):
         raise ValueError(
             f"the network must have {hidden} units and {inputs} inputs, "

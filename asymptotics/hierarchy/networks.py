@@ -89,7 +89,7 @@ def critical_line(
     R is in the coordinates (a, c) of the unit.
     """
     if not isinstance(net, Network):
-        raise TypeError(f"net must be a Network, not {type(net).__name__}")
+        raise TypeError(f"net must be a Network, which has tanh units, not {type(net).__name__}")
     if net.hidden == 0:
         raise ValueError("net has no hidden unit to split")
     points, targets = finite_array("x", x), finite_vector("y", y)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from asymptotics.networks.form import Form, checked_bound
 from asymptotics.networks.layer import Layer
 from asymptotics.networks.noise import STANDARD_NOISE, Noise
-from asymptotics.networks.passes import network_kind
+from asymptotics.networks.passes import KINDS, network_kind
 from asymptotics.numerics.checks import whole_number
 from asymptotics.suprema.network.growth import Search, growing_networks
 from asymptotics.suprema.network.one_input.search import OneInputSearch
@@ -32,15 +32,19 @@ def sup_network(
 ) -> Supremum[Any]:
     """A lower bound on sup L_n over networks of `hidden` units, with the true units refitted too.
 
-    x is (n,) or (n, inputs). The value never falls as `hidden` grows. With one input and tanh units
-    it is never below `sup_steps` (for a constant truth) or
-    `sup_bell` (with two surplus units or more). With `unit="relu"` or `"rbf"`, truth and witness are
-    `ReLUNetwork`s or `RBFNetwork`s.
+    x is (n,) or (n, inputs). The value never falls as `hidden` grows. With one input and tanh units it is
+    never below `sup_steps` (for a constant truth) or `sup_bell` (with two surplus units or more). With
+    `unit="relu"` or `"rbf"`, truth and witness are `ReLUNetwork`s or `RBFNetwork`s.
     A `bound` holds every a and c of a tanh network within [-bound, bound]; output weights stay free.
     """
     kind = network_kind(unit)
     if bound is not None and unit != "tanh":
         raise ValueError("bound applies only to tanh units")
+    for name, other in KINDS.items():
+        if isinstance(truth, other) and other is not kind:
+            raise TypeError(
+                f"truth must be a {kind.__name__} with unit={unit!r}: a {other.__name__} needs unit={name!r}"
+            )
     sample = prepare(x, y, truth, noise, kind, MOST_INPUTS)
     truth = sample.truth
     form = Form(kind.unit, noise.binary, False, checked_bound(bound))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import asymptotics as asy
+from asymptotics.conic.true_parameters import reduced
 from asymptotics.suprema.network.one_input import knots
 from oracles.networks import label_log_ratio
 from oracles.relu import best_hat, best_with_free_knots, best_with_knots_at_data, relu_output
@@ -106,3 +107,22 @@ def test_a_bound_or_a_tanh_truth_is_refused():
         search(*noise(20, 0), 1, bound=2.0)
     with pytest.raises(TypeError, match="ReLUNetwork"):
         search(*noise(20, 0), 1, truth=asy.Network([1.0], [1.0], [0.0]))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda x, y, net: asy.sup_network(x, y, 2, net), "needs unit='relu'"),
+        (lambda x, y, net: asy.sup_bell(x, y, net), "not ReLUNetwork"),
+        (lambda x, y, net: asy.sup_steps(x, y, truth=net), "not ReLUNetwork"),
+        (lambda x, y, net: asy.sup_penalised(x, y, 1.0, truth=net), "not ReLUNetwork"),
+        (lambda x, y, net: asy.upper_bound(x, y, "bell", net), "not ReLUNetwork"),
+        (lambda x, y, net: asy.critical_line(net, x, y), "tanh units"),
+        (lambda x, y, net: asy.ConicCoordinates(net, 2), "tanh units"),
+        (lambda x, y, net: asy.conic_penalty(net), "tanh units"),
+        (lambda x, y, net: reduced(net), "tanh units"),
+    ],
+)
+def test_what_needs_tanh_units_refuses_a_relu_network(call, message):
+    with pytest.raises(TypeError, match=message):
+        call(*noise(20, 0), asy.ReLUNetwork([1.0], [1.0], [0.0]))
