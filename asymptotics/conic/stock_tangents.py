@@ -19,13 +19,13 @@ LARGEST_BOUND = 10.0
 _MOST_ENTRIES = 2**26
 
 Shapes = Callable[[Floats, Floats], Floats]  # inputs (n,) and the index, to w of shape (m, n)
-Quadrature = tuple[Floats, Floats]  # the law of x, as points and their probabilities
+InputLaw = tuple[Floats, Floats]  # the law of x, as points and their probabilities
 
 
 class RegressionFamily(TangentFamily):
     """Tangents e w_α(x). The data are `(x, e)`, where e = (y - truth(x)) / sigma."""
 
-    def __init__(self, index: ArrayLike, shapes: Shapes, law: Quadrature) -> None:
+    def __init__(self, index: ArrayLike, shapes: Shapes, law: InputLaw) -> None:
         self.index, self.one_sided, self._shapes, self._law = checked_index(index), False, shapes, law
         if len(self) * len(law[0]) > _MOST_ENTRIES:
             raise ValueError(f"{len(self):,} tangents at {len(law[0]):,} inputs are too many: use fewer")
@@ -57,7 +57,7 @@ def _blocks(n: int, rows: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, n, step))
 
 
-def _input_law(inputs: ArrayLike | None) -> Quadrature:
+def _input_law(inputs: ArrayLike | None) -> InputLaw:
     """Uniform on (-1, 1), or equal on the given inputs."""
     if inputs is None:
         points, weights = np.polynomial.legendre.leggauss(128)

@@ -1,1 +1,1 @@
-"""Gaussian mixtures, grown by splitting components. `problem.Problem` is the way in."""
+"""Mixtures of every family, grown by splitting components. `problem.Problem` is the way in."""

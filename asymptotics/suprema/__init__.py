@@ -1,1 +1,1 @@
-"""Searches for sup L_n, one file each. Every search returns the model that attains its value."""
+"""Searches for sup L_n, by model. Every search returns the model that attains its value."""

@@ -95,12 +95,12 @@ class PenalisedSearch:
         leaders = coarse.climb(coarse.climb(np.concatenate(starts), 8)[:4], 30)
         # A witness may hold a spike that bins hide, so those inside the ball go on to the finer climb.
         inside = [point for point in witnesses if self._distance(point) <= radius]
-        finalists = [fine.climb(np.array([leaders[0], *inside]), 100)[0], *inside]
+        best_points = [fine.climb(np.array([leaders[0], *inside]), 100)[0], *inside]
         if strength == 0:
-            finalists.extend(witnesses)
+            best_points.extend(witnesses)
         elif strength < 1e-6:  # the ball is then larger than the one that is covered
-            finalists.extend(w for w in witnesses if strength * self._distance(w) ** 2 < 2 * self._ceiling)
-        found = [self.at_centre, *(self._attained(point, strength) for point in finalists)]
+            best_points.extend(w for w in witnesses if strength * self._distance(w) ** 2 < 2 * self._ceiling)
+        found = [self.at_centre, *(self._attained(point, strength) for point in best_points)]
         return max(found, key=lambda candidate: candidate.value)
 
     def _distance(self, point: Floats) -> float:

@@ -4,9 +4,9 @@ The draws keep the chosen family, since choosing anew would make each some twent
 that they thus lack are taken from the observed 2 log LR instead, which errs on the safe side.
 
 - A further component can make up for a family that is slightly wrong. So it must gain over the best fit with
-k components in any family that was tried, less what that family's further parameters gain by chance. - If BIC
-chose the family for a fit with more than k, that fit was the best of m candidates. Tails that fall like χ²'s
-make that worth about 2 log m.
+  k components in any family that was tried, less what that family's further parameters gain by chance.
+- If BIC chose the family for a fit with more than k, that fit was the best of m candidates. Tails that fall
+  like χ²'s make that worth about 2 log m.
 """
 
 import math
