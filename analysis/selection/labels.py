@@ -8,28 +8,43 @@ import pandas as pd
 
 from analysis.selection.findings import Findings
 from analysis.tables.text import check_writable, to_csv
+from asymptotics.numerics.checks import Floats
+from asymptotics.selection.kinds import MIXTURE, NETWORK, STEPS
 
 _OURS = r"[,;](class([,;]probability_\d+)+|(class[,;])?fitted)"  # how the header of such a file ends
 
 
+def _classes(selection: Findings, rows: Floats) -> pd.DataFrame:
+    unknown = np.isnan(rows).all(axis=1) if selection.y is None else np.isnan(rows).any(axis=1)
+    shares = np.where(np.c_[unknown], np.nan, selection.predictor.evaluate(rows)[1].round(6))
+    added = pd.DataFrame(shares, columns=[f"probability_{k + 1}" for k in range(shares.shape[1])])
+    added.insert(0, "class", pd.Series(np.nan_to_num(shares).argmax(axis=1) + 1, dtype="Int64").mask(unknown))
+    return added
+
+
+def _fitted(selection: Findings, rows: Floats) -> pd.DataFrame:
+    known, fitted = ~np.isnan(rows[:, :-1]).any(axis=1), np.full(len(rows), np.nan)
+    fitted[known] = selection.predictor(rows[known, :-1])
+    return pd.DataFrame({"fitted": fitted})
+
+
+def _segments(selection: Findings, rows: Floats) -> pd.DataFrame:
+    added, segments = (
+        _fitted(selection, rows),
+        np.searchsorted(selection.predictor.places, rows[:, 0], "right"),
+    )
+    added.insert(0, "class", pd.Series(segments + 1, dtype="Int64").mask(np.isnan(rows[:, 0])))
+    return added
+
+
+# The columns that each kind adds, from every row's inputs and then any target.
+_COLUMNS = {MIXTURE.name: _classes, NETWORK.name: _fitted, STEPS.name: _segments}
+
+
 def labelled(selection: Findings) -> pd.DataFrame:
     """Classes count from 1, as in the estimates. A row of which nothing is known has none."""
-    table, every, fit = selection.data.table, selection.data.every, selection.predictor
-    rows = every.to_numpy(float)
-    if selection.kind == "mixture":
-        unknown = np.isnan(rows).all(axis=1) if selection.y is None else np.isnan(rows).any(axis=1)
-        shares = np.where(unknown[:, None], np.nan, fit.evaluate(rows)[1].round(6))
-        added = pd.DataFrame(shares, columns=[f"probability_{k + 1}" for k in range(shares.shape[1])])
-        added.insert(
-            0, "class", pd.Series(np.nan_to_num(shares).argmax(axis=1) + 1, dtype="Int64").mask(unknown)
-        )
-    else:
-        unknown = np.isnan(rows[:, :-1]).any(axis=1)
-        added = pd.DataFrame({"fitted": np.nan}, index=range(len(rows)))
-        added.loc[~unknown, "fitted"] = fit(rows[~unknown, :-1])
-        if selection.kind == "steps":
-            segments = np.searchsorted(fit.places, rows[:, 0], "right") + 1
-            added.insert(0, "class", pd.Series(segments, dtype="Int64").mask(unknown))
+    table = selection.data.table
+    added = _COLUMNS[selection.kind](selection, selection.data.every.to_numpy(float))
     suffix = "_given"
     while any(name + suffix in table for name in added):
         suffix += "_"

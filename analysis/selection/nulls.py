@@ -1,7 +1,8 @@
 """Each test's null distribution beside χ²."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -30,11 +31,38 @@ def _is_lowered(test: SizeTest) -> bool:
     return test.evidence < test.statistic - 0.005
 
 
-def _shown_ratios(test: SizeTest, cells: int) -> Floats:
+class _Ratios(NamedTuple):
+    """The draws' 2 log LR, as far as they are shown."""
+
+    shown: list[Floats]  # for each test
+    apart: bool  # whether they differ from the evidence
+    first: int | None  # how many draws they stop at, if some test has more
+
+
+def _ratios(selection: Findings, tests: Sequence[SizeTest]) -> _Ratios:
     """Where each needs a search, those of the first 99 draws, or of 19 for a large table."""
-    if not callable(test.ratios):
-        return test.ratios
-    return test.ratios(min(test.draws, 99 if cells <= _LARGE_TABLE else 19))
+    most = 99 if selection.x.size <= _LARGE_TABLE else 19
+    shown = [test.ratios(min(test.draws, most)) if callable(test.ratios) else test.ratios for test in tests]
+    pairs = list(zip(tests, shown, strict=True))
+    apart = any((abs(test.drawn_evidence[: len(own)] - own) > 0).any() for test, own in pairs)
+    return _Ratios(shown, apart, most if any(len(own) < test.draws for test, own in pairs) else None)
+
+
+def caption(selection: Findings) -> str:
+    """For the figure of all the tests."""
+    ratios, law = _ratios(selection, selection.tests), "the χ² density"
+    text, compared = f"Each test's draws, beside {law}", "the draws lie"
+    if ratios.apart:
+        which = f"the first {ratios.first} draws, since each needs a search" if ratios.first else "the draws"
+        text = f"The bars are the evidence in each test's draws, and the outline is 2 log LR in {which}. "
+        text, compared = f"{text}Beside them is {law}", "the outline lies"
+    text += (
+        f" with a degree of freedom for each added parameter. Where {compared} to the right of χ², a χ² test "
+        "rejects too often. The last bar holds any larger draws."
+    )
+    if not selection.ranks_ratio:
+        text += " The observed value is the evidence, which may differ from the statistic."
+    return text
 
 
 def _null(ax: Axes, test: SizeTest, freedom: int, ratios: Floats | None) -> None:
@@ -79,11 +107,7 @@ def plot_nulls(
     tests, canvas = [test for test in selection.tests if size in (None, test.null)], Canvas(ax, width)
     if not tests:
         raise ValueError(f"nothing to draw: the sizes tested are {[test.null for test in selection.tests]}")
-    ratios = [_shown_ratios(test, selection.x.size) for test in tests]
-    apart = any(
-        (abs(test.drawn_evidence[: len(shown)] - shown) > 0).any()
-        for test, shown in zip(tests, ratios, strict=True)
-    )
+    ratios, apart, first = _ratios(selection, tests)
     titles = [
         f"{test.null} against {test.null + 1}: p = {p_text(test.p_value, selection.level)}\n"
         f"{test.draws:,} draw{'s' * (test.draws > 1)}; χ²({selection.freedom(test.null)})"
@@ -92,7 +116,8 @@ def plot_nulls(
     axes = canvas.panels(titles, "evidence" if apart else "2 log LR", "density", sharey=False, each="test")
     for panel, test, shown in zip(axes, tests, ratios, strict=True):
         _null(panel, test, selection.freedom(test.null), shown if apart else None)
-    draws = {"draws' evidence": FILLED, "their 2 log LR": {"color": FIT}} if apart else {"draws": FILLED}
+    outline = f"2 log LR of the first {first}" if first else "their 2 log LR"
+    draws = {"draws' evidence": FILLED, outline: {"color": FIT}} if apart else {"draws": FILLED}
     observed = {"observed": {"color": OBSERVED}}
     if lowered := [panel for panel, test in zip(axes, tests, strict=True) if _is_lowered(test)]:
         observed = {"observed evidence": {"color": OBSERVED}}

@@ -8,10 +8,9 @@ import pandas as pd
 
 from analysis.report.document import Block, Document, Figure, Paragraph, Section, Table
 from analysis.report.files import PAGE, check_folder, write_report
-from analysis.selection import mixture_fits, network_fits, step_fits
+from analysis.selection import mixture_fits, network_fits, nulls, step_fits
 from analysis.selection.estimates import NO_ERROR
 from analysis.selection.findings import Findings
-from analysis.selection.nulls import plot_nulls
 from analysis.tables.text import check_writable
 from asymptotics.selection.kinds import KINDS, MIXTURE
 from asymptotics.selection.mixtures.estimates import RESAMPLES
@@ -105,13 +104,10 @@ def _nulls(selection: Findings) -> list[Section]:
         "Drawing may stop early, for or against the smaller size, once further draws are unlikely to change "
         "the decision. The rule for stopping keeps the test's level."
     )
-    caption = (
-        "Each test's draws, beside the χ² density with a degree of freedom for each added parameter. Where "
-        "the draws lie to the right of χ², a χ² test rejects too often. The last bar holds any larger draws."
-    )
-    if not selection.ranks_ratio:
-        caption += " The observed value is the evidence, which may differ from the statistic."
-    blocks: list[Block] = [Paragraph(text), Figure("nulls", caption, plot_nulls(selection))]
+    blocks: list[Block] = [
+        Paragraph(text),
+        Figure("nulls", nulls.caption(selection), nulls.plot_nulls(selection)),
+    ]
     return [Section("Null distributions", blocks)]
 
 

@@ -13,7 +13,7 @@ from analysis.report.document import Figure, Paragraph, Table
 from analysis.selection import mixture_fits
 from analysis.selection.drawing import MOST_POINTS, axis_label
 from analysis.selection.mixture_fits.classes import Classes, palette
-from analysis.selection.nulls import plot_nulls
+from analysis.selection.nulls import caption, plot_nulls
 from analysis.selection.page import selection_report
 
 GROUP = np.repeat([0, 1], [120, 80])
@@ -84,6 +84,22 @@ def test_evidence_below_its_statistic_is_drawn_beside_it():
     drawn = plot_nulls(replace(found, tests=[found.tests[0]._replace(statistic=8.0, evidence=5.0)]))
     assert [line.get_xdata()[0] for line in drawn.axes[0].lines[1:]] == [5, 8]
     assert "its statistic" in legend(drawn)
+
+
+@pytest.mark.parametrize("draws", [99, 150])
+def test_ratios_that_need_a_search_stop_where_the_caption_says(draws):
+    asked, evidence = set(), noise(draws) ** 2
+
+    def ratios(count):
+        asked.add(count)
+        return evidence[:count] + 1
+
+    test = overlapping().tests[0]._replace(draws=draws, ratios=ratios, drawn_evidence=evidence)
+    found = replace(overlapping(), tests=[test])
+    assert repr(found) and found.to_json() and not asked
+    assert ("the first 99 draws" in caption(found)) == (draws > 99)
+    assert ("2 log LR of the first 99" in legend(plot_nulls(found))) == (draws > 99)
+    assert "Where the outline lies" in caption(found) and asked == {99}
 
 
 @pytest.mark.parametrize(("columns", "family"), [(4, "normal"), (2, "lognormal"), (3, "t")])
