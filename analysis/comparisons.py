@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import stats
 
 from analysis.summaries import Record, by_cell, mean_with_error, proportion_with_error, quantile_with_error
+from analysis.tables import check
 from asymptotics.numerics.checks import Floats, whole_number
 
 Penalty = float | Callable[[int], float]
@@ -120,4 +121,6 @@ def bracket(table: pd.DataFrame) -> pd.DataFrame:
         gap = mean_with_error(gaps)
         return [{"gap": gap["mean"], "se": gap["se"], "violations": int((gaps < -1e-6).sum())}]
 
+    check(table)
+    check(table, "upper")
     return by_cell(table.assign(upper=table["upper"] - table["value"]), describe, "upper")

@@ -41,7 +41,7 @@ def build_report(run: Run) -> Document:
             (module.POSITION, replace(section, appendix=appendix if run.verdicts else None))
             for module in modules
             for appendix in [getattr(module, "APPENDIX", OTHER)]
-            for section in module.sections(run if hasattr(module, "WITH_ALTERNATIVES") else run.null)
+            for section in module.sections(run if getattr(module, "WITH_ALTERNATIVES", False) else run.null)
         ]
         hooks = [module.differences for module in modules if run.verdicts and hasattr(module, "differences")]
         if blocks := [block for differences in hooks for block in differences(run.null)]:

@@ -81,6 +81,12 @@ def proportion_with_error(events: np.ndarray) -> Record:
     return {"probability": share, "se": se, "low": min(low, share), "high": max(high, share)}
 
 
+def bootstrap_weights(count: int, level: float) -> Floats:
+    """The chance that a resample's quantile is each of the sorted values (Maritz and Jarrett, 1978)."""
+    rank = np.clip(round(level * count), 1, count)
+    return np.diff(stats.beta.cdf(np.arange(count + 1) / count, rank, count - rank + 1))
+
+
 def quantile_with_error(values: Floats, level: float) -> Record:
     """`quantile`, its standard error `se`, and the distribution-free 95% interval `low`, `high`.
 
@@ -94,9 +100,7 @@ def quantile_with_error(values: Floats, level: float) -> Record:
     below, above = stats.binom.ppf([0.025, 0.975], count, level).astype(int)
     low, high = ordered[below], ordered[above + 1]
     quantile = np.quantile(values, level)
-    # Maritz and Jarrett (1978): the exact bootstrap variance of an order statistic.
-    rank = np.clip(round(level * count), 1, count)
-    weights = np.diff(stats.beta.cdf(np.arange(count + 1) / count, rank, count - rank + 1))
+    weights = bootstrap_weights(count, level)
     variance = weights @ (ordered[1:-1] - weights @ ordered[1:-1]) ** 2
     # The bootstrap is too sure of itself in a long tail, and the interval's length in a short one.
     se = max(np.sqrt(variance), (high - low) / (2 * stats.norm.ppf(0.975)))

@@ -11,6 +11,7 @@ from analysis.tables import label
 from analysis.tables.alternatives import is_alternative
 from analysis.tables.columns import plain_setting
 
+SINUSOID = "own_family.py:sinusoid"  # the model of the study own-family
 # K is the number of true units and H the number in the model, as in the paper.
 _WORDS = {
     "interval": "Interval scan",
@@ -19,7 +20,7 @@ _WORDS = {
     "residual-step": "One exact step on the residuals, K = {true_units}",
     "network": "Fitted network, H = {hidden}, K = {true_units}",
     "hartigan": "Hartigan's mixture",
-    "own_family.py:sinusoid": "Sinusoid of unknown frequency",
+    SINUSOID: "Sinusoid of unknown frequency",
     "conic-conditions": "Random rays, {noise} noise, K = {true_units}, {input_count}-D",
     "conic-expansion": "Eq. 8, {noise} noise, K = {true_units}",
     "regular": "Regular model, d = {dimension}",
@@ -56,11 +57,12 @@ FAR_SAMPLES = (
     "A far sample draws only what decides the supremum. Except for one step and Hartigan's mixture, far "
     "samples assume a local maximiser, a narrow spike, and so does any δ that rests on them."
 )
-_IF_ON = ("with_generalisation", "effect", "shrinking")
+_OFF = {"with_generalisation": False, "shrinking": False}
+_USUAL_REGRESSION = {"sigma": 1, "inputs": "uniform", "noise": "gaussian", "unknown_sigma": False}
 _WRITTEN_OUT = 10**9
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 UNITS = {"tanh": "tanh", "relu": "ReLU", "rbf": "RBF"}
-_REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular")
+_REGRESSIONS = ("interval", "bell", "steps", "residual-step", "network", "regular", SINUSOID)
 
 
 def subject(settings: Mapping[str, Any]) -> str:
@@ -75,13 +77,26 @@ def subject(settings: Mapping[str, Any]) -> str:
             return _mixture_case(settings)
         words = _WORDS[settings["model"]].format_map(settings).replace("sqrt", "√n")
     except KeyError:
-        return label({name: value for name, value in settings.items() if name not in _IF_ON or value})
+        return label(_worth_naming(settings))
     if settings["model"] in ("conic-conditions", "conic-expansion"):
         words = words.replace(settings["noise"], settings["noise"].capitalize())
         return f"{words}, with {FLAWS[settings['flaw']]}" if settings.get("flaw") in FLAWS else words
     if settings["model"] == "hartigan" and "bound" in settings:
         return f"{words}, |μ| ≤ {float(settings['bound']):g}"
     return ", ".join([words, *_departures(settings)]) if settings["model"] in _REGRESSIONS else words
+
+
+def _worth_naming(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the defaults of the settings that the package adds, as it does to a user's unit."""
+    usual: dict[str, object] = {**_OFF} if "alternative" in settings else {**_OFF, "effect": 0}
+    if _USUAL_REGRESSION.keys() <= settings.keys():
+        usual |= {**_USUAL_REGRESSION, "input_dimension": 1}
+    return {name: value for name, value in settings.items() if name not in usual or value != usual[name]}
+
+
+def distinguishing(settings: Mapping[str, Any], others: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Such as "sigma = 2", for each setting in which one of the `others` differs."""
+    return [f"{key} = {own}" for key, own in settings.items() if any(one.get(key) != own for one in others)]
 
 
 def _departures(settings: Mapping[str, Any]) -> Iterator[str]:

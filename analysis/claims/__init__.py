@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 from analysis.claims.claim import Claim
 from analysis.claims.growth.rules import GROWTH_RULES, NOTATION
 from analysis.tables import check
+from analysis.tables.alternatives import has_alternative
 from analysis.verdicts import CurveVerdict, Tables, Verdict
 
 _MODULES = (
@@ -46,5 +47,10 @@ def judge_curve(claim: str, table: pd.DataFrame) -> CurveVerdict:
     if claim not in rules:
         raise ValueError(f"claim must be one of {', '.join(map(repr, rules))}, not {claim!r}")
     check(table)
+    if has_alternative(table):
+        raise ValueError(
+            "the table has rows drawn under an alternative, and the claims are about the null: "
+            "pick a curve with analysis.select(table, effect=0)"
+        )
     found = rules[claim](claim, table if "exact" in table else table.assign(exact=True))
     return CurveVerdict(claim, found.outcome, found.finding, found.numbers, f"{NOTATION} {rules[claim].text}")

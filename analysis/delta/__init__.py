@@ -12,7 +12,7 @@ from analysis.growth.fit import fit_growth
 from analysis.tables import check, curves, is_exact
 from analysis.tables.alternatives import under_null
 from analysis.verdicts import MOST_FAILURES
-from analysis.wording import UNITS
+from analysis.wording import UNITS, distinguishing
 
 Finding = Literal["agrees", "disagrees", "cannot decide"]
 FACTORS = ("model", "unit", "noise", "inputs", "dimension", "surplus", "other")
@@ -122,10 +122,17 @@ def delta_table(table: pd.DataFrame) -> pd.DataFrame:
     `se`, `low` and `high` are those of `delta`. Where `proved` is true, `conjecture` holds a theorem.
     """
     check(table)
+    found = [
+        (design, settings, rows)
+        for settings, rows in curves(under_null(table[table["n"] >= SMALLEST_N]))
+        if (design := _design(settings)) and rows.dropna(subset="value")["n"].nunique() >= FEWEST_SIZES
+    ]
     records = []
-    for settings, rows in curves(under_null(table[table["n"] >= SMALLEST_N])):
-        if (design := _design(settings)) and rows.dropna(subset="value")["n"].nunique() >= FEWEST_SIZES:
-            records.append(_measure(design, "bound" in settings, rows))
+    for design, settings, rows in found:
+        # Settings outside the factors, such as the sampler, are named only where they tell two rows apart.
+        further = distinguishing(settings, [other for alike, other, _ in found if alike == design])
+        other = ", ".join(filter(None, [design["other"], *further]))
+        records.append(_measure(design | {"other": other}, "bound" in settings, rows))
     return pd.DataFrame(records).sort_values(list(FACTORS), ignore_index=True) if records else pd.DataFrame()
 
 

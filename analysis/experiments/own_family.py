@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from analysis.figures.references import has_normal_residuals
 from analysis.figures.series import Series
 from analysis.figures.style import BLUE, DASHED, MEAN, band, key, less_logs, panels, size_axis, themed
 from analysis.growth.coefficient import FEWEST_SIZES, allowance_scale, interval
@@ -18,10 +19,10 @@ from analysis.report.blocks import estimates
 from analysis.report.document import Paragraph, Section, Table
 from analysis.report.run import Run
 from analysis.summaries import means
-from analysis.wording import size_text
+from analysis.wording import SINUSOID, size_text
 
 POSITION = 45
-MODEL = "own_family.py:sinusoid"
+MODEL = SINUSOID
 DELTA, LOGLOG = 1.0, 0.5
 
 _THEORY = (
@@ -32,7 +33,14 @@ _THEORY = (
 )
 
 
-def delta_table(curve: Series) -> pd.DataFrame:
+def _is_as_stated(curve: Series) -> bool:
+    """Whether `_THEORY` describes it."""
+    settings = curve.settings
+    inputs = settings.get("inputs", "uniform"), settings.get("input_dimension", 1)
+    return settings.get("model") == MODEL and has_normal_residuals(settings) and inputs == ("uniform", 1)
+
+
+def _deltas(curve: Series) -> pd.DataFrame:
     """δ with c free, and with c at its known value."""
     free, cells = curve.growth, Replicates.of(curve.fitted_rows, "value")
     assert free
@@ -64,11 +72,11 @@ def plot_sinusoid(curve: Series) -> Figure:
 
 
 def sections(run: Run) -> Iterator[Section]:
-    for curve in [curve for curve in run.curves() if curve.settings.get("model") == MODEL][:1]:
+    for curve in [curve for curve in run.curves() if _is_as_stated(curve)][:1]:
         sizes = curve.fitted_rows.dropna()["n"]
         if sizes.nunique() < FEWEST_SIZES or not curve.growth:
             return
-        data = delta_table(curve)
+        data = _deltas(curve)
         shown = {
             "c": data["c"],
             "δ": estimates(data, "delta"),

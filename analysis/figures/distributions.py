@@ -87,9 +87,11 @@ def plot_distributions(
     canvas = Canvas(ax, width)
     series = labelled(canvas, drawable(table), labels)
     axes = canvas.panels([title(curve) for curve in series], "ℓ", "P(sup Lₙ ≤ ℓ)")
-    for panel, curve in zip(axes, series, strict=True):
-        canvas.legend(panel, _distribution(panel, curve, dimension or parameter_count(curve.settings)))
-    lines = {"Wilks's law": _DASHED, "Gumbel, fitted at the largest n shown": _DOTTED}
+    counts = [dimension or parameter_count(curve.settings) for curve in series]
+    for panel, curve, count in zip(axes, series, counts, strict=True):
+        canvas.legend(panel, _distribution(panel, curve, count))
+    lines = {"Wilks's law": _DASHED} if any(counts) else {}
+    lines["Gumbel, fitted at the largest n shown"] = _DOTTED
     return canvas.finish({"fitted Gumbel": _DOTTED} if canvas.given else lines)
 
 

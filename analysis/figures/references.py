@@ -14,12 +14,18 @@ def _rank_parameters(settings: Mapping[str, Any]) -> int:
     return rank * (p + q - rank)
 
 
+def _network_parameters(settings: Mapping[str, Any]) -> int:
+    """A ReLU unit's scale can pass to its output weight, so the two count once."""
+    each = int(settings.get("input_dimension", 1)) + (1 if settings.get("unit") == "relu" else 2)
+    return each * int(settings["hidden"]) + 1
+
+
 _PARAMETERS: dict[str, Callable[[Mapping[str, Any]], int]] = {
     "interval": lambda settings: 3,  # a height and two ends
     "bell": lambda settings: 4,  # a height, ξ, h and t
     "residual-step": lambda settings: 3,  # a height, a place and a bias
     "steps": lambda settings: 2 * int(settings["hidden"]) + 1,
-    "network": lambda settings: (int(settings.get("input_dimension", 1)) + 2) * int(settings["hidden"]) + 1,
+    "network": _network_parameters,
     "hartigan": lambda settings: 2,
     "regular": lambda settings: int(settings["dimension"]),
     "reduced-rank": _rank_parameters,

@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.growth.fit import Growth, fit_growth
 from analysis.tables import LARGEST_VALUE, check, curves, has_far_rows, is_exact
-from analysis.wording import subject
+from analysis.wording import distinguishing, subject
 
 # After Okabe and Ito's palette, which readers with colour blindness can tell apart.
 COLOURS = {
@@ -102,8 +102,7 @@ Data: TypeAlias = pd.DataFrame | list[Series]
 def curve_name(settings: dict[str, Any], every: list[dict[str, Any]]) -> str:
     """The curve in words, then each setting that tells it from the others with the same words."""
     namesakes = [other for other in every if subject(other) == subject(settings)]
-    differing = [key for key in settings if any(other.get(key) != settings[key] for other in namesakes)]
-    return ", ".join([subject(settings), *(f"{key} = {settings[key]}" for key in differing)])
+    return ", ".join([subject(settings), *distinguishing(settings, namesakes)])
 
 
 def split(table: pd.DataFrame, earlier: Iterable[Series] = (), measures: Iterable[str] = ()) -> list[Series]:

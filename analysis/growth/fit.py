@@ -12,6 +12,7 @@ from analysis.growth.laws import GrowthLaw, best_exponent, plausible_laws, terms
 from analysis.growth.regression import Estimate, FittedMean, regress, regress_widening, slope
 from analysis.growth.replicates import Replicates, log_log
 from analysis.tables import check, curves, require_one_curve, settings_first, with_settings
+from analysis.tables.alternatives import has_alternative
 from asymptotics.numerics.checks import Floats
 
 _UNDETERMINED = Estimate(math.nan, math.inf)
@@ -31,7 +32,7 @@ class Growth:
     interval: tuple[float, float]  # for δ, 95%
     loglog: float  # c
     loglog_se: float
-    advice: str  # what would narrow the interval
+    advice: str  # any caution, and what would narrow the interval
     slope: float  # of the mean on log n alone, which is not δ
     slope_se: float  # Monte Carlo error only
     law: GrowthLaw
@@ -66,7 +67,8 @@ def _advice(fit: FittedMean) -> str:
 def fit_growth(table: pd.DataFrame, column: str = "value") -> Growth:
     """Fit the growth of one model's mean. `table` has a row per replicate, with columns `n` and `value`.
 
-    Failed replicates (NaN) are counted in `.failures` and take no part in the fit.
+    Failed replicates (NaN) are counted in `.failures` and take no part in the fit. A curve drawn under an
+    alternative is fitted like any other, and `.advice` says so.
     """
     check(table, column)
     require_one_curve(table.drop(columns=column))
@@ -88,6 +90,8 @@ def fit_growth(table: pd.DataFrame, column: str = "value") -> Growth:
             "At each n all replicates have the same value, as when a model seeds its own generator. "
             "They show no Monte Carlo error, so trust neither the interval nor the law."
         )
+    if has_alternative(table):
+        advice = f"These rows were drawn under an alternative, so this is not the null's growth. {advice}"
     plain = slope(curve)
     return Growth(
         delta=delta.value,

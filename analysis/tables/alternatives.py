@@ -1,4 +1,4 @@
-"""Which rows were drawn under an alternative. No null law, δ or critical value applies to those."""
+"""Which rows were drawn under an alternative. No null law, theorem or critical value applies to those."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,3 +17,7 @@ def under_null(table: pd.DataFrame) -> pd.DataFrame:
         return table
     drawn_otherwise = table[list(SETTINGS)].notna().all(axis="columns") & (table["effect"] != 0)
     return table[~drawn_otherwise] if drawn_otherwise.any() else table
+
+
+def has_alternative(table: pd.DataFrame) -> bool:
+    return len(under_null(table)) < len(table)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy import stats
 
+from analysis.figures.series import curve_name
 from analysis.summaries import mean_with_error
 from analysis.tables import curves, is_exact
-from analysis.wording import subject
 from asymptotics.numerics.checks import Floats
 
 EXACT_GOAL, SEARCHED_GOAL = 0.05, 0.1
@@ -26,14 +26,21 @@ class Pair(NamedTuple):
     far: Floats
 
 
+def _named(table: pd.DataFrame, shown: str = "") -> Iterator[tuple[str, dict[str, Any], pd.DataFrame]]:
+    """Each curve's name, settings and rows. No name has the setting `shown`, which gets its own column."""
+    found = list(curves(table))
+    every = [{key: settings[key] for key in settings if key != shown} for settings, _ in found]
+    return ((curve_name(own, every), *curve) for own, curve in zip(every, found, strict=True))
+
+
 def pairs(table: pd.DataFrame) -> Iterator[Pair]:
     if "drawn" not in table or "sampler" not in table:
         return
-    for settings, curve in curves(table.dropna(subset="value").drop(columns="sampler")):
+    for name, _, curve in _named(table.dropna(subset="value").drop(columns="sampler")):
         for n, cell in curve.groupby("n"):
             direct, far = (cell.loc[cell["drawn"] == way, "value"].to_numpy() for way in ("direct", "far"))
             if min(len(direct), len(far)) >= FEWEST_REPLICATES:
-                yield Pair(subject(settings), int(n), is_exact(cell), direct, far)
+                yield Pair(name, int(n), is_exact(cell), direct, far)
 
 
 def _finding(size: float, se: float, goal: float) -> str:
@@ -58,12 +65,14 @@ def agreement(found: list[Pair]) -> pd.DataFrame:
 
 def refinement_gains(table: pd.DataFrame) -> pd.DataFrame:
     """`gain` is the mean of the value less `unrefined`, which is from the same sample."""
+    if "unrefined" not in table:
+        return pd.DataFrame()
     records = []
-    for settings, curve in curves(table.dropna(subset="unrefined")) if "unrefined" in table else ():
+    for name, settings, curve in _named(table.dropna(subset="unrefined"), "refinement"):
         for n, cell in curve.groupby("n"):
             gain = mean_with_error((cell["value"] - cell["unrefined"]).to_numpy())
             records.append(
-                {"curve": subject(settings), "n": n, "refinement": int(settings["refinement"])}
+                {"curve": name, "n": n, "refinement": int(settings["refinement"])}
                 | {"gain": gain["mean"], "se": gain["se"], "high": gain["high"], "replicates": len(cell)}
             )
     return pd.DataFrame(records)

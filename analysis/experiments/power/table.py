@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from analysis.summaries import Record, proportion_with_error, quantile_with_error
+from analysis.summaries import Record, bootstrap_weights, proportion_with_error, quantile_with_error
 from analysis.tables import check, curves, label, require_one_curve, settings_first, with_settings
 from analysis.tables.alternatives import SETTINGS, is_alternative
 from asymptotics.numerics.checks import Floats
@@ -32,11 +31,8 @@ def power_with_error(values: Floats, null: Floats, level: float) -> Record:
     def above(limits: Any) -> Any:
         return 1 - ordered.searchsorted(limits, "right") / len(ordered)
 
-    # The exact bootstrap law of the critical value (Maritz and Jarrett), carried over to the power.
-    count = len(null)
-    rank = np.clip(round((1 - level) * count), 1, count)
-    weights = np.diff(stats.beta.cdf(np.arange(count + 1) / count, rank, count - rank + 1))
-    shares = above(np.sort(null))
+    # The exact bootstrap law of the critical value, carried over to the power.
+    weights, shares = bootstrap_weights(len(null), 1 - level), above(np.sort(null))
     spread = math.sqrt(weights @ (shares - weights @ shares) ** 2)
     # Each side of the interval adds, in squares, what either source alone would give (Zou and Donner).
     low = power - math.hypot(power - share["low"], power - above(critical["high"]))

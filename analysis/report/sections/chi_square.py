@@ -90,12 +90,13 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
 
 
 def sections(run: Run) -> Iterator[Section]:
-    caption = (
-        "The distribution of sup Lₙ at up to three sizes, in pointwise 95% bands. Under Wilks's theorem "
-        "the curves of a panel would coincide with χ² / 2. The Gumbel law has its location and scale fitted."
-    )
     counted = [curve for curve in run.headline if parameter_count(curve.settings)]
+    caption = (
+        "The distribution of sup Lₙ at up to three sizes, in pointwise 95% bands. "
+        + "Under Wilks's theorem the curves of a panel would coincide with χ² / 2. " * bool(counted)
+        + "The Gumbel law has its location and scale fitted."
+    )
     blocks = list(_costs(counted)) if counted else []
     blocks += figures("distributions", caption, plot_distributions, run.headline)
     if blocks:
-        yield Section("Comparison with χ²", blocks)
+        yield Section("Comparison with χ²" if counted else "Distributions", blocks)

@@ -20,6 +20,8 @@ from analysis.wording import to_error
 POSITION = 46
 WITH_ALTERNATIVES = True
 MEASURES_IN_A_FIGURE = 6
+# A user's unit gets these from a setting. Their own section says where a mean only reflects the cap.
+_GENERALISATION = ("generalisation", "generalisation_se", "capped")
 
 
 def _own_curves(run: Run) -> Iterator[tuple[Series, list[str]]]:
@@ -27,8 +29,9 @@ def _own_curves(run: Run) -> Iterator[tuple[Series, list[str]]]:
     for study, table in run.tables.items():
         for curve, (_, rows) in zip(run.series[study], curves(table), strict=True):
             is_own = "model" not in curve.settings or ":" in str(curve.settings["model"])
-            names = [name for name in table.attrs.get("measures", ()) if is_own and rows[name].notna().any()]
-            if names:
+            ours = _GENERALISATION if curve.settings.get("with_generalisation") else ()
+            measures = (name for name in table.attrs.get("measures", ()) if is_own and name not in ours)
+            if names := [name for name in measures if rows[name].notna().any()]:
                 yield replace(curve, rows=rows[["n", "value", *names]]), names
 
 
