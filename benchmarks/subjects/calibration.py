@@ -12,7 +12,7 @@ import simulations
 from benchmarks.peers.families import mclust_classes
 from benchmarks.peers.r import has_package, run
 from benchmarks.tables import Options, Rows
-from simulations.modelling.ordinary_tables import POPULATIONS
+from simulations.modelling.trials.ordinary_tables import POPULATIONS
 
 # Rows and samples, where they are not 500 and 400. The slower tables have fewer samples.
 _DESIGN = {

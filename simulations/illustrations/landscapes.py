@@ -5,7 +5,7 @@ import pandas as pd
 
 from asymptotics.hierarchy.networks import critical_line
 from asymptotics.networks.tanh import Network
-from simulations.modelling.small_fits import constructed
+from simulations.modelling.trials.small_fits import constructed
 
 RATE, STEPS = 0.4, 1200
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.experiments.slides.table import IMAGE, cases
-from simulations.modelling import slides_data
+from simulations.modelling.trials import slides_data
 from simulations.sweeps.replay.rebuilding import replay
 from simulations.sweeps.replay.result import Replay
 

@@ -14,7 +14,13 @@ from asymptotics.hierarchy.line import CriticalLine
 from asymptotics.hierarchy.model import Objective, Parameters
 from asymptotics.numerics.checks import Floats
 from simulations.model import Law, SweepModel, Whole
-from simulations.modelling.small_fits import SMALLEST_N, NetworkCase, SmallFit, mixture_fit, network_fit
+from simulations.modelling.trials.small_fits import (
+    SMALLEST_N,
+    NetworkCase,
+    SmallFit,
+    mixture_fit,
+    network_fit,
+)
 from simulations.runner import Outcome
 
 STEP = 1e-4

@@ -4,7 +4,7 @@ from numpy.random import Generator
 from pydantic import Field
 
 from simulations.model import Law, SweepModel, Whole
-from simulations.modelling.small_fits import SMALLEST_N, MixtureCase, SmallFit, mixture_fit
+from simulations.modelling.trials.small_fits import SMALLEST_N, MixtureCase, SmallFit, mixture_fit
 from simulations.runner import Outcome
 
 EPSILON = 1e-3

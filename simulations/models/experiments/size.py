@@ -11,7 +11,7 @@ from asymptotics.networks.tanh import Network
 from asymptotics.numerics.checks import Floats
 from asymptotics.selection.kinds import MIXTURE, NETWORK
 from simulations.model import Whole
-from simulations.modelling.size_trials import SizeStudy
+from simulations.modelling.trials.size import SizeStudy
 
 OUTLIER = 30.0  # standard deviations
 _MEAN_COUNT = 2.2  # a clear unit moves it between 0.2 and 4.2

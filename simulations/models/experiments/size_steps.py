@@ -10,7 +10,7 @@ from pydantic import Field
 from asymptotics.numerics.checks import Floats
 from asymptotics.selection.kinds import STEPS
 from simulations.model import Whole
-from simulations.modelling.size_trials import SizeStudy
+from simulations.modelling.trials.size import SizeStudy
 
 OUTLIER, BUMP_ROWS = 30.0, 10
 _CHANCES = {"binary": (0.3, 0.9), "sparse": (0.07, 0.7)}  # of a 1, at the low level and the high one

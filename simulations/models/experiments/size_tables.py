@@ -7,8 +7,8 @@ from asymptotics.selection.kinds import MIXTURE
 from asymptotics.selection.tally import LEVEL
 from simulations.messages import require_known
 from simulations.model import Law, SweepModel
-from simulations.modelling.ordinary_tables import POPULATIONS
-from simulations.modelling.size_trials import tested
+from simulations.modelling.trials.ordinary_tables import POPULATIONS
+from simulations.modelling.trials.size import tested
 from simulations.runner import Outcome
 
 

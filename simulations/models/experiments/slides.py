@@ -5,8 +5,8 @@ from pydantic import Field
 from asymptotics.mixtures.fitted.mixture import Mixture
 from asymptotics.numerics.checks import Floats
 from simulations.model import Whole
-from simulations.modelling import slides_data
-from simulations.modelling.slides_trials import Experiment
+from simulations.modelling.trials import slides_data
+from simulations.modelling.trials.slides import Experiment
 
 _DATA_SEED = "picks the one sample that all trials share"
 

@@ -11,8 +11,8 @@ from sklearn.datasets import load_iris, load_wine
 from asymptotics.selection.ladder import UntestableError
 from asymptotics.selection.mixtures.ladder import MixtureLadder
 from oracles.mixture_families import log_densities
-from simulations.modelling.ordinary_tables import POPULATIONS
-from simulations.modelling.size_trials import tested as run_test
+from simulations.modelling.trials.ordinary_tables import POPULATIONS
+from simulations.modelling.trials.size import tested as run_test
 
 
 def drawn(name, n, seed=0):

@@ -7,7 +7,7 @@ from analysis.experiments.slides.table import METHODS, cases, comparison
 from analysis.report import Figure, Paragraph, Table
 from analysis.reporting import build_report
 from simulations import models
-from simulations.modelling import slides_data
+from simulations.modelling.trials import slides_data
 from simulations.models.experiments.slides import SlidesPca
 from simulations.reporting import read_run
 from simulations.verifying import verification
