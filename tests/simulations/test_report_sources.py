@@ -5,7 +5,7 @@ import pytest
 import simulations
 from analysis.report.sections import own_measures
 from simulations import reporting
-from simulations.reporting import read_file_run, read_run, read_several
+from simulations.reporting import combining, read_file_run, read_run, read_several
 
 
 def mine(n, generator, settings):
@@ -41,7 +41,7 @@ def test_folders_and_a_csv_copy_count_each_replicate_once(folders):
 def test_one_replicate_with_two_values_is_refused(folders, monkeypatch):
     first, changed = read_run(folders / "short"), read_run(folders / "long")
     changed.tables["sweep"]["value"] += 1
-    monkeypatch.setattr(reporting, "read_run", lambda folder: first if folder.name == "short" else changed)
+    monkeypatch.setattr(combining, "read_run", lambda folder: first if folder.name == "short" else changed)
     with pytest.raises(ValueError, match="same replicate of seed 0 has different values"):
         read_several([folders / "short", folders / "long"])
 

@@ -13,6 +13,7 @@ import pytest
 import simulations
 from analysis.selection.page import check_out
 from simulations.cli import main
+from simulations.reporting import report
 
 GENERATOR = np.random.default_rng(2)
 TABLE = pd.DataFrame(
@@ -136,7 +137,7 @@ def test_a_mistake_is_one_line_before_any_result(run, line, content, message):
     assert message in status and "\n" not in status and not printed
 
 
-def test_users_text_stays_text_in_the_page(run):
+def test_users_text_stays_text_in_the_page_and_no_report_replaces_it(run):
     content = TABLE.set_axis(["<script>a</script>", r"$\frac{$"], axis=1).assign(**{"<img src=x>": "t"})
     status, printed, _ = run(r"data --target '$\frac{$' --max-size 1 --json --out page", content.to_csv())
     assert status == 0 and json.loads(printed)["model"] == "network"
@@ -144,6 +145,10 @@ def test_users_text_stays_text_in_the_page(run):
     assert "&lt;script&gt;a" in page and "&lt;img src=x&gt;" in page
     assert "<script" not in page and page.count("<img") == 2
     assert all(Path("page", link).exists() for link in re.findall(r'<a href="([^#"]+)"', page))
+    Path("replicates.csv").write_text("n,value\n10,1\n10,2\n")
+    with pytest.raises(FileExistsError, match="is a page of `select`"):
+        report("replicates.csv", "page")
+    assert Path("page/index.html").read_text(encoding="utf-8") == page
 
 
 def test_a_name_in_html_is_one_file_that_replaces_only_its_like(run):
