@@ -49,9 +49,9 @@ class Source:
     def sampled(self) -> SweepModel:
         """The model as it is drawn. Thousands of whole samples beyond `_FAR_ABOVE` would take too long."""
         model = self.model
-        if isinstance(model, FarSampled) and model.sampler == "auto" and not model.far_needs:
-            far = type(model)(**model.model_dump(exclude_defaults=True), sampler="far")
-            return far if self.n > _FAR_ABOVE and model.drawn(self.n) == "direct" else model
+        has_far = isinstance(model, FarSampled) and model.sampler == "auto" and not model.far_needs
+        if has_far and self.n > _FAR_ABOVE and model.drawn(self.n) == "direct":
+            return type(model)(**model.model_dump() | {"sampler": "far"})
         return model
 
     @property

@@ -16,6 +16,7 @@ from simulations.critical_values.aiming import SMALLEST_LEVEL, tail_critical, ta
 from simulations.critical_values.draws import Source
 from simulations.critical_values.estimates import Estimate, plain_critical, plain_p_value, reaching
 from simulations.critical_values.result import CriticalValues, NullLaw
+from simulations.model import SweepModel
 from simulations.modelling.regression import Regression
 from simulations.runner.pool import open_pool
 from simulations.runner.progress import progress_bar
@@ -155,13 +156,20 @@ def _null_law(
         plain,
         critical_values,
         p_values,
-        parameters or parameter_count(model.model_dump(mode="json") | {"model": model.name}),
+        parameters or _parameters(model, source.n),
         source.exact,
         source.far,
         source.drawn,
         source.failures,
         source.first_error,
     )
+
+
+def _parameters(model: SweepModel, n: int) -> int | None:
+    """A regression counts its own, which for a user's unit no table of shipped models could."""
+    if isinstance(model, Regression):
+        return model.parameters(n)
+    return parameter_count(model.model_dump(mode="json") | {"model": model.name})
 
 
 def _p_value(source: Source, plain: Floats, value: float, relative_error: float) -> Estimate:

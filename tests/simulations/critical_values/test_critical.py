@@ -182,3 +182,16 @@ def test_failures_and_lower_bounds_are_announced_everywhere():
 def test_what_is_out_of_reach_is_refused(model, options, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         critical(model, 50, **options)
+
+
+@pytest.mark.parametrize("n", [20, 10**6])
+def test_an_alternative_with_no_effect_is_the_null(n):
+    null = {"alternative": "spike", "effect": 0}
+    (law,) = critical("interval", n, settings=null, levels=0.5, replicates=20).laws
+    assert len(law.plain) == 20 and law.far == (n > 20)
+
+
+def test_aic_and_bic_count_the_parameters_of_a_users_unit():
+    sinusoid = CHANGE_POINT.replace("change_point.py:change_point", "sinusoid.py:sinusoid")
+    penalties = critical(sinusoid, 10, levels=0.5, replicates=20).penalties.set_index("criterion")
+    assert penalties["c"]["BIC"] == pytest.approx(3 / 2)  # a frequency and two amplitudes
