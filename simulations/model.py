@@ -15,6 +15,7 @@ from simulations.runner import Outcome
 
 Whole = Annotated[int, Strict()]
 Sampler = Literal["direct", "far"]
+LARGEST_WHOLE_SAMPLE = 10**15
 WEIGHT = "weight"  # the measure that holds an importance-sampled replicate's likelihood ratio
 
 
@@ -80,6 +81,10 @@ class SweepModel(BaseModel):
     def drawn(self, n: int) -> Sampler:
         """Which sampler draws the replicates at n."""
         return "direct"
+
+    def is_summarised(self, n: int) -> bool:
+        """Whether a replicate does without most of its n observations, so that n hardly affects its time."""
+        return self.drawn(n) == "far" or n > LARGEST_WHOLE_SAMPLE
 
     def draw(self, n: int, generator: Generator) -> Any:
         """The sample alone, if it has one. `replay` shows it when the rest of a replicate fails."""

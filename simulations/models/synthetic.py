@@ -26,6 +26,9 @@ class Synthetic(SweepModel):
     def law(self) -> Law:
         return Law(None, f"{self.scale:g} (log n)^{self.log_power:g} (log log n)^{self.loglog_power:g}")
 
+    def is_summarised(self, n: int) -> bool:
+        return True
+
     def memory(self, n: int) -> int:
         return 2**12
 

@@ -28,7 +28,6 @@ SECONDS_A_MODEL = (0.3, 3.0)
 FIRST_SIZE = 100
 FEWEST_FOR_SPREAD = 50
 MOST_TRIALS = 12
-LARGEST_WHOLE_SAMPLE = 10**15
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,8 +85,8 @@ def plan(
     models = study.models
     with threads(1) as pool:  # not in this thread, where a kernel would hold up Ctrl-C
         pilots = {
-            (key, far): _pilot(pool, study, models[key], _trials(models[key], own, room), budget)
-            for (key, far), own in sizes.items()
+            (key, summarised): _pilot(pool, study, models[key], _trials(models[key], own, room), budget)
+            for (key, summarised), own in sizes.items()
         }
     cells = pd.DataFrame(
         [_estimate(quota, pilots.get(_sampler_of(quota.cell), []), workers, room) for quota in quotas]
@@ -104,23 +103,18 @@ def plan(
     return Plan(cells, workers, float(seconds), peak, room)
 
 
-def _is_summarised(model: SweepModel, n: int) -> bool:
-    """Whether a replicate does without most of its n observations, so that its cost hardly depends on n."""
-    return model.drawn(n) == "far" or n > LARGEST_WHOLE_SAMPLE
-
-
 def _sampler_of(cell: Cell) -> tuple[str, bool]:
-    return cell.model.key, _is_summarised(cell.model, cell.n)
+    return cell.model.key, cell.model.is_summarised(cell.n)
 
 
 def _trials(model: SweepModel, sizes: list[int], room: int) -> list[int]:
     """The n to time, in order, for `sizes` that one sampler draws.
 
-    A direct sample may cost more than n does, so n rises by small steps. A far one costs about the same at
-    any n, so the two ends go first and the rest is interpolated.
+    A direct sample may cost more than n does, so n rises by small steps. A summarised one costs about the
+    same at any n, so the two ends go first and the rest is interpolated.
     """
     own = sorted(sizes)[:: -math.ceil(len(sizes) / MOST_TRIALS)]
-    if _is_summarised(model, sizes[0]):
+    if model.is_summarised(sizes[0]):
         return list(dict.fromkeys([min(sizes), *own]))
     steps = itertools.takewhile(
         lambda n: n < max(sizes), (FIRST_SIZE * 4**power for power in itertools.count())
@@ -128,7 +122,7 @@ def _trials(model: SweepModel, sizes: list[int], room: int) -> list[int]:
     return [
         n
         for n in sorted({*steps, *own})
-        if model.accepts(n) and not _is_summarised(model, n) and model.memory(n) <= room
+        if model.accepts(n) and not model.is_summarised(n) and model.memory(n) <= room
     ]
 
 

@@ -43,6 +43,9 @@ class LimitProcess(SweepModel):
     def law(self) -> Law:
         return Law("constant", "the same at every n")
 
+    def is_summarised(self, n: int) -> bool:
+        return True
+
     def memory(self, n: int) -> int:
         return 2**25
 

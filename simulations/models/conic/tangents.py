@@ -56,6 +56,9 @@ class Tangents(SweepModel):
                 f"tangents: n must be at most {SweepModel.largest_n:,} for regression, not {n:,}"
             )
 
+    def is_summarised(self, n: int) -> bool:
+        return self.family == "hartigan" and n > COMPRESSED_ABOVE
+
     def memory(self, n: int) -> int:
         return 2**25 + (0 if self.family == "hartigan" else 24 * n)
 
@@ -70,7 +73,7 @@ class Tangents(SweepModel):
     def _process(self, family: TangentFamily, n: int, generator: Generator) -> Floats:
         if self.family != "hartigan":
             return family.process((generator.uniform(-1, 1, n), generator.standard_normal(n)))
-        if n <= COMPRESSED_ABOVE:
+        if not self.is_summarised(n):
             return family.process(generator.standard_normal(n))
         points, counts = draw_compressed(n, generator)
         sums = hartigan_scores(points, family.index[:, None]) @ counts

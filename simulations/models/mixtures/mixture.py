@@ -160,12 +160,15 @@ class AnyMixture(Model):
             return 10**15
         return 10**6 if self.family in DISCRETE or self.width > 1 else NormalMixture.largest_n
 
+    def is_summarised(self, n: int) -> bool:
+        return self._cells is not None and n > COUNTED_ABOVE
+
     def memory(self, n: int) -> int:
         """Copies of the sample, and each component's responsibilities."""
         return 2**26 + (0 if self._cells else 128 * (self.width + 1) + 32 * self.components) * n
 
     def draw(self, n: int, generator: Generator) -> Floats | Counted:
-        if self._cells and n > COUNTED_ABOVE:
+        if self._cells and self.is_summarised(n):
             return true_mixtures.draw_counted(self._cells, n, generator)
         return true_mixtures.draw_rows(self.true_mixture, n, generator)
 

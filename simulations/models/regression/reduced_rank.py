@@ -65,6 +65,9 @@ class ReducedRank(Model):
         rank = self.true_units
         return LinearNetwork(np.eye(self.input_dimension, rank), np.eye(rank, self.outputs))
 
+    def is_summarised(self, n: int) -> bool:
+        return True
+
     def memory(self, n: int) -> int:
         """The same at any n. Only `replay` writes out a sample, of at most `MOST_CELLS` numbers."""
         return 2**20

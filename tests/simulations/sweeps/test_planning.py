@@ -119,6 +119,18 @@ def test_a_plan_extrapolates_a_known_cost(monkeypatch):
     assert max(tried) < 1e6
 
 
+@pytest.mark.parametrize("name", ["mixture", "reduced-rank", "limit"])
+def test_a_plan_does_not_extrapolate_a_cost_that_ignores_n(name, monkeypatch):
+    """The clock is replaced: a replicate costs half a second, so the pilot has time for few."""
+
+    def timed(job):
+        return runner.compute(job._replace(function=lambda *_: Outcome(1.0, True, {})))._replace(seconds=0.5)
+
+    monkeypatch.setattr(planning, "compute", timed)
+    found = plan(Study(name, n=[1e3, 1e6, 1e9], replicates=10), workers=1)
+    np.testing.assert_allclose(found.cells["cpu_seconds"], 5)
+
+
 def test_a_plan_foresees_the_count_for_a_standard_error(tmp_path):
     foreseen = plan(study(standard_error=0.03)).cells["replicates"]
     ratios = foreseen / counts(sweep(study(standard_error=0.03), tmp_path))
