@@ -1,6 +1,7 @@
 """Models with two samplers: the direct one draws every observation, the far one only what decides sup L_n."""
 
 from abc import abstractmethod
+from bisect import bisect
 from typing import ClassVar, Literal
 
 from numpy.random import Generator
@@ -65,13 +66,20 @@ class FarSampled(Model):
         if self.far_needs and self.sampler != "direct" and (self.sampler == "far" or n > self.largest_n):
             raise ValueError(
                 f"{self.name}: far samples need {self.far_needs}. "
-                f"Drawn directly, n must be at most {self.largest_direct:,}"
+                f"Drawn directly, n must be at most {self._direct_limit():,}"
             )
         if self.drawn(n) == "direct":
             self.check_direct(n)
         elif n < SMALLEST_N:
             raise ValueError(f"{self.name}: far samples need an n of at least {SMALLEST_N:,}, not {n:,}")
         super().check(n)
+
+    def _direct_limit(self) -> int:
+        """Found by trial, since any base of a model may lower it for some settings."""
+        direct = self.model_copy(update={"sampler": "direct"})
+        limit = bisect(range(1, self.largest_direct + 1), False, key=lambda n: not direct.accepts(n))
+        direct.check(limit or self.largest_direct)  # if it accepts no n, that is the fault to report
+        return limit
 
     def memory(self, n: int) -> int:
         return FAR_BYTES if self.drawn(n) == "far" else self.direct_memory(n)

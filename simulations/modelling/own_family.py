@@ -15,7 +15,7 @@ from asymptotics.suprema.family.search import Forecast
 from asymptotics.suprema.family.units import MOST_INPUTS
 from asymptotics.suprema.result import Supremum
 from simulations.messages import require_known
-from simulations.model import Model, SweepModel, Whole
+from simulations.model import Law, Model, SweepModel, Whole
 from simulations.modelling.own.code import Code
 from simulations.modelling.own.model import ModelError, OwnModel
 from simulations.modelling.regression import Pairs, Regression
@@ -74,6 +74,10 @@ class UnitModel(FamilyModel, Regression):
     model_config = ConfigDict(extra="allow")  # or the last base would decide
 
     input_dimension: Whole = Field(1, ge=1, le=MOST_INPUTS, description="the number of inputs")
+
+    @property
+    def null_law(self) -> Law:
+        return super().law
 
     @property
     def input_count(self) -> int:

@@ -5,7 +5,7 @@ import reprlib
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from numpy.random import Generator
 from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
@@ -35,6 +35,8 @@ class Pairs(NamedTuple):
 class Regression(Model):
     """The truth is the zero function. It stays the null of L_n when an alternative draws the data."""
 
+    measures: ClassVar[tuple[str, ...]] = MEASURES
+
     sigma: float = Field(1.0, ge=1e-100, le=1e100, strict=True, description="the noise's standard deviation")
     inputs: str = Field(
         "uniform",
@@ -57,15 +59,6 @@ class Regression(Model):
     )
     shrinking: bool = Field(False, strict=True, description="divide the effect by √n")
     _own_law: OwnLaw | None = PrivateAttr(None)
-
-    @classmethod
-    def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        """A subclass states only its own measures, and its law under the null."""
-        super().__pydantic_init_subclass__(**options)
-        cls.measures = tuple(dict.fromkeys([*cls.measures, *MEASURES]))
-        if null_law := vars(cls).get("law"):
-            law = property(lambda model: UNDER_ALTERNATIVE if model.effect else null_law.__get__(model))
-            cls.law = law  # type: ignore[method-assign, assignment]
 
     @field_validator("alternative", mode="before")
     @classmethod
@@ -116,6 +109,14 @@ class Regression(Model):
         if self.alternative is not None and (inputs := self._signal.inputs) != self.input_count:
             raise ValueError(f"the alternative has {inputs} input(s), but the model has {self.input_count}")
         return self
+
+    @property
+    @abstractmethod
+    def null_law(self) -> Law: ...
+
+    @property
+    def law(self) -> Law:
+        return UNDER_ALTERNATIVE if self.effect else self.null_law
 
     @property
     def input_count(self) -> int:

@@ -22,7 +22,7 @@ from simulations.runner import Outcome
 class Bell(FarSmooth, NetworkRegression):
     name = "bell"
     summary = "The truth plus a multiple of a bell made of two tanh units; a lower bound from a dense grid."
-    measures = ("upper", "unrefined")
+    measures = ("upper", "unrefined", *FarSmooth.measures)
 
     centres: Whole = Field(BellGrid.centres, description="centres of the grid per 1/ξ")
     widths: Whole = Field(BellGrid.widths, description="widths of the grid at each centre")
@@ -53,7 +53,7 @@ class Bell(FarSmooth, NetworkRegression):
         return BellGrid(self.centres, self.widths, self.sharpness, self.polished)
 
     @property
-    def law(self) -> Law:
+    def null_law(self) -> Law:
         if self.bound:
             return BOUNDED
         if self.inputs not in STOCK:

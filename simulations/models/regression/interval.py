@@ -22,7 +22,7 @@ class Interval(FarRegression, Scanned, NetworkRegression):
     summary = "The truth plus a multiple of the indicator of an interval, maximised exactly."
 
     @property
-    def law(self) -> Law:
+    def null_law(self) -> Law:
         if self.inputs not in STOCK:
             return OWN_INPUTS
         if self.noise == "bernoulli":

@@ -31,7 +31,7 @@ LARGEST_WITH_SEVERAL_INPUTS = 10**6  # the largest n with several inputs
 class FittedNetwork(FarSmooth, NetworkRegression):
     name = "network"
     summary = "A network with H units, all parameters refitted; a lower bound from a structured search."
-    measures = ("upper", "restarts", "unrefined")
+    measures = ("upper", "restarts", "unrefined", *FarSmooth.measures)
 
     hidden: Whole = Field(2, ge=1, le=MOST_UNITS, description="H, the number of fitted units")
     upper: bool = Field(
@@ -79,7 +79,7 @@ class FittedNetwork(FarSmooth, NetworkRegression):
         return (self.input_dimension + 2) * self.hidden + 1
 
     @property
-    def law(self) -> Law:
+    def null_law(self) -> Law:
         surplus = self.hidden - self.true_units
         if surplus == 0:
             return Law("constant", f"χ² with {self.parameters(1)} degrees of freedom, halved, near the truth")

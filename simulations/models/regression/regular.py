@@ -24,7 +24,7 @@ class Regular(Regression):
         return self
 
     @property
-    def law(self) -> Law:
+    def null_law(self) -> Law:
         limit = ", in the limit" if self.unknown_sigma else ""
         return Law("constant", f"χ² with {self.dimension} degrees of freedom, halved{limit}")
 

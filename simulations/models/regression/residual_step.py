@@ -27,7 +27,7 @@ class ResidualStep(Scanned, NetworkRegression):
         return self
 
     @property
-    def law(self) -> Law:
+    def null_law(self) -> Law:
         if self.inputs not in STOCK:
             return OWN_INPUTS
         return Law("loglog", "log log n (Darling and Erdős), whatever the truth")

@@ -38,7 +38,7 @@ class Steps(FarRegression, Scanned):
         return hidden
 
     @property
-    def law(self) -> Law:
+    def null_law(self) -> Law:
         if self.inputs not in STOCK:
             return OWN_INPUTS
         if self.hidden == "sqrt":

@@ -66,10 +66,10 @@ def test_the_measure_is_n_times_the_divergence_of_the_witness(name, settings):
 
 
 class Wave(Regression):
-    name, summary, measures = "wave", "", ("other",)
+    name, summary = "wave", ""
 
     @property
-    def law(self):
+    def null_law(self):
         return Law("constant", "χ²")
 
     def parameters(self, n):
@@ -82,8 +82,13 @@ class Wave(Regression):
 def test_any_subclass_has_both_features():
     found = Wave(generalisation=True).replicate(500, stream(b"wave", 0))
     assert found.measures == {"generalisation": pytest.approx(500 * 0.01 / 4), "capped": 0}
-    assert {"other", "generalisation"} <= set(Wave.measures)
+    assert set(found.measures) <= set(Wave.measures)
     assert (Wave().law.growth, Wave(**SPIKE).law.growth) == ("constant", None)
+
+
+def test_every_regression_lists_the_measure():
+    kinds = [kind for kind in models.available().values() if issubclass(kind, Regression)]
+    assert kinds and all("generalisation" in kind.measures for kind in kinds)
 
 
 def test_paired_samples_keep_their_values_when_the_measure_is_on(tmp_path):
@@ -115,6 +120,22 @@ def test_far_samples_and_streams_give_way_to_a_whole_sample(settings):
     model = models.build("interval", settings)
     assert model.drawn(5 * 10**7) == "direct" and model.zoom is None and not model.reaches_tail(100)
     with pytest.raises(ValueError, match="far samples need effect = 0 and generalisation = false"):
+        model.check(10**12)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "limit"),
+    [
+        ("interval", SPIKE, 10**8),
+        ("steps", {"noise": "bernoulli"}, 10**8),
+        ("network", {"input_dimension": 2}, 10**6),
+        ("hartigan", {"every_point": True}, 10**9),
+    ],
+)
+def test_the_refusal_of_far_samples_quotes_the_largest_direct_n(name, settings, limit):
+    model = models.build(name, settings)
+    assert model.accepts(limit) and not model.accepts(limit + 1)
+    with pytest.raises(ValueError, match=f"far samples need .* at most {limit:,}$"):
         model.check(10**12)
 
 
