@@ -46,7 +46,7 @@ def verify(
     check_folder(folder, possible_clashes(folder))
     verification.claim_folder(folder, preset, seed)
     if scheduler is None:
-        say("Compiling the kernels: up to a minute the first time, then cached.")
+        say("Compiling the kernels: this can take a few minutes the first time, and they are then cached.")
         with warm_up.second_process(preset) if worker_count(workers) > 1 else nullcontext():
             warm_up.compile_kernels(studies.values())
     verification.simulate(studies, folder, workers, say, scheduler)

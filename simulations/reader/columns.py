@@ -140,12 +140,14 @@ class DataFile:
         if not columns:
             raise ValueError(f"{self.name} has no column of numbers; it has {self.columns}")
         table = pd.DataFrame({self.find(name): self.numbers(name) for name in columns})
-        gaps = table.index[table.isna().any(axis=1)]
-        if len(gaps) == len(table):
+        lacking = table.isna().any(axis=1)
+        return table[~lacking], notes + self.notes_on_gaps(table, lacking)
+
+    def notes_on_gaps(self, table: pd.DataFrame, lacking: pd.Series) -> list[str]:
+        """On leaving out the rows of `table` that are `lacking`. It is an error if all are."""
+        if lacking.all():
             raise ValueError(f"{self.name} has no row with a number in each of {list(table.columns)}")
-        if len(gaps):
-            notes.append(
-                f"Left out {len(gaps):,} of {len(table):,} rows for missing values, "
-                f"the first at {gaps.name} {gaps[0]}."
-            )
-        return table.drop(gaps), notes
+        if not lacking.any():
+            return []
+        count, first = f"{lacking.sum():,} of {len(table):,}", f"{table.index.name} {lacking.idxmax()}"
+        return [f"Left out {count} rows for missing values, the first at {first}."]

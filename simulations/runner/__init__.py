@@ -169,7 +169,7 @@ class Execution:
     ) -> None:
         self._jobs, self._executor, self._memory = jobs, executor, memory
         self._count_workers = workers if callable(workers) else lambda: workers  # a cluster's come and go
-        self._workers = self._count_workers()
+        self._workers, self._is_cluster = self._count_workers(), callable(workers)
         self._paces = [_Pace() for _ in jobs]
         self._chunks: dict[Future[Batch], tuple[Job, float]] = {}  # in flight, and since when
         self._patience = watch.HANG_SECONDS
@@ -245,12 +245,9 @@ class Execution:
             raise OSError(f"A worker died with {chunk.place()} in flight. {error}") from None
 
     def _spare_chunks(self) -> int:
-        """One keeps threads busy while the caller stores results. An executor that counts its own `threads`
-        is a cluster: its size changes, and each thread needs a spare to hide the network's delay."""
-        if not hasattr(self._executor, "threads"):
-            return 1
-        self._workers = self._executor.threads()
-        return self._workers
+        """One keeps threads busy while the caller stores results. On a cluster each thread needs a spare, to
+        hide the network's delay."""
+        return self._workers if self._is_cluster else 1
 
     def _submit(self, index: int) -> Future[Batch]:
         job, pace = self._jobs[index], self._paces[index]

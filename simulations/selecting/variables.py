@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.selection.coding import Coding
 from analysis.selection.data import Variables
 from asymptotics.mixtures.columns import dependent_columns, require_range
-from asymptotics.selection.kinds import Kind
+from asymptotics.selection.kinds import STEPS, Kind
 from simulations.selecting.defaults import observations, positions
 from simulations.selecting.reading import Reading
 from simulations.selecting.source import Source, listed, source_of, split_names
@@ -28,7 +28,7 @@ def _target(source: Source, kind: Kind, free: Sequence[str]) -> str | None:
         return source.target
     if "y" in map(str.casefold, file.columns):
         return file.find("y")
-    if kind.name == "steps" and len(numbers := [name for name in free if name in file.number_columns]) == 1:
+    if kind is STEPS and len(numbers := [name for name in free if name in file.number_columns]) == 1:
         return numbers[0]
     raise ValueError(f"The model {kind.name!r} needs a target: name one of {file.columns} with --target")
 
@@ -62,30 +62,25 @@ def _informative(reading: Reading, x: pd.DataFrame, y: pd.Series | None, indepen
 
 
 def _inputs(
-    reading: Reading, source: Source, kind: Kind, named: list[str], free: list[str], plain: bool
+    reading: Reading, source: Source, kind: Kind, named: list[str], free: list[str], is_density: bool
 ) -> pd.DataFrame:
     file = source.file
-    if kind.name == "steps" and not named:
+    if kind is STEPS and not named:
         return positions(file, free, source.is_array)
     _check_size(len(named or set(free) & set(file.number_columns)), "columns", kind.most_columns, kind)
     if named:
-        return pd.DataFrame({name: (reading.either if plain else reading.numbers)(name) for name in named})
-    x = observations(reading, free, plain, source.weights is not None)
+        read = reading.either if is_density else reading.numbers
+        return pd.DataFrame({name: read(name) for name in named})
+    x = observations(reading, free, is_density, source.weights is not None)
     if x.columns.empty:
-        beside = "" if plain else " beside the target"
+        beside = "" if is_density else " beside the target"
         raise ValueError(f"{file.name} has no column of numbers{beside}; it has {file.columns}")
     return x
 
 
-def _usable_rows(reading: Reading, every: pd.DataFrame, plain: bool) -> pd.Series:
-    lacking = every.isna().all(axis=1) if plain else every.isna().any(axis=1)
-    if lacking.all():
-        raise ValueError(f"{reading.file.name} has no row with a number in each of {list(every.columns)}")
-    if lacking.any():
-        reading.notes.append(
-            f"Left out {lacking.sum():,} of {len(every):,} rows for missing values, "
-            f"the first at {every.index.name} {lacking.idxmax()}."
-        )
+def _usable_rows(reading: Reading, every: pd.DataFrame, is_density: bool) -> pd.Series:
+    lacking = every.isna().all(axis=1) if is_density else every.isna().any(axis=1)
+    reading.notes += reading.file.notes_on_gaps(every, lacking)
     if gaps := int(every[~lacking].isna().sum().sum()):
         reading.notes.append(f"Missing cells: {gaps:,}. The fit uses the other cells of their rows.")
     return ~lacking

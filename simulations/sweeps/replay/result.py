@@ -49,8 +49,8 @@ class Replay:
         place = f"{label(self.model.key)}, n = {size_label(self.n)}, replicate {self.replicate}"
         if self.error:
             return f"{place}\nfails again: {self.error}"
-        what = "sup Lₙ" if self.model.is_supremum else "value"
-        found = f"{place}\n{what} {'=' if self.exact else '≥'} {self.value:.6g}, as stored"
+        what = f"sup Lₙ {'=' if self.exact else '≥'}" if self.model.is_supremum else "value ="
+        found = f"{place}\n{what} {self.value:.6g}, as stored"
         if isinstance(self.sample, Spike):
             return f"{found}\nA far sample: apart from what decides sup Lₙ, it was never drawn."
         return found

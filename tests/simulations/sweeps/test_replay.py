@@ -35,6 +35,7 @@ def test_every_model_replays(name, tmp_path):
     replay = simulations.replay(tmp_path / "sweep", n=50, replicate=2)
     assert replay.value == pytest.approx(table["value"][2], abs=1e-6)
     assert replay.witness is not None
+    assert ("≥" in str(replay)) == (replay.model.is_supremum and not replay.exact)
     assert json.loads(json.dumps(replay.to_json()))["seed"] == str(2**127 + 1)
     if "score" in replay.table():  # the model draws a score process, not observations
         best = replay.table().set_index("score").eq(replay.witness).all(axis=1).idxmax()
