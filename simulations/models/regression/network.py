@@ -76,7 +76,8 @@ class FittedNetwork(FarSmooth, NetworkRegression):
         return self.unit
 
     def parameters(self, n: int) -> int:
-        return (self.input_dimension + 2) * self.hidden + 1
+        """A ReLU unit's scale passes to its output weight, and so is no parameter."""
+        return (self.input_dimension + 2 - (self.unit == "relu")) * self.hidden + 1
 
     @property
     def null_law(self) -> Law:
