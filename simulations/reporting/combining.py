@@ -13,6 +13,7 @@ from analysis.tables import combine, curves
 from analysis.tables.columns import RESULTS, setting_columns
 from simulations.reader.replicates import read_together
 from simulations.reporting.sources import Source, is_folder, read_run
+from simulations.storage.manifest import Manifest, label
 from simulations.verifying import verification
 
 
@@ -63,6 +64,18 @@ def _require_agreement(runs: dict[Path, Run]) -> None:
             )
 
 
+def _require_one_version(folders: Sequence[Path]) -> None:
+    """A user's function goes by its name, which an edited one keeps."""
+    seen: dict[str, tuple[Path, dict[str, str]]] = {}
+    for folder in folders:
+        for key, entry in Manifest.read(folder).models.items():
+            if entry.code and (first := seen.setdefault(key, (folder, entry.code)))[1] != entry.code:
+                raise ValueError(
+                    f"{first[0]} and {folder} hold {label(key)} from different versions of your code. Report "
+                    "them separately, or run both sweeps again with today's code, which rechecks their rows."
+                )
+
+
 def _as_stored(table: pd.DataFrame, stored: list[pd.DataFrame]) -> list[pd.DataFrame]:
     """A file's curves. One that repeats a stored curve, as its CSV copy does, takes that curve's settings."""
     known = [curve for sweep in stored for curve in curves(sweep)]
@@ -87,6 +100,7 @@ def read_several(sources: Sequence[Source], by: Sequence[str] | None = None) -> 
         )
     runs = {folder: read_run(folder) for folder in folders}
     _require_agreement(runs)
+    _require_one_version(folders)
     stored = [run.tables["sweep"] for run in runs.values()]
     tables, notes = list(stored), []
     if files := [source for source in sources if not is_folder(source)]:

@@ -73,3 +73,15 @@ def test_a_files_real_numbers_are_measures_that_imply_no_theory(tmp_path):
     data = measures(run)[1]
     assert set(data["measure"]) == {"upper"} and not run.curves(having="upper")
     np.testing.assert_allclose(data["mean"], rows(0).groupby("n")["upper"].mean())
+
+
+def test_two_versions_of_a_users_model_are_not_pooled(tmp_path):
+    for seed, factor in enumerate((1, 1, 2)):
+        (tmp_path / "mine.py").write_text(
+            f"def model(n, rng, settings):\n    return {factor} * rng.random()\n"
+        )
+        study = simulations.Study(f"{tmp_path}/mine.py:model", n=10, replicates=3, seed=seed)
+        simulations.sweep(study, tmp_path / str(seed), progress=False)
+    assert len(read_several([tmp_path / "0", tmp_path / "1"]).tables["sweep"]) == 6
+    with pytest.raises(ValueError, match="different versions of your code"):
+        read_several([tmp_path / "0", tmp_path / "2"])

@@ -29,7 +29,6 @@ def _chosen(name: Name, count: int) -> TangentFamily:
 class Tangents(SweepModel):
     name = "tangents"
     summary = "max U_n²/2 over m almost uncorrelated tangents: eq. 10's approximation, not the ratio itself."
-    largest_n = LARGEST_COUNTED
 
     family: Name = Field("bell", description='the sequence: "bell", "rbf", "hartigan" or "compact"')
     tangents: Whole = Field(4, ge=1, le=MOST_CHOSEN, description="m, the number of tangents")
@@ -49,12 +48,9 @@ class Tangents(SweepModel):
     def law(self) -> Law:
         return Law("constant", f"about the largest of {self.tangents} independent U²/2, if uncorrelated")
 
-    def check(self, n: int) -> None:
-        super().check(n)
-        if self.family != "hartigan" and n > SweepModel.largest_n:
-            raise ValueError(
-                f"tangents: n must be at most {SweepModel.largest_n:,} for regression, not {n:,}"
-            )
+    @property
+    def largest_n(self) -> int:  # type: ignore[override]
+        return LARGEST_COUNTED if self.family == "hartigan" else SweepModel.largest_n
 
     def is_summarised(self, n: int) -> bool:
         return self.family == "hartigan" and n > COMPRESSED_ABOVE
