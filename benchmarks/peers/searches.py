@@ -62,6 +62,7 @@ def _best_restart(hidden: int, x: Floats, y: Floats) -> float:
 
 def _best_classifier(hidden: int, x: Floats, y: Floats) -> float:
     network = partial(MLPClassifier, (hidden,), activation="tanh", solver="lbfgs", alpha=0)
+    x = x.reshape(len(y), -1)
     fits = (network(random_state=seed).fit(x, y) for seed in range(RESTARTS))
     odds = (np.tanh(x @ f.coefs_[0] + f.intercepts_[0]) @ f.coefs_[1][:, 0] + f.intercepts_[1] for f in fits)
     return max(float(np.sum(math.log(2) - np.logaddexp(0, (1 - 2 * y) * each))) for each in odds)

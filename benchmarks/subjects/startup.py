@@ -53,7 +53,7 @@ def startup(options: Options) -> Rows:
         seconds = _quickest([sys.executable, "-c", f"{_SAMPLE}asy.{call}"])
         yield f"`{call.split('(')[0]}`", f"{seconds:.2f}"
     floor = "import sklearn.base, numba; numba.njit(lambda: 0)()"
-    yield "scikit-learn and Numba alone", f"{_quickest([sys.executable, '-c', floor]):.2f}", ""
+    yield "scikit-learn and Numba alone", f"{_quickest([sys.executable, '-c', floor]):.2f}"
 
 
 def first_select(options: Options) -> Rows:
