@@ -13,6 +13,7 @@ import analysis
 from asymptotics.numerics.sizes import exact_size, size_label
 from simulations import Study, plan, replay, runner, sweep
 from simulations.models.regression.interval import Interval
+from simulations.models.synthetic import Synthetic
 from simulations.reader.replicates import read_replicates
 from simulations.reporting import report
 from simulations.runner.streams import stream
@@ -125,6 +126,8 @@ def test_a_plan_times_huge_sizes_themselves(model, monkeypatch):
         return runner.compute(job._replace(n=5))._replace(seconds=1e-6 * job.n if job.n < 1e15 else 2.0)
 
     monkeypatch.setattr(planning, "compute", timed)
+    # Like a user's model, it then does not say at which n it stops drawing whole samples.
+    monkeypatch.delattr(Synthetic, "is_summarised")
     found = plan(Study(model, n=[1e4, 1e20, 1e60, 1e100], replicates=10), workers=1)
     np.testing.assert_allclose(found.cells["cpu_seconds"], [0.1, 20, 20, 20])
     assert set(found.cells["timing"]) == {"pilot"} and " 1e100 " in str(found)
