@@ -7,8 +7,7 @@ a probability and a continuous one a density, so the two are compared as density
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from asymptotics.mixtures.family import Fit
 from asymptotics.mixtures.problem import MOST_COMPONENTS, Problem
 from asymptotics.mixtures.specification import Column, Specification
 from asymptotics.selection.mixtures.options import Options, covariance_types, largest_size
-from asymptotics.selection.mixtures.origins import shifted, suits_a_log
+from asymptotics.selection.mixtures.origins import suits_a_log, with_origins
 from asymptotics.selection.mixtures.sample import Sample
 
 _ROUNDS, _SINGLE_MOVES = 3, 4
@@ -79,25 +78,28 @@ class Choice:
     def __init__(self, sample: Sample, options: Options, max_size: int) -> None:
         self._sample, self._options, self._max_size = sample, options, max_size
         self.trials: dict[Specification, Trial] = {}
-        # Many moves share the origins of one component.
-        self._shifted_alone = cache(partial(shifted, sample, shares=np.ones((1, len(sample.rows)))))
+        self._origins: dict[object, tuple[Column, ...]] = {}  # many moves share them
         self._state = _State(tuple(own[0] for own in options.columns), options.families[0], "full")
-        first = self._specification(self._state, None)
+        first = self._specification(self._state)
         self._try(self._state, first)
         for _ in range(_ROUNDS):
-            before = self._state
+            before = self._state, self._size
             for state in self._moves():
-                self._try(state, self._specification(state, None))
-                if state.family == "shifted-lognormal" and self.trials and self.best.size > 1:
-                    self._try(state, self._specification(state, self.path[self.best.size]))
-            if self._state == before:
+                # With other origins than the best size's, one component fewer may do.
+                for size in sorted({1, max(self._size - 1, 1), self._size}):
+                    self._try(state, self._specification(state, size))
+            if (self._state, self._size) == before:
                 break
         if "shifted-lognormal" in options.families[1:]:
             # Skewness too slight for BIC can still pass for a second component, so the test must know of it.
             state = self._state._replace(family="shifted-lognormal")
-            self._try(state, self._specification(state, None, charge=1.0), largest=1)
+            self._try(state, self._specification(state, charge=1.0), largest=1)
         if not self.trials:  # no candidate can bear two components
             self.best, self.path = Trial(first, sample.n, 0.0), Path(sample.problem(first))
+
+    @property
+    def _size(self) -> int:
+        return self.best.size if self.trials else 1
 
     def _moves(self) -> Iterator[_State]:
         """Each starts from the best state so far. A simpler covariance may do as well as a richer family."""
@@ -126,10 +128,12 @@ class Choice:
         model = Specification(tuple(columns))
         return covariance_types(self._options, len(model.measured), model.inputs > 0)
 
-    def _specification(self, state: _State, fit: Fit | None, charge: float | None = None) -> Specification:
-        """Any origins are estimated with the components of `fit`, which is on the best path, or with one."""
+    def _specification(self, state: _State, size: int = 1, charge: float | None = None) -> Specification:
+        """Any origins are estimated for `size` components."""
         sample, columns, names = self._sample, state.columns, self._covariance_types(state.columns)
         plain = Specification(columns, state.covariance_type if state.covariance_type in names else names[0])
+        d = len(plain.measured)
+        plain = replace(plain, rank=plain.covariance.checked_rank(self._options.rank, d))
         if state.family == "t" and plain.logged:
             return plain
         if state.family == "lognormal":
@@ -140,15 +144,17 @@ class Choice:
                 for j, column in enumerate(columns)
             )
         elif state.family == "shifted-lognormal":
-            charge = charge or math.log(sample.n)
-            if fit is None:
-                columns = self._shifted_alone(columns, diagonal=plain.covariance.diagonal, charge=charge)
-            else:
-                shares = self.path.problem.shares(fit)[0][:, self.path.problem.places]
-                columns = shifted(sample, columns, shares, plain.covariance.diagonal, charge)
-        d = len(plain.measured)
-        rank = plain.covariance.checked_rank(self._options.rank, d)
-        return Specification(columns, plain.covariance_type, rank, state.family == "t" and d > 0)
+            columns = self._with_origins(plain, size, charge or math.log(sample.n))
+        return replace(plain, columns=columns, heavy_tails=state.family == "t" and d > 0)
+
+    def _with_origins(self, plain: Specification, size: int, charge: float) -> tuple[Column, ...]:
+        key = plain.columns, plain.covariance.diagonal, plain.covariance.shared and size > 1, size, charge
+        if key not in self._origins:
+            shares = np.ones((1, len(self._sample.rows)))
+            if size > 1:
+                shares = self.path.problem.shares(self.path[size])[0][:, self.path.problem.places]
+            self._origins[key] = with_origins(self._sample, plain, shares, charge)
+        return self._origins[key]
 
     def _try(self, state: _State, model: Specification, largest: int = MOST_COMPONENTS) -> None:
         sample, best = self._sample, self.best if self.trials else None

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
+from scipy import optimize, special, stats
 from sklearn.datasets import load_iris, load_wine
 
 from asymptotics.selection.ladder import UntestableError
@@ -83,6 +83,33 @@ def test_ordinary_tables_get_their_family_and_their_groups(name):
     ladder = MixtureLadder(drawn(name, 500 if groups == 1 else 300), max_size=groups + 1)
     assert FAMILIES[name] in (None, ladder.family)
     assert [rejects(ladder, size) for size in range(1, groups + 1)] == [True] * (groups - 1) + [False]
+
+
+def highest_shifted_likelihood(x, means, sd):
+    """By the simplex method, from the true parameters, with a shared variance."""
+
+    def loss(point):
+        origin, sd, *rest = point
+        weights = special.softmax([0, *rest[len(means) :]])
+        densities = stats.lognorm.pdf(x[:, None], sd, origin, np.exp(rest[: len(means)])) @ weights
+        return -np.log(densities + 1e-300).sum()
+
+    start = [10, sd, *means, *[0.05] * (len(means) - 1)]
+    return -optimize.minimize(loss, start, method="Nelder-Mead", options={"xatol": 1, "fatol": 1e-3}).fun
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "means", "sd", "seed"),
+    [
+        *(("two-shifted", 2000, [0.01, 1.5], 0.3, seed) for seed in range(4)),
+        ("shifted-lognormal", 100_000, [0.01], 0.6, 0),
+    ],
+)
+def test_an_origin_is_fitted_so_well_that_no_component_makes_up_for_it(name, n, means, sd, seed):
+    x = drawn(name, n, seed).ravel()
+    ladder = MixtureLadder(x, max_size=len(means) + 2)
+    assert (ladder.family, ladder.candidates[0].size) == ("shifted-lognormal", len(means))
+    assert ladder.fitted(len(means)).log_likelihood > highest_shifted_likelihood(x, means, sd) - 0.6
 
 
 def test_iris_has_three_groups_with_or_without_a_coin():
