@@ -10,7 +10,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -53,6 +53,19 @@ def _rare_collections() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
+
+
+@cache
+def _hasten_flags() -> None:
+    """Numba compares its compiler flags by a slow copy of them, which took a sixth of the time to compile."""
+    with suppress(ImportError, AttributeError):
+        from numba.core.compiler import Flags
+
+        kind: Any = Flags
+        defaults, trial = {name: option.default for name, option in kind.options.items()}, kind()
+        trial.nrt = True
+        if trial.values() == defaults | trial._values:
+            kind.values = lambda flags: defaults | flags._values
 
 
 def _describe(kind: Any) -> str:
@@ -100,6 +113,7 @@ class _Cache:
                     path = self._file(signature).path
                     if not os.path.exists(path):
                         held.enter_context(compiling(path))
+            _hasten_flags()
             return self._compile(signature)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -201,3 +215,8 @@ def cached_kernel(function: Callable[..., Any], digest: str, options: dict[str, 
             entry.new_callee = lambda: _with_cache(numba.njit(**callee_options(options))(function), digest)
             return _with_cache(entry, digest)
     return numba.njit(**options)(function)
+
+
+def compile_as_callee(function: Any, *arguments: Any) -> None:
+    """Compile a kernel as other kernels will call it, for arguments of these types."""
+    function.callee.compile(tuple(map(numba.typeof, arguments)))

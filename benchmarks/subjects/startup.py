@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -57,20 +58,20 @@ def startup(options: Options) -> Rows:
 
 
 def first_select(options: Options) -> Rows:
-    """Wall seconds of `asymptotics select` on 200 rows, in a new process on one thread. Compilation is the
-    first run, with no kernel cached, less the second."""
-    yield "model", "first run", "second run", "compilation"
+    """Wall seconds of `asymptotics select` on 200 rows, in a new process. Compilation is the first run,
+    with no kernel cached, less the second. With several workers, as by default, two processes compile."""
+    yield "model", "workers", "first run", "second run", "compilation"
     table = np.random.default_rng(0).standard_normal((200, 2)) + np.repeat([[0.0], [3.0]], 100, axis=0)
-    for model in filter(options.wants, SELECTED):
+    for model, workers in product(filter(options.wants, SELECTED), "21"):
         with TemporaryDirectory() as folder:
             data, environment = (
                 f"{folder}/data.csv",
                 _environment() | {"NUMBA_CACHE_DIR": f"{folder}/kernels"},
             )
             np.savetxt(data, table, delimiter=",", header="x,y", comments="")
-            command = [*_COMMAND, "select", data, "--workers", "1", *SELECTED[model]]
+            command = [*_COMMAND, "select", data, "--workers", workers, *SELECTED[model]]
             first, second = (_seconds(command, environment) for _ in range(2))
-        yield model, number(first), number(second), number(first - second)
+        yield model, workers, number(first), number(second), number(first - second)
 
 
 def first_verify(options: Options) -> Rows:

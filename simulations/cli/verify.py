@@ -35,6 +35,7 @@ def verify(
     from analysis.reporting import build_report
     from simulations import reporting
     from simulations.runner.pool import worker_count
+    from simulations.runner.second_process import second_process
     from simulations.verifying import verification, warm_up
 
     def say(message: str) -> None:
@@ -47,7 +48,7 @@ def verify(
     verification.claim_folder(folder, preset, seed)
     if scheduler is None:
         say("Compiling the kernels: this can take a few minutes the first time, and they are then cached.")
-        with warm_up.second_process(preset) if worker_count(workers) > 1 else nullcontext():
+        with second_process(warm_up.__name__, preset) if worker_count(workers) > 1 else nullcontext():
             warm_up.compile_kernels(studies.values())
     verification.simulate(studies, folder, workers, say, scheduler)
     say("Judging the claims and writing the report.")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from collections.abc import Generator as Yielding
 from concurrent import futures
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from typing import Any
 
@@ -22,13 +22,15 @@ from asymptotics.selection.ladder import Null, Statistics, UntestableError
 from asymptotics.selection.tally import enough_to_stop, tally
 from simulations.messages import require_known
 from simulations.runner import Execution, Job, Outcome, threads
-from simulations.runner.pool import Pool, open_pool
+from simulations.runner.pool import Pool, open_pool, worker_count
 from simulations.runner.progress import COMPILING, PATIENCE_SECONDS, progress_bar
+from simulations.runner.second_process import second_process
 from simulations.runner.streams import stream, stream_key
 from simulations.selecting.later_ratios import LaterRatios
 from simulations.selecting.variables import variables
 
 MOST_DRAWS = 1_000_000
+LATE_KERNELS = "asymptotics.selection.late_kernels"  # not imported here, since it loads every kind's code
 FEWEST_ROWS = 4  # two for each of two components; any network needs more
 
 log = logging.getLogger("simulations")
@@ -84,7 +86,12 @@ def select(
     x, y = given.x.to_numpy(float), None if given.y is None else given.y.to_numpy(float)
     options = _mixture_options(options, given, max_size) if kind is MIXTURE else options
     of_rows = {} if given.weights is None else {"weights": given.weights.to_numpy(float)}
-    with open_pool({}, workers, None, scheduler, client) as pool, threads(1) as aside:
+    helped = kind in (MIXTURE, NETWORK) and worker_count(workers) > 1
+    with (
+        second_process(LATE_KERNELS, kind.name) if helped else nullcontext(),
+        open_pool({}, workers, None, scheduler, client) as pool,
+        threads(1) as aside,
+    ):
         wait = partial(_wait, aside, progress)
         ladder = wait(
             "Preparing the model", partial(kind.ladder, x, y, given.coding.names, **options, **of_rows)

@@ -1,9 +1,7 @@
 """Compile or load a preset's kernels before it runs, so that no progress bar stalls for them later."""
 
-import subprocess
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -23,16 +21,5 @@ def compile_kernels(studies: Iterable[Study]) -> None:
                 ).result()
 
 
-@contextmanager
-def second_process(preset: str) -> Iterator[None]:
-    """Numba compiles on one core. A second process starts from the last study, and shares the disk cache."""
-    command = [sys.executable, "-P", "-m", __name__, preset]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            yield
-        finally:
-            process.kill()
-
-
-if __name__ == "__main__":
+if __name__ == "__main__":  # the second process starts from the last study
     compile_kernels(reversed(preset_studies(sys.argv[1]).values()))
