@@ -84,6 +84,8 @@ def fit_growth(table: pd.DataFrame, column: str = "value") -> Growth:
     else:
         fit = fit_delta(curve)
         delta, loglog, ends, advice = fit.estimate(0), fit.estimate(1), interval(fit, curve), _advice(fit)
+        if ends[1] >= 1:  # log n fits badly alone if it comes with a large log log n
+            plausible = tuple(dict.fromkeys([*plausible, "log"]))
     if curve.count.max() > 1 and not any(np.ptp(part) for part in curve.values):
         plausible = tuple(dict.fromkeys([*plausible, *terms]))
         advice = (

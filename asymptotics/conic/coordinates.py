@@ -123,3 +123,8 @@ class ConicCoordinates:
     def _at(self, alpha: Floats, beta: float) -> Alpha:
         moved = self._origin + finite_array("beta", beta).item() * alpha
         return self._parts(np.where(self.scaled, moved, alpha))
+
+
+def require_coordinates(given: object) -> None:
+    if not isinstance(given, ConicCoordinates):
+        raise TypeError(f"coordinates must be ConicCoordinates(truth, hidden), not {type(given).__name__}")

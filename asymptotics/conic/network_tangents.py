@@ -13,7 +13,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics.conic.coordinates import ConicCoordinates, as_points
+from asymptotics.conic.coordinates import ConicCoordinates, require_coordinates, as_points
 from asymptotics.conic.quadrature import Quadrature
 from asymptotics.networks.noise import STANDARD_NOISE, Noise
 from asymptotics.networks.tanh import Network
@@ -34,6 +34,7 @@ class NetworkTangents:
     def __init__(
         self, coordinates: ConicCoordinates, noise: Noise = STANDARD_NOISE, law: Quadrature | None = None
     ) -> None:
+        require_coordinates(coordinates)
         truth = coordinates.truth
         law = Quadrature.uniform(truth.inputs) if law is None else law
         if not isinstance(law, Quadrature):

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics.conic.coordinates import ConicCoordinates
+from asymptotics.conic.coordinates import ConicCoordinates, require_coordinates
 from asymptotics.networks.tanh import Network
 from asymptotics.networks.training.penalties import Penalty, penalise
 from asymptotics.networks.training.unknowns import Shape, joined_parts, parts
@@ -77,6 +77,7 @@ class QuadraticPenalty:
     """
 
     def __init__(self, coordinates: ConicCoordinates, centre: ArrayLike | None = None) -> None:
+        require_coordinates(coordinates)
         if centre is None:
             rank = np.arange(coordinates.hidden) - coordinates.truth.hidden
             surplus = rank >= 0

@@ -203,3 +203,13 @@ def test_a_further_measure_is_not_taken_for_a_setting():
 def test_bad_tables_are_refused_with_the_cause(columns, cause):
     with pytest.raises(ValueError, match=cause):
         fit_growth(pd.DataFrame(columns))
+
+
+def test_log_n_is_seldom_ruled_out_where_a_large_log_log_term_hides_it():
+    tables = (
+        sweep(lambda n: np.log(n) + 4 * log_log(n), [100, 80, 40, 25, 15], seed, spread=lambda n: 2.0)
+        for seed in range(200)
+    )
+    fits = list(map(fit_growth, tables))
+    assert sum(fit.law == "loglog" for fit in fits) > 20
+    assert sum("log" not in fit.plausible for fit in fits) <= 10

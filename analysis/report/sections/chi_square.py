@@ -70,13 +70,13 @@ def _costs(curves: list[Series]) -> Iterator[Block]:
             "degrees of freedom. That agreement is lost at larger n."
         )
     caption = (
-        "How often each criterion prefers the needlessly large model to the truth, at the sizes with "
-        f"{ENOUGH_REPLICATES} replicates, if any has."
+        "How often each criterion prefers the needlessly large model to the truth. Sizes with fewer "
+        f"than {ENOUGH_REPLICATES} replicates are left out, unless all have so few."
     )
     yield from figures("overfitting", caption, plot_overfitting, curves, each=12)
     caption = (
-        f"Rates of rejecting the truth, at each model's largest n (with {ENOUGH_REPLICATES} replicates, if "
-        "any has). Distance is Kolmogorov's, from χ² on d degrees of freedom; in brackets is its 95% point "
+        "Rates of rejecting the truth, at each model's largest n in the figure. Distance is Kolmogorov's, "
+        "from χ² on d degrees of freedom; in brackets is its 95% point "
         "if χ² were exact. A rate has its standard error and 95% interval."
     )
     yield _table("chi-square-largest-n", caption, last)

@@ -185,3 +185,9 @@ def test_the_pieces_of_the_papers_example():
 def test_bad_input_is_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("made", [asy.NetworkTangents, asy.QuadraticPenalty])
+def test_a_network_in_place_of_its_coordinates_is_refused_by_name(made):
+    with pytest.raises(TypeError, match=r"ConicCoordinates\(truth, hidden\), not Network"):
+        made(TRUTH)
