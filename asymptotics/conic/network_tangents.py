@@ -13,7 +13,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asymptotics.conic.coordinates import ConicCoordinates, require_coordinates, as_points
+from asymptotics.conic.coordinates import ConicCoordinates, as_points, require_coordinates
 from asymptotics.conic.quadrature import Quadrature
 from asymptotics.networks.noise import STANDARD_NOISE, Noise
 from asymptotics.networks.tanh import Network
