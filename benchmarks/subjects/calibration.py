@@ -30,6 +30,7 @@ _DESIGN = {
     "two-beside-heaps": (300, 200),
     "two-in-item-means": (2000, 60),
     "two-poisson": (500, 200),
+    "two-binomial": (20_000, 100),
     "two-shifted": (2000, 200),
     "two-missing": (500, 60),
     "two-lacking-a-column": (300, 100),

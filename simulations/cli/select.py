@@ -50,9 +50,7 @@ def select(
         ),
     ] = None,
     rank: Annotated[int | None, Option(help="The number of factors, for ppca and fa.")] = None,
-    trials: Annotated[
-        int | None, Option(help="Of a binomial.  [default: the column's largest value]")
-    ] = None,
+    trials: Annotated[int | None, Option(help="Of a binomial.  [default: estimated]")] = None,
     max_size: Annotated[int, Option(help="The most components, units or change points to try.")] = 8,
     level: Annotated[float, Option(help="The level of each test.")] = 0.05,
     draws: Annotated[int, Option(help="The most bootstrap draws for a test.")] = 999,

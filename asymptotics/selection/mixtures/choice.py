@@ -16,8 +16,9 @@ from asymptotics.mixtures.family import Fit
 from asymptotics.mixtures.problem import MOST_COMPONENTS, Problem
 from asymptotics.mixtures.specification import Column, Specification
 from asymptotics.selection.mixtures.options import Options, covariance_types, largest_size
-from asymptotics.selection.mixtures.origins import suits_a_log, with_origins
+from asymptotics.selection.mixtures.origins import suits_a_log
 from asymptotics.selection.mixtures.sample import Sample
+from asymptotics.selection.mixtures.shared import has_open_trials, likeliest_columns
 
 _ROUNDS, _SINGLE_MOVES = 3, 4
 _HOPE = 3  # a candidate is given up if so many more falls like its last would leave it behind
@@ -78,15 +79,15 @@ class Choice:
     def __init__(self, sample: Sample, options: Options, max_size: int) -> None:
         self._sample, self._options, self._max_size = sample, options, max_size
         self.trials: dict[Specification, Trial] = {}
-        self._origins: dict[object, tuple[Column, ...]] = {}  # many moves share them
+        self._likeliest: dict[object, tuple[Column, ...]] = {}  # many moves need the same
         self._state = _State(tuple(own[0] for own in options.columns), options.families[0], "full")
         first = self._specification(self._state)
         self._try(self._state, first)
         for _ in range(_ROUNDS):
             before = self._state, self._size
             for state in self._moves():
-                # With other origins than the best size's, one component fewer may do.
-                for size in sorted({1, max(self._size - 1, 1), self._size}):
+                # With other origins or trials than the best size's, fewer components may do.
+                for size in range(1, self._size + 1):
                     self._try(state, self._specification(state, size))
             if (self._state, self._size) == before:
                 break
@@ -129,13 +130,9 @@ class Choice:
         return covariance_types(self._options, len(model.measured), model.inputs > 0)
 
     def _specification(self, state: _State, size: int = 1, charge: float | None = None) -> Specification:
-        """Any origins are estimated for `size` components."""
+        """Any origins and trials are estimated for `size` components."""
         sample, columns, names = self._sample, state.columns, self._covariance_types(state.columns)
         plain = Specification(columns, state.covariance_type if state.covariance_type in names else names[0])
-        d = len(plain.measured)
-        plain = replace(plain, rank=plain.covariance.checked_rank(self._options.rank, d))
-        if state.family == "t" and plain.logged:
-            return plain
         if state.family == "lognormal":
             columns = tuple(
                 column._replace(family="lognormal")
@@ -143,18 +140,24 @@ class Choice:
                 else column
                 for j, column in enumerate(columns)
             )
-        elif state.family == "shifted-lognormal":
-            columns = self._with_origins(plain, size, charge or math.log(sample.n))
-        return replace(plain, columns=columns, heavy_tails=state.family == "t" and d > 0)
+        d = len(plain.measured)
+        rank = plain.covariance.checked_rank(self._options.rank, d)
+        model = Specification(
+            columns, plain.covariance_type, rank, state.family == "t" and d > 0 and not plain.logged
+        )
+        charge = (charge or math.log(sample.n)) if state.family == "shifted-lognormal" else None
+        if charge is None and not any(map(has_open_trials, columns)):
+            return model
+        return replace(model, columns=self._likeliest_columns(model, size, charge))
 
-    def _with_origins(self, plain: Specification, size: int, charge: float) -> tuple[Column, ...]:
-        key = plain.columns, plain.covariance.diagonal, plain.covariance.shared and size > 1, size, charge
-        if key not in self._origins:
+    def _likeliest_columns(self, model: Specification, size: int, charge: float | None) -> tuple[Column, ...]:
+        covariance = charge and (model.covariance.diagonal, model.covariance.shared and size > 1)
+        if (key := (model.columns, covariance, size, charge)) not in self._likeliest:
             shares = np.ones((1, len(self._sample.rows)))
             if size > 1:
                 shares = self.path.problem.shares(self.path[size])[0][:, self.path.problem.places]
-            self._origins[key] = with_origins(self._sample, plain, shares, charge)
-        return self._origins[key]
+            self._likeliest[key] = likeliest_columns(self._sample, model, shares, charge)
+        return self._likeliest[key]
 
     def _try(self, state: _State, model: Specification, largest: int = MOST_COMPONENTS) -> None:
         sample, best = self._sample, self.best if self.trials else None

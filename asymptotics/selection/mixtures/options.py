@@ -75,18 +75,6 @@ def _column(family: str, values: Floats, point: float | None, trials: int | None
     return Column(family if family == "lognormal" else "normal", point=point)
 
 
-def _more_trials(cells: Floats) -> tuple[Column, ...]:
-    """The binomial whose trials are likeliest for one component, if the largest value falls short of them."""
-    values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
-    trials, mean = np.arange(values[-1], _MOST_TRIALS + 1), np.average(values, weights=counts)
-    likelihoods = (
-        np.array([DISCRETE["binomial"].constant(values, one) for one in trials]) @ counts / counts.sum()
-    )
-    likelihoods += mean * np.log(mean / trials) + (trials - mean) * np.log1p(-mean / trials)
-    best = int(trials[likelihoods.argmax()])
-    return (Column("binomial", trials=best, estimated=1),) * bool(values[-1] < best < _MOST_TRIALS)
-
-
 def _suited(values: Floats, n: int, trials: int | None) -> list[str]:
     """The families of a column with these distinct values."""
     if len(values) <= 2:
@@ -139,7 +127,8 @@ def open_options(
             _require_possible(columns[-1][0], values, name)
         else:
             columns.append(tuple(_column(family, values, point, trials) for family in suited))
-            columns[-1] += _more_trials(cells) if "binomial" in suited and not trials else ()
+        if columns[-1][-1].family == "binomial" and not trials:  # they may exceed the largest value
+            columns[-1] += (columns[-1][-1]._replace(estimated=1),)
     if whole in MEASUREMENT_FAMILIES:
         return Options(columns, (whole,), covariance_type, rank)
     offered = 2 if "input" in families else 3 if sample.n < _ROWS_FOR_ORIGINS else 4

@@ -1,8 +1,5 @@
 """Which columns are fitted on a log scale, and from what origin."""
 
-import math
-from dataclasses import replace
-
 import numpy as np
 
 from asymptotics.mixtures.specification import Column, Specification
@@ -15,7 +12,6 @@ _LEAST_RATIO = 2.0  # of a column's ends: a log is all but linear over less
 _DISTANCES = np.geomspace(0.01, 30, 20)  # of an origin from the nearest value, in interquartile ranges
 _FLAT, _MOST_GRIDS = 0.5, 8  # a grid is refined until the log likelihood falls so little beside its best
 _CELLS_AT_ONCE = 2**20
-_MOST_ALTERNATIONS, _TOLERANCE = 20, 0.05  # in log likelihood
 
 
 def _observed(sample: Sample, j: int) -> Floats:
@@ -87,7 +83,7 @@ def _best_origin(values: Floats, step: float, regressions: _Regressions) -> tupl
     )
 
 
-def _shifted(sample: Sample, plain: Specification, shares: Floats, charge: float) -> tuple[Column, ...]:
+def shifted(sample: Sample, plain: Specification, shares: Floats, charge: float) -> tuple[Column, ...]:
     """Put each normal column on the log scale that suits the responsibilities (K, n).
 
     It must gain more than `charge` in log likelihood. The origins are found first column by column, and then
@@ -115,24 +111,3 @@ def _shifted(sample: Sample, plain: Specification, shares: Floats, charge: float
             own = np.log(side * (values - origin)) if gains else values
             scaled[seen, place] = (own - own.mean()) / own.std()
     return tuple(result)
-
-
-def with_origins(sample: Sample, plain: Specification, shares: Floats, charge: float) -> tuple[Column, ...]:
-    """The origins by maximum likelihood, for as many components as `shares` has.
-
-    Origins and responsibilities are fitted in turn. After a single turn the origin can be so far out that a
-    further component would make up for it.
-    """
-    best, highest = plain.columns, -math.inf
-    for _ in range(_MOST_ALTERNATIONS):
-        columns = _shifted(sample, plain, shares, charge)
-        if len(shares) == 1 or columns == best:
-            return columns
-        problem = sample.problem(replace(plain, columns=columns))
-        start = np.empty((len(shares), len(problem.rows)))
-        start[:, problem.places] = shares
-        fit = problem.converge(problem.moments(start))
-        if not (likelihood := problem.log_likelihood(fit)) > highest + _TOLERANCE:
-            break
-        best, highest, shares = columns, likelihood, problem.shares(fit)[0][:, problem.places]
-    return best

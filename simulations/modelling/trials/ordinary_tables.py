@@ -102,6 +102,7 @@ POPULATIONS = {
     "two-beside-heaps": Population(2, _beside_heaps),
     "two-in-item-means": Population(2, lambda n, g: _item_means(n, 2, g)),
     "two-poisson": Population(2, lambda n, g: g.poisson(g.choice([2, 10], n)).astype(float)),
+    "two-binomial": Population(2, lambda n, g: g.binomial(40, g.choice([0.15, 0.55], n)).astype(float)),
     "two-shifted": Population(2, lambda n, g: 10 + np.exp(0.3 * _groups(n, 1, 5, g))),
     "two-missing": Population(2, lambda n, g: _with_gaps(_groups(n, 10, 1.5, g), 0.15, g)),
     "two-lacking-a-column": Population(2, _lacking_column),

@@ -112,6 +112,23 @@ def test_an_origin_is_fitted_so_well_that_no_component_makes_up_for_it(name, n, 
     assert ladder.fitted(len(means)).log_likelihood > highest_shifted_likelihood(x, means, sd) - 0.6
 
 
+@pytest.mark.parametrize("family", [None, "binomial"])
+@pytest.mark.parametrize("seed", range(3))
+def test_trials_beyond_the_largest_value_are_fitted_so_that_no_component_makes_up_for_them(family, seed):
+    values, counts = np.unique(x := drawn("two-binomial", 20_000, seed), return_counts=True)
+
+    def highest(trials):
+        def loss(point):
+            masses = stats.binom.pmf(values[:, None], trials, point[1:] / trials) @ [point[0], 1 - point[0]]
+            return -counts @ np.log(masses)
+
+        return -optimize.minimize(loss, [0.5, 6, 22], method="Nelder-Mead").fun
+
+    ladder = MixtureLadder(x, family=family, max_size=4)
+    assert (ladder.family, ladder.candidates[0].size) == ("binomial", 2) and x.max() < 38
+    assert ladder.fitted(2).log_likelihood == pytest.approx(max(map(highest, range(38, 44))), abs=0.6)
+
+
 def test_iris_has_three_groups_with_or_without_a_coin():
     iris, coin = load_iris().data, np.random.default_rng(0).integers(2, size=150)
     for x in (iris, np.c_[iris, coin]):
