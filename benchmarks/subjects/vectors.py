@@ -46,7 +46,7 @@ def _assembly(kernel: Any) -> str:
 
 def _compile_and_inspect() -> dict[str, list[int]]:
     x, y = np.random.default_rng(0).standard_normal((2, 200))
-    asy.sup_bell(x, y), asy.sup_hartigan(y), asy.sup_arma(y), asy.SplitMixture().fit(x[:, None])
+    asy.sup_network(x, y), asy.sup_hartigan(y), asy.sup_arma(y), asy.SplitMixture().fit(x[:, None])
     return {
         f"{module}.{name}": packed_widths(_assembly(getattr(import_module(f"asymptotics.{module}"), name)))
         for module, names in HOT_LOOPS.items()

@@ -80,7 +80,9 @@ class Choice:
         self._sample, self._options, self._max_size = sample, options, max_size
         self.trials: dict[Specification, Trial] = {}
         self._likeliest: dict[object, tuple[Column, ...]] = {}  # many moves need the same
-        self._state = _State(tuple(own[0] for own in options.columns), options.families[0], "full")
+        self._state = self._start = _State(
+            tuple(own[0] for own in options.columns), options.families[0], "full"
+        )
         first = self._specification(self._state)
         self._try(self._state, first)
         for _ in range(_ROUNDS):
@@ -124,6 +126,9 @@ class Choice:
         for name in self._covariance_types(self._state.columns):
             yield self._state._replace(covariance_type=name)
             yield self._state._replace(covariance_type=name, family=self._options.families[0])
+        if not Specification(self._state.columns).measured:  # no move above could then change the covariance
+            for name in self._covariance_types(self._start.columns):
+                yield self._start._replace(covariance_type=name)
 
     def _covariance_types(self, columns: Sequence[Column]) -> list[str]:
         model = Specification(tuple(columns))

@@ -73,7 +73,7 @@ FAMILIES = {
     "two-parallel": "normal",
     "two-mixed": "normal+poisson+binomial+categorical",
     "three-beside-a-coin": "normal+categorical",
-    "three-in-items": "categorical",
+    "three-in-items": "normal",
 }
 
 
