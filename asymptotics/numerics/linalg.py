@@ -111,8 +111,14 @@ def product(left: Floats, right: Floats) -> Floats:
 
 @kernel
 def eigen(matrix: Floats) -> tuple[Floats, Floats]:
-    """Rising eigenvalues of a symmetric matrix, and its eigenvectors as rows."""
+    """Rising eigenvalues of a symmetric matrix, and its eigenvectors as rows.
+
+    Like other arithmetic it passes NaN on, so that a start which has broken down loses and the rest go on.
+    """
     if len(matrix) == 1:
         return matrix[0].copy(), np.ones((1, 1))
+    for entry in matrix.flat:
+        if not np.isfinite(entry):
+            return matrix[0] * np.nan, matrix * np.nan
     values, vectors = np.linalg.eigh(matrix)
     return values, vectors.T

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, special, stats
 from sklearn.datasets import load_iris, load_wine
 
+from asymptotics.numerics.linalg import eigen
 from asymptotics.selection.ladder import UntestableError
 from asymptotics.selection.mixtures.ladder import MixtureLadder
 from oracles.mixture_families import log_densities
@@ -218,3 +219,9 @@ def test_a_model_with_a_point_mass_survives_pickling():
 def test_cautions_count_components_from_one():
     ladder = MixtureLadder(np.r_[-50, np.random.default_rng(0).standard_normal(100)], covariance_type="full")
     assert "Component 1 is held" in ladder.cautions(2)[0]
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_covariance_that_has_broken_down_gives_nan_and_stops_no_search(bad):
+    values, vectors = eigen(np.array([[1.0, bad], [bad, 1.0]]))
+    assert np.isnan(values).all() and np.isnan(vectors).all()
