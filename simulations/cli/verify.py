@@ -1,7 +1,6 @@
 """`asymptotics verify`: simulate, judge each claim, and write the report."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,7 +33,6 @@ def verify(
     from analysis.report.files import check_folder, possible_clashes
     from analysis.reporting import build_report
     from simulations import reporting
-    from simulations.runner.pool import worker_count
     from simulations.runner.second_process import second_process
     from simulations.verifying import verification, warm_up
 
@@ -48,7 +46,7 @@ def verify(
     verification.claim_folder(folder, preset, seed)
     if scheduler is None:
         say("Compiling the kernels: this can take a few minutes the first time, and they are then cached.")
-        with second_process(warm_up.__name__, preset) if worker_count(workers) > 1 else nullcontext():
+        with second_process(warm_up.__name__, preset, workers):
             warm_up.compile_kernels(studies.values())
     verification.simulate(studies, folder, workers, say, scheduler)
     say("Judging the claims and writing the report.")

@@ -8,10 +8,12 @@ from typing import Any
 
 from numba.core.event import Event, Listener, install_listener
 
+from simulations.runner.pool import worker_count
+
 
 class _Starter(Listener):
-    def __init__(self, command: list[str]) -> None:
-        self._waiting = [command]
+    def __init__(self, commands: list[list[str]]) -> None:
+        self._waiting = commands
         self.started: list[subprocess.Popen[bytes]] = []
 
     def on_start(self, event: Event) -> None:
@@ -25,9 +27,13 @@ class _Starter(Listener):
 
 
 @contextmanager
-def second_process(module: str, argument: str) -> Iterator[None]:
-    """Run `python -m module argument` once this process finds a kernel that is not cached."""
-    starter = _Starter([sys.executable, "-P", "-m", module, argument])
+def second_process(module: str, argument: str, workers: int | None) -> Iterator[None]:
+    """Run `python -m module argument` once this process finds a kernel that is not cached.
+
+    With one worker nothing is started.
+    """
+    command = [sys.executable, "-P", "-m", module, argument]
+    starter = _Starter([command] if worker_count(workers) > 1 else [])
     try:
         with install_listener("numba:compile", starter):
             yield

@@ -22,7 +22,7 @@ from asymptotics.selection.ladder import Null, Statistics, UntestableError
 from asymptotics.selection.tally import enough_to_stop, tally
 from simulations.messages import require_known
 from simulations.runner import Execution, Job, Outcome, threads
-from simulations.runner.pool import Pool, open_pool, worker_count
+from simulations.runner.pool import Pool, open_pool
 from simulations.runner.progress import COMPILING, PATIENCE_SECONDS, progress_bar
 from simulations.runner.second_process import second_process
 from simulations.runner.streams import stream, stream_key
@@ -86,9 +86,8 @@ def select(
     x, y = given.x.to_numpy(float), None if given.y is None else given.y.to_numpy(float)
     options = _mixture_options(options, given, max_size) if kind is MIXTURE else options
     of_rows = {} if given.weights is None else {"weights": given.weights.to_numpy(float)}
-    helped = kind in (MIXTURE, NETWORK) and worker_count(workers) > 1
     with (
-        second_process(LATE_KERNELS, kind.name) if helped else nullcontext(),
+        second_process(LATE_KERNELS, kind.name, workers) if kind in (MIXTURE, NETWORK) else nullcontext(),
         open_pool({}, workers, None, scheduler, client) as pool,
         threads(1) as aside,
     ):

@@ -26,7 +26,9 @@ def test_it_starts_once_and_only_if_something_is_compiled_and_ends_with_the_bloc
         return started[-1][1]
 
     monkeypatch.setattr(subprocess, "Popen", sleeper)
-    with second_process("module", "argument"):
+    with second_process("module", "argument", 1):
+        assert numba.njit(lambda: 0)() == 0
+    with second_process("module", "argument", 2):
         assert not started
         assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
         ((command, process),) = started
@@ -36,7 +38,7 @@ def test_it_starts_once_and_only_if_something_is_compiled_and_ends_with_the_bloc
 
 def test_a_process_that_cannot_start_stops_nothing(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "absent"))
-    with second_process("module", "argument"):
+    with second_process("module", "argument", 2):
         assert numba.njit(lambda: 1)() == 1
 
 

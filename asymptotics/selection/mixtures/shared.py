@@ -7,8 +7,9 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import gammaln, xlog1py, xlogy
+from scipy.special import xlog1py, xlogy
 
+from asymptotics.mixtures.families.discrete.table import DISCRETE
 from asymptotics.mixtures.specification import Column, Specification
 from asymptotics.numerics.checks import Floats
 from asymptotics.selection.mixtures.origins import shifted
@@ -26,9 +27,9 @@ def _likeliest_binomial(cells: Floats, shares: Floats) -> Column:
     """Its trials count as estimated unless they are the largest value, which also stands in for too many."""
     cells, shares = cells[seen := ~np.isnan(cells)], shares[:, seen]
     (values, places), sizes = np.unique(cells, return_inverse=True), shares.sum(axis=1)
-    trials = max(values[-1], 1) + np.arange(_NEARLY_POISSON + 1)[:, None]
+    trials = max(values[-1], 1) + np.arange(_NEARLY_POISSON + 1, dtype=float)[:, None]
     means = np.minimum(shares @ cells / np.maximum(sizes, 1e-300), values[-1])
-    choices = (gammaln(trials + 1) - gammaln(trials - values + 1)) @ np.bincount(places, shares.sum(axis=0))
+    choices = DISCRETE["binomial"].constant(values, trials) @ np.bincount(places, shares.sum(axis=0))
     chances = xlogy(means, means / trials) + xlog1py(trials - means, -means / trials)
     further = int(np.argmax(choices + chances @ sizes))
     further *= further < _NEARLY_POISSON

@@ -21,6 +21,6 @@ class DiscreteKind(NamedTuple):
     words: str
     width: int  # the numbers that it keeps; 0 for one for each level
     sums_to_one: bool
-    constant: Callable[[Floats, int], Floats]  # of the values and the trials
+    constant: Callable[[Floats, int | Floats], Floats]  # of the values and the trials
     draw: Callable[[Floats, int, int, Generator], Floats]  # of the parameters, the trials and n
     names: tuple[str, ...] = ()  # of the parameters that are reported
